@@ -1,0 +1,3 @@
+from demofx.cli import main
+
+main()

@@ -1,0 +1,198 @@
+"""Smoke: the pointer paints a wind map, which displaces a density image into itself."""
+
+import math
+import random
+from typing import NamedTuple
+
+import numpy as np
+
+from demofx.clock import SECOND
+from demofx.colours import along_palette, light_of
+from demofx.effects.base import HD_TICK, Effect, Look, Stage
+from demofx.effects.motion import Travel
+from demofx.effects.noise import clouds
+from demofx.effects.pointer import AUTOPILOT, Hand, Point, Stroke
+from demofx.effects.pressure import pressure_filter
+from demofx.gl.targets import Frame, PingPong
+from demofx.params import Choice, Colour, Number, Palette
+from demofx.sizes import scaled
+
+PARAMS = (
+    Number("swirl", 1.0, "Real flow: pressure, and curls that keep turning", 0, 2),
+    Number("turbulence", 0.5, "Gusts of noise in the wind", 0, 2),
+    Number("updraft", 0.06, "The wind at rest, in picture heights a second", -0.5, 0.5),
+    Number("drag", 0.7, "How fast the wind comes to rest", 0.1, 5),
+    Number("force", 1.0, "Wind made by moving the pointer", 0, 3),
+    Number("heat", 1.0, "Lift of fresh smoke", 0, 4),
+    Number("amount", 1.0, "Smoke made by pressing", 0.1, 4),
+    Number("radius", 0.035, "Size of the brush, in picture heights", 0.008, 0.15),
+    Number("fade", 0.3, "How fast the smoke thins", 0.05, 3),
+    Palette("palette", "aurora", "Colours that fresh smoke goes through"),
+    Number("cycle", 0.14, "Trips through the palette and back, a second", 0, 2),
+    Number("cooling", 0.0, "How fast the smoke turns to the ash colour", 0, 5),
+    Colour("ash", "#55565e", "Colour of old smoke"),
+    Number("glow", 0.5, "Extra light from fresh smoke", 0, 10),
+    Number("shadow", 1.0, "How strongly the smoke shades itself", 0, 3),
+    Number("light_angle", 120, "Where the light is, in degrees from the right; 90 is above", 0, 360),
+    Colour("background", "#020208", "Colour behind the smoke"),
+    Number("exposure", 1.0, "Overall brightness", 0.1, 4),
+    Choice("view", "smoke", "Show the smoke, the wind map, or both side by side", ("smoke", "wind", "both")),
+    AUTOPILOT,
+)
+
+STEP = HD_TICK / SECOND
+WIND_ROWS = 144  # fixed, so that every size has the same motion
+MOST_WIND_COLUMNS = 2048
+MOST_DENSITY_ROWS = 2160  # past this the picture gains nothing but memory
+NOISE_SIDE = 256
+
+
+class Brush(NamedTuple):
+    """A stroke on the stage: picture heights from the bottom left, as x + iy."""
+
+    start: complex
+    end: complex
+
+    @property
+    def segment(self) -> tuple[float, float, float, float]:
+        return self.start.real, self.start.imag, self.end.real, self.end.imag
+
+
+class Smoke(Effect):
+    feedback = True
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        shader = self.gpu.shader
+        self._blow = shader("smoke/blow.frag")
+        self._measure = shader("smoke/measure.frag")
+        self._pressure_across = shader("smoke/pressure_across.frag")
+        self._pressure_down = shader("smoke/pressure_down.frag")
+        self._project = shader("smoke/project.frag")
+        self._displace = shader("smoke/displace.frag")
+        self._puff = shader("smoke/puff.frag", "smoke/puff.vert", vertices=4, attributes="segment")
+        self._shrink = shader("frame/shrink.frag")
+        self._light = shader("smoke/light.frag")
+        self._hand = Hand(stage.seed)
+        self._cycle = Travel(stage, "cycle")
+        self._first_colour = random.Random(stage.seed).random()
+        rng = np.random.default_rng(stage.seed)
+        flow = clouds(rng, NOISE_SIDE, 2.0, lowest=5, highest=36)
+        # The curl of a scalar field has no sources or sinks, so gusts stir without bunching the smoke.
+        gusts = np.dstack(
+            [np.roll(flow, -1, 0) - np.roll(flow, 1, 0), np.roll(flow, 1, 1) - np.roll(flow, -1, 1)]
+        )
+        grain = clouds(rng, NOISE_SIDE, 1.0, lowest=8, highest=40)
+        self._noise = self.gpu.table("noise", np.dstack([gusts / gusts.std(), grain, grain]), repeats=True)
+
+    def change(self, names: frozenset[str], time: int) -> None:
+        self._cycle.follow(time)
+
+    def point(self, x: float, y: float, down: bool, time: int) -> None:
+        if self.values["view"] == "both":  # each half shows the middle of the stage
+            x = 0.25 + x % 0.5
+        self._hand.point(x, y, down, time)
+
+    def _buffers(self) -> tuple[PingPong, PingPong]:
+        stage = self.stage
+        columns = min(max(round(WIND_ROWS * stage.aspect), 2), MOST_WIND_COLUMNS)
+        size = scaled(stage.size, min(1, MOST_DENSITY_ROWS / stage.size[1]))
+        return self.gpu.ping_pong("wind", (columns, WIND_ROWS)), self.gpu.ping_pong("density", size)
+
+    def _on_stage(self, point: Point) -> complex:
+        return complex(point[0] * self.stage.aspect, 1 - point[1])
+
+    def tick(self, time: int) -> None:
+        values = self.values
+        wind, density = self._buffers()
+        stroke = self._hand.stroke(time, values["autopilot"]) or Stroke(None, (0, 0), False, False)
+        brush = Brush(self._on_stage(stroke.start or stroke.end), self._on_stage(stroke.end))
+        self._move_wind(wind, brush, stroke.down, time / SECOND)
+        self._displace(
+            density,
+            density=density,
+            wind=wind,
+            aspect=self.stage.aspect,
+            kept=math.exp(-values["fade"] * STEP),
+            cooled=1 - math.exp(-values["cooling"] * STEP),
+            ash=light_of(values["ash"]),
+        )
+        if stroke.down:
+            self._add_smoke(density, brush if stroke.was_down else Brush(brush.end, brush.end), time)
+
+    def _move_wind(self, wind: PingPong, brush: Brush, down: bool, seconds: float) -> None:
+        values, gpu = self.values, self.gpu
+        self._blow(
+            wind,
+            wind=wind,
+            noise=self._noise,
+            aspect=self.stage.aspect,
+            segment=brush.segment,
+            radius=values["radius"],
+            force=values["force"],
+            down=down,
+            lift=values["heat"],
+            updraft=values["updraft"],
+            calmed=1 - math.exp(-values["drag"] * STEP),
+            swirl=values["swirl"],
+            turbulence=values["turbulence"],
+            gust_scroll=tuple(rate * seconds % 1 for rate in (0.021, -0.034, -0.027, -0.013)),
+        )
+        if not values["swirl"]:
+            return
+        across, down_weights = pressure_filter()
+        pressure = gpu.ping_pong("pressure", wind.size, channels=1)
+        divergence = gpu.target("divergence", wind.size, channels=1)
+        partial = gpu.target("pressure across", wind.size)
+        self._measure(divergence, wind=wind, pressure=pressure)
+        self._pressure_across(partial, divergence=divergence, weights=across)
+        self._pressure_down(pressure, partial=partial, pressure=pressure, weights=down_weights)
+        self._project(wind, wind=wind, pressure=pressure, share=min(1, 4 * values["swirl"]))
+
+    def _add_smoke(self, density: PingPong, brush: Brush, time: int) -> None:
+        values = self.values
+        there_and_back = abs(2 * ((self._cycle.phase(time) + self._first_colour) % 1) - 1)
+        self._puff.add(
+            density,
+            np.array([brush.segment]),
+            noise=self._noise,
+            aspect=self.stage.aspect,
+            radius=values["radius"],
+            amount=values["amount"],
+            colour=light_of(along_palette(values["palette"], there_and_back)),
+            grain_scroll=(0.05 * time / SECOND % 1, 0.11 * time / SECOND % 1),
+        )
+
+    def draw(self, time: int) -> Frame:
+        stage, values, gpu = self.stage, self.values, self.gpu
+        wind, density = self._buffers()
+        angle = math.radians(values["light_angle"])
+        to_light = math.cos(angle) / stage.aspect, math.sin(angle)
+        coarse, lighting = gpu.target("coarse density", wind.size), gpu.target("lighting", wind.size)
+        self._shrink(coarse, source=density)
+        self._light(
+            lighting,
+            density=coarse,
+            wind=wind,
+            aspect=stage.aspect,
+            to_light=to_light,
+            shadow=values["shadow"],
+            glow=values["glow"],
+            ahead=time % HD_TICK / SECOND,
+        )
+        frame = gpu.frame("frame", stage.size)
+        gpu.shader(f"smoke/view_{values['view']}.frag")(
+            frame,
+            density=density,
+            lighting=lighting,
+            wind=wind,
+            to_light=to_light,
+            shadow=values["shadow"],
+            background=light_of(values["background"]),
+            exposure=values["exposure"],
+            transparent=stage.alpha,
+        )
+        return frame
+
+
+LOOK = Look(Smoke, "Lit smoke that rises, curls and thins; move for wind, press for smoke", PARAMS)

@@ -1,0 +1,175 @@
+"""Trails: drifting Bézier waves are added to a canvas that blurs and flows."""
+
+import math
+import random
+
+import numpy as np
+from numpy.typing import NDArray
+from pyrr import matrix44
+
+from demofx.clock import SECOND
+from demofx.colours import gradient, light_of
+from demofx.effects.base import HD_TICK, Effect, Look, Stage
+from demofx.effects.motion import Travel
+from demofx.effects.waves import Wave, as_vec4s, curve_through
+from demofx.gl.targets import Frame, PingPong
+from demofx.params import Colour, Integer, Number, Palette
+from demofx.sizes import scaled
+
+PARAMS = (
+    Integer("waves", 4, "Number of waves", 1, 12),
+    Integer("points", 6, "Points that each wave runs through, across 16:9", 3, 16),
+    Number("height", 0.3, "How far the waves swing, in picture heights", 0.02, 0.6),
+    Number("tangle", 0.5, "How far the points stray sideways; past 0.4 they cross and loop", 0, 1),
+    Number("speed", 0.5, "Pace of the waves", 0, 3),
+    Number("flow", 0.16, "Speed of the sheets to the right, in picture heights a second", -1, 1),
+    Number("lift", 0.0, "Speed of the sheets upwards", -0.5, 0.5),
+    Number("blur", 0.3, "How fast the sheets soften", 0, 1),
+    Number("fade", 0.9, "How fast the sheets fade", 0.15, 5),
+    Number("width", 0.0012, "Half the width of a wave's line, in picture heights", 0.0005, 0.02),
+    Palette("palette", "aurora", "Colours along the waves"),
+    Number("cycle", 0.02, "Trips through the palette and back, a second", 0, 1),
+    Number("glow", 0.5, "Halo round the sheets", 0, 2),
+    Colour("background", "#03040f", "Colour behind the sheets"),
+    Number("exposure", 1.0, "Overall brightness", 0.1, 4),
+)
+
+STEP = HD_TICK / SECOND
+HEAD_START = 6.0  # seconds; the waves are born bunched up at the left
+SEGMENTS = 48  # a span; trails/sweep.vert has the same
+WIDE = 16 / 9
+OVERHANG = 0.35  # picture heights of wave past each side, so that its ends stay out of sight
+MOST_CANVAS_ROWS = 2160
+GLOW_ROWS = 68
+
+
+def _tap_distance(variance: float) -> float:
+    """How far apart, each way, two bilinear taps blur by this many pixels squared."""
+    whole = math.floor(math.sqrt(variance))
+    return whole + (variance - whole**2) / (2 * whole + 1)
+
+
+class Trails(Effect):
+    feedback = True
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        shader = self.gpu.shader
+        self._flow = shader("trails/flow.frag")
+        self._sweep = shader(
+            "trails/sweep.frag",
+            "trails/sweep.vert",
+            vertices=2 * (SEGMENTS + 1),
+            attributes="head tail last_head last_tail style",
+        )
+        self._shrink = shader("frame/shrink.frag")
+        self._blur = shader("trails/glow.frag")
+        self._draw = shader("trails/draw.frag")
+        self._stream = random.Random(stage.seed)
+        self._clock, self._cycle = Travel(stage, "speed"), Travel(stage, "cycle")
+        self._waves: list[Wave] = []
+        self._point_count = 0
+        self._spans = np.empty((0, 0, 4), complex)
+        # The canvas moves by whole pixels, which keeps it sharp; `_lag` is the rest, in picture heights.
+        self._lag = self._last_lag = self._moved = 0j
+        self._palette = self.gpu.table("palette", gradient(self.values["palette"]))
+
+    def change(self, names: frozenset[str], time: int) -> None:
+        self._clock.follow(time)
+        self._cycle.follow(time)
+        if "palette" in names:
+            self._palette = self.gpu.table("palette", gradient(self.values["palette"]))
+
+    def _canvas(self) -> PingPong:
+        size = self.stage.size
+        return self.gpu.ping_pong("canvas", scaled(size, min(1, MOST_CANVAS_ROWS / size[1])))
+
+    def _curves(self, time: int) -> tuple[NDArray[np.complex128], list[float]]:
+        """Every wave's spans, in picture heights from the centre, and its brightness."""
+        values = self.values
+        width = min(max(self.stage.aspect, WIDE), 8 * WIDE)  # a narrow picture crops; a wide one adds points
+        count = round((values["points"] - 1) * width / WIDE) + 1
+        if count != self._point_count:
+            self._point_count, self._waves = count, []
+        now = self._clock.distance(time)
+        del self._waves[values["waves"] :]
+        while len(self._waves) < values["waves"]:
+            self._waves.append(Wave(self._stream, count, lambda: True, now - HEAD_START))
+        points, _, alphas = zip(*(wave.at(now) for wave in self._waves), strict=True)
+        home, moved = np.linspace(0, 1, count), np.array(points)
+        x = home + (moved.real - home) * values["tangle"] * 6 / (count - 1)
+        return curve_through((x - 0.5) * (width + 2 * OVERHANG) + 1j * values["height"] * moved.imag), list(
+            alphas
+        )
+
+    def tick(self, time: int) -> None:
+        values, canvas = self.values, self._canvas()
+        rows = canvas.size[1]
+        flowed = complex(values["flow"], values["lift"]) * STEP
+        owed = (self._lag + flowed) * rows
+        shift = round(owed.real), round(owed.imag)
+        self._last_lag, self._lag, self._moved = self._lag, (owed - complex(*shift)) / rows, flowed
+        # One axis a tick, with twice the variance, costs half the taps.
+        spread = _tap_distance(2 * STEP * (0.012 * values["blur"] * rows) ** 2)
+        self._flow(
+            canvas,
+            canvas=canvas,
+            shift=shift,
+            spread=(spread, 0) if time // HD_TICK % 2 else (0, spread),
+            kept=math.exp(-values["fade"] * STEP),
+        )
+
+        spans, alphas = self._curves(time)
+        last = self._spans if self._spans.shape == spans.shape else spans
+        self._spans = spans
+        waves, span_count = spans.shape[:2]
+        style = np.empty((waves, span_count, 4), "f4")
+        style[..., 0] = np.array(alphas)[:, None] * STEP / math.sqrt(waves)
+        style[..., 1] = np.arange(waves)[:, None] * 0.45 / waves + self._cycle.phase(time)
+        style[..., 2] = np.arange(span_count) / span_count
+        style[..., 3] = 1 / span_count
+        half = canvas.size[0] / rows / 2
+        left, bottom = self._lag.real - half, self._lag.imag - 0.5
+        to_clip = matrix44.create_orthogonal_projection(
+            left, left + 2 * half, bottom, bottom + 1, -1, 1, "f4"
+        )
+        self._sweep.add(
+            canvas,
+            np.hstack([as_vec4s(spans), as_vec4s(last + flowed), style.reshape(-1, 4)]),
+            to_clip=to_clip,
+            palette=self._palette,
+            softness=max(values["width"], 1.25 / rows),
+        )
+
+    def draw(self, time: int) -> Frame:
+        stage, values, gpu, canvas = self.stage, self.values, self.gpu, self._canvas()
+        columns = min(max(round(GLOW_ROWS * stage.aspect), 1), 1024)
+        halfway, glow = (
+            gpu.target("coarse canvas", (2 * columns, 2 * GLOW_ROWS)),
+            gpu.ping_pong("glow", (columns, GLOW_ROWS)),
+        )
+        self._shrink(halfway, source=canvas)
+        self._blur(glow, source=halfway, stride=(1 / columns, 0))
+        self._blur(glow, source=glow, stride=(0, 1 / GLOW_ROWS))
+
+        # The picture lies between the last two ticks, each carried along to where it is by now.
+        between = time % HD_TICK / HD_TICK
+        earlier, later = self._last_lag + self._moved * between, self._lag + self._moved * (between - 1)
+        frame = gpu.frame("frame", stage.size)
+        self._draw(
+            frame,
+            earlier=canvas.back,
+            later=canvas.front,
+            earlier_shift=(earlier.real / stage.aspect, earlier.imag),
+            later_shift=(later.real / stage.aspect, later.imag),
+            between=between,
+            halo=glow,
+            glow=values["glow"],
+            background=light_of(values["background"]),
+            exposure=values["exposure"],
+            transparent=stage.alpha,
+        )
+        return frame
+
+
+LOOK = Look(Trails, "Glowing silk sheets that stream from drifting curves", PARAMS)

@@ -1,0 +1,108 @@
+"""Tunnel: each pixel's depth and angle along a tube index a texture."""
+
+import math
+import random
+
+import numpy as np
+from pyrr import matrix33
+
+from demofx.clock import SECOND
+from demofx.colours import light_of
+from demofx.effects.base import Effect, Look, Stage
+from demofx.effects.material import Material, material_params
+from demofx.effects.motion import Travel
+from demofx.gl.targets import Frame
+from demofx.params import Colour, Integer, Number
+
+PARAMS = (
+    *material_params(texture="panels", palette="neon"),
+    Number("speed", 1.2, "Tube radii flown a second", -10, 10),
+    Number("spin", 0.015, "Turns a second", -1, 1),
+    Number("twist", 0.0, "Turns of the texture over ten radii of tube", -2, 2),
+    Integer("sides", 8, "Sides of the cross-section", 3, 16),
+    Number("shape", 1.0, "Cross-section: -1 petals, 0 round, 1 a polygon, 2 a star", -1, 2),
+    Integer("repeats", 4, "Copies of the texture round the tube", 1, 12),
+    Number("fov", 70, "Field of view from top to bottom, in degrees", 30, 130),
+    Number("sway", 0.6, "How far the camera drifts and the tube bends", 0, 1),
+    Number("sway_rate", 1.0, "Pace of the sway", 0, 5),
+    Number("follow", 0.6, "How far the view turns after the pointer", 0, 1),
+    Number("glow", 2.0, "Extra light from the texture's brightest parts", 0, 8),
+    Number("fog", 0.5, "Thickness of the fog", 0.1, 2),
+    Colour("fog_colour", "#3a2cc8", "Colour of the fog"),
+    Number("light", 1.0, "Strength of the light at the end", 0, 4),
+    Colour("light_colour", "#9fe4ff", "Colour of the light at the end"),
+    Number("exposure", 1.0, "Overall brightness", 0.1, 4),
+)
+
+SWAY_CYCLES = (0.043, 0.059, 0.071, 0.053, 0.097, 0.083)  # a second; unrelated, so the path never repeats
+GAZE_SECONDS = 0.35  # for the view to turn most of the way to the pointer
+
+
+class Tunnel(Effect):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._draw = self.gpu.shader("tunnel/draw.frag")
+        self._material = Material(stage)
+        self._flight, self._spin, self._sway = (
+            Travel(stage, name) for name in ("speed", "spin", "sway_rate")
+        )
+        stream = random.Random(stage.seed)
+        self._sway_starts = [stream.random() for _ in SWAY_CYCLES]
+        self._gaze_from = self._gaze_to = 0j
+        self._gaze_since = 0
+
+    def change(self, names: frozenset[str], time: int) -> None:
+        for travel in (self._flight, self._spin, self._sway):
+            travel.follow(time)
+
+    def point(self, x: float, y: float, down: bool, time: int) -> None:
+        self._gaze_from, self._gaze_since = self._gaze(time), time
+        self._gaze_to = complex(x - 0.5, 0.5 - y)
+
+    def _gaze(self, time: int) -> complex:
+        left = math.exp((self._gaze_since - time) / SECOND / GAZE_SECONDS)
+        return self._gaze_to + (self._gaze_from - self._gaze_to) * left
+
+    def draw(self, time: int) -> Frame:
+        stage, values = self.stage, self.values
+        yaw, pitch, eye_x, eye_y, bend_x, bend_y = (
+            values["sway"] * math.sin(math.tau * (self._sway.phase(time, cycles) + start))
+            for cycles, start in zip(SWAY_CYCLES, self._sway_starts, strict=True)
+        )
+        lens = 2 * math.tan(math.radians(values["fov"]) / 2)  # the picture's height, one radius ahead
+        gaze = self._gaze(time) * values["follow"] * lens
+        camera = (
+            matrix33.create_from_scale([lens * stage.aspect / 2, lens / 2, 1])
+            @ matrix33.create_from_y_rotation(0.16 * yaw - math.atan(gaze.real * min(stage.aspect, 2)))
+            @ matrix33.create_from_x_rotation(0.1 * pitch + math.atan(gaze.imag))
+        )
+
+        material, mirrored = self._material.texture(values["glow"]), self._material.mirrored
+        period = 2 if mirrored else 1  # copies before the pattern repeats
+        around = math.ceil(values["repeats"] / period) * period
+        along = around / math.tau * material.width / material.height  # copies a radius; texels stay square
+        # A round tube shows its spin only in the texture, which comes back sooner than a whole turn.
+        symmetry = math.gcd(around // period, values["sides"] if values["shape"] else 0)
+        frame = self.gpu.frame("frame", stage.size)
+        self._draw(
+            frame,
+            camera=camera.astype(np.float32),
+            eye=(0.35 * eye_x, 0.3 * eye_y),
+            bend=(0.3 * bend_x, 0.2 * bend_y),
+            material=material,
+            mirrored=mirrored,
+            copies=(around, along),
+            flown=self._flight.phase(time, along / period, may_stop=False) * period,
+            turned=self._spin.phase(time, symmetry) / symmetry,
+            twist=values["twist"] / 10,
+            sides=values["sides"],
+            corner_reach=values["shape"] * (1 / math.cos(math.pi / max(values["sides"], 4)) - 1),
+            fog=values["fog"],
+            fog_light=light_of(values["fog_colour"]),
+            end_light=light_of(values["light_colour"], values["light"]),
+            exposure=values["exposure"],
+        )
+        return frame
+
+
+LOOK = Look(Tunnel, "A flight down a textured tube into fog or light", PARAMS, fits_loops=True)

@@ -1,0 +1,3 @@
+def read_look(p): ...
+def is_shader(p):
+    return False

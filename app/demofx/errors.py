@@ -1,0 +1,47 @@
+"""The errors that users see. Each carries one line that names the cause."""
+
+import reprlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class DemofxError(Exception):
+    """The machine could not do what was asked: no driver, no display, a full disk."""
+
+    exit_status = 1
+
+
+class InputError(DemofxError, ValueError):
+    """What was asked is wrong: a name, a value, a file."""
+
+    exit_status = 2
+
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 80
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: on one line, and cut if it is long."""
+    return _SHORT.repr(value)
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a wrong name, with the nearest right one or else all of them."""
+    names = {option.lower(): option for option in known}
+    nearest = get_close_matches(str(name)[:80].lower(), names, n=1)
+    if nearest:
+        hint = f"did you mean {names[nearest[0]]!r}?"
+    else:
+        hint = f"choose from {', '.join(names.values())}" if names else "there are none"
+    return InputError(f"unknown {kind} {quoted(name)}; {hint}")
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file, a line or a parameter in front of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

@@ -1,0 +1,109 @@
+"""A video as an image: in step with the effect's clock, looping, two frames in memory."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import moderngl
+import numpy as np
+
+from demofx.clock import SECOND
+from demofx.errors import InputError
+from demofx.feeds.feed import Feed
+from demofx.images import check_pixel_count
+from demofx.params import Image
+
+# Only real video files: FFmpeg would also follow playlists, to other files and to the network.
+_FORMATS = "mov,mp4,matroska,webm,avi,gif,mpegts,mpeg,ogg,flv,mxf,asf,nut,yuv4mpegpipe"
+_SLACK = SECOND // 1900  # Matroska rounds times to milliseconds
+_SEEK_PAST = 2 * SECOND  # a longer step seeks instead of decoding its way there
+
+
+class VideoFeed(Feed):
+    moving = True
+
+    def __init__(self, ctx: moderngl.Context, param: Image, file: Path) -> None:
+        super().__init__(ctx, param, file)
+        try:
+            self._container = av.open(
+                f"file:{file}", options={"format_whitelist": _FORMATS}, metadata_errors="replace"
+            )
+        except av.FFmpegError:
+            raise InputError(f"{file} is not an image, a video or a shader that can be read") from None
+        try:
+            with self._decoding():
+                self._prepare()
+        except InputError:
+            self._container.close()
+            raise
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except av.FFmpegError as error:
+            raise InputError(f"cannot read the video {self.file}: {error.strerror}") from None
+
+    def _prepare(self) -> None:
+        if not self._container.streams.video:
+            raise InputError(f"{self.file} has no pictures in it")
+        self._stream = stream = self._container.streams.video[0]
+        stream.thread_type = "AUTO"
+        check_pixel_count((stream.width, stream.height))
+        # Headers often give the sound's length, or none. The packets know, and need no decoding.
+        self._flicks_per_unit = (stream.time_base or Fraction(1)) * SECOND
+        rate = stream.guessed_rate or 30
+        starts, first, last, last_length = 0, None, None, 0
+        for packet in self._container.demux(stream):
+            stamp = packet.dts if packet.pts is None else packet.pts
+            if stamp is None or packet.is_discard:
+                continue
+            starts += 1
+            first = stamp if first is None else min(first, stamp)
+            if last is None or stamp > last:
+                last, last_length = stamp, packet.duration or 0
+        if first is None or last is None:
+            raise InputError(f"{self.file} has no pictures in it")
+        self._first = first
+        self._length = round((last + last_length - first) * self._flicks_per_unit)
+        steady = round(starts * SECOND / rate)  # exact, where rounded times would drift from loop to loop
+        if not last_length or abs(steady - self._length) < 4 * _SLACK:
+            self._length = steady
+        self._rewind(0)
+        self._shown: av.VideoFrame | None = None
+
+    def _time_of(self, frame: av.VideoFrame) -> int:
+        stamp = frame.dts if frame.pts is None else frame.pts
+        return round(((stamp or 0) - self._first) * self._flicks_per_unit)
+
+    def _rewind(self, time: int) -> None:
+        """Starts decoding at a key frame no later than `time`."""
+        for target in (self._first + int(time / self._flicks_per_unit), self._first, 0):
+            self._container.seek(target, stream=self._stream)
+            self._frames = self._container.decode(self._stream)
+            frame = next(self._frames, None)
+            if frame and self._time_of(frame) <= time + _SLACK:  # files with no index can land late
+                break
+        if frame is None:
+            raise InputError(f"{self.file} has no pictures in it")
+        self._current, self._next = frame, next(self._frames, None)
+
+    def seek(self, time: int) -> None:
+        time = (time + _SLACK) % self._length
+        with self._decoding():
+            behind = time < self._time_of(self._current)
+            if behind or (self._next and time > self._time_of(self._next) + _SEEK_PAST):
+                self._rewind(time)
+            while self._next and self._time_of(self._next) <= time:
+                self._current, self._next = self._next, next(self._frames, None)
+            if self._current is not self._shown:
+                self._shown = frame = self._current
+                square_width = round(frame.width * (self._stream.sample_aspect_ratio or 1))
+                pixels = frame.to_ndarray(format="rgba", width=square_width).astype(np.uint8, copy=False)
+                self.show(np.rot90(pixels, round(frame.rotation / 90)))
+
+    def release(self) -> None:
+        super().release()
+        self._container.close()

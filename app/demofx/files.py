@@ -1,0 +1,97 @@
+"""Reading users' text files, and writing files so that nothing is lost."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+
+from demofx.errors import DemofxError, InputError, quoted
+
+StrPath = str | os.PathLike[str]
+
+SHADERS = Path(str(files("demofx.shaders")))
+TEXTURES = Path(str(files("demofx.textures")))
+PRESETS = Path(str(files("demofx.presets")))
+
+
+def absolute(path: StrPath, folder: Path | None = None) -> Path:
+    """A user's path, with ~ expanded, taken from `folder` or else the working directory."""
+    try:
+        return ((folder or Path()) / Path(path).expanduser()).resolve()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"{quoted(str(path))} is not a usable path: {error}") from None
+
+
+def locate(reference: StrPath, folder: Path | None = None) -> str:
+    """A bare word is a built-in name and stays as it is. Anything else is a file: its absolute path."""
+    if isinstance(reference, str) and is_name(reference):
+        return reference
+    return str(absolute(reference, folder))
+
+
+def is_name(reference: str) -> bool:
+    return re.fullmatch(r"[\w -]*", reference) is not None
+
+
+def file_size(path: Path) -> int:
+    """Bytes in a regular file. A pipe or a device is refused: reading one may never end."""
+    try:
+        size = path.stat().st_size
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if not path.is_file():
+        raise InputError(f"cannot read {path}: it is not a file")
+    return size
+
+
+def read_text(path: Path, most_bytes: int, errors: str = "strict") -> str:
+    if file_size(path) > most_bytes:
+        raise InputError(f"{path} is past the limit of {most_bytes:,} bytes")
+    try:
+        return path.read_text(encoding="utf-8-sig", errors=errors)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it again with that encoding") from None
+
+
+def check_output(path: Path, force: bool) -> None:
+    """Refuse an output before any work is done for it."""
+    try:
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path.name}: there is no folder {path.parent}")
+        if path.exists() and not path.is_file():
+            raise InputError(f"cannot write {path}: it is not a file")
+        if path.exists() and not force:
+            raise InputError(f"{path} exists; give --force to replace it")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path.name}: the folder {path.parent} is read-only")
+
+
+def unused(path: Path) -> Path:
+    """`path`, or the first of name-2, name-3, ... that is free."""
+    names = (path if n == 1 else path.with_stem(f"{path.stem}-{n}") for n in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A hidden file beside `path`. Rename it once it is whole; otherwise it is removed."""
+    draft = path.with_name(f".demofx-{os.urandom(6).hex()}{path.suffix}")
+    try:
+        yield draft
+    except OSError as error:
+        raise DemofxError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with drafting(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)

@@ -1,0 +1,1 @@
+"""OpenGL plumbing: contexts, shader files, passes and targets. It knows no effect."""

@@ -1,0 +1,111 @@
+"""GLSL files with nested #include, and a map from each compiled line back to its file."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from demofx import limits
+from demofx.errors import InputError
+from demofx.files import SHADERS, absolute, read_text
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]\s*')
+# Mesa writes "0:12(5): error", NVIDIA "0(12) : error", Apple and AMD "ERROR: 0:12:".
+_LOG_LINE = re.compile(r"^(ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))? ?: *(.*)$", re.MULTILINE)
+
+
+class ShaderError(InputError):
+    """A shader does not compile. `file` is the one to mend."""
+
+    def __init__(self, file: Path, line: int | None, message: str) -> None:
+        super().__init__(f"{file}:{line}: {message}" if line else f"{file}: {message}")
+        self.file = file
+
+
+class Line(NamedTuple):
+    text: str
+    file: Path
+    number: int | None  # None for a line that the host wrote
+
+
+@dataclass(frozen=True)
+class Source:
+    lines: tuple[Line, ...]
+
+    @classmethod
+    def written_for(cls, file: Path, lines: list[str]) -> "Source":
+        return cls(tuple(Line(text, file, None) for text in lines))
+
+    def __add__(self, other: "Source") -> "Source":
+        return Source(self.lines + other.lines)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines) + "\n"
+
+    @property
+    def files(self) -> set[Path]:
+        return {line.file for line in self.lines}
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> "Source":
+        """`rewrite` must keep the line breaks."""
+        texts = rewrite(self.text).split("\n")[:-1]
+        return Source(tuple(line._replace(text=text) for line, text in zip(self.lines, texts, strict=True)))
+
+    def explain(self, log: str) -> ShaderError:
+        """The first error in a driver's log, at its real file and line."""
+        for flagged, number, message in _LOG_LINE.findall(log):
+            if flagged or "error" in message:
+                line = self.lines[min(max(int(number), 1), len(self.lines)) - 1]
+                return ShaderError(line.file, line.number, message)
+        details = " ".join(log.split("==")[-1].strip("=").split())
+        return ShaderError(self.lines[-1].file, None, details)
+
+
+def read_shader(path: Path) -> str:
+    # Only comments may hold more than ASCII, so their encoding does not matter.
+    return read_text(path, limits.SHADER_BYTES, errors="replace")
+
+
+def without_comments(text: str) -> str:
+    """Keeps the line breaks. moderngl would expand an #include even inside a comment."""
+    return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
+
+
+def load_source(path: Path | str) -> Source:
+    """Reads a file of shaders/, or any absolute path.
+
+    An include is looked for beside the file, then in shaders/. Each is read once.
+    """
+    lines: list[Line] = []
+    seen: set[Path] = set()
+    length = 0
+
+    def expand(file: Path, parents: tuple[Path, ...]) -> None:
+        nonlocal length
+        seen.add(file)
+        text = read_shader(file)
+        length += len(text)
+        if length > limits.SHADER_BYTES:
+            raise ShaderError(file, None, f"the includes are past the limit of {limits.SHADER_BYTES:,} bytes")
+        for number, line in enumerate(without_comments(text).split("\n"), 1):
+            include = _INCLUDE.fullmatch(line)
+            lines.append(Line("" if include else line, file, number))
+            if not include:
+                continue
+            places = [absolute(include[1], folder) for folder in (file.parent, SHADERS)]
+            found = next((place for place in places if os.path.lexists(place)), None)
+            if found is None:
+                raise ShaderError(file, number, f"cannot find the include {include[1]!r}")
+            if found in (file, *parents):
+                raise ShaderError(file, number, f"{found.name} includes itself")
+            if len(parents) >= limits.INCLUDE_DEPTH:
+                raise ShaderError(file, number, f"includes nest past the limit of {limits.INCLUDE_DEPTH}")
+            if found not in seen:
+                expand(found, (*parents, file))
+
+    expand(absolute(path, SHADERS), ())
+    return Source(tuple(lines))

@@ -1,0 +1,98 @@
+"""Textures, and the framebuffers that draw into them."""
+
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from demofx.gl.context import longest_side
+from demofx.sizes import Size, check_size
+
+# moderngl's name for each array type. 8 and 16 unsigned bits read as 0 to 1; int32 stays whole.
+_DTYPES = {"uint8": "f1", "uint16": "nu2", "float32": "f4", "int32": "i4"}
+
+
+def new_texture(
+    ctx: moderngl.Context, size: Size, channels: int, dtype: str, repeats: bool
+) -> moderngl.Texture:
+    texture = ctx.texture(check_size(size, longest_side(ctx)), channels, dtype=dtype)
+    mode = moderngl.NEAREST if dtype[0] in "iu" else moderngl.LINEAR  # integers cannot be filtered
+    texture.filter = mode, mode
+    texture.repeat_x = texture.repeat_y = repeats
+    return texture
+
+
+def upload(ctx: moderngl.Context, table: NDArray[Any], repeats: bool) -> moderngl.Texture:
+    """A (rows, columns, channels) array as a texture. Row 0 is at v = 0."""
+    rows, columns, channels = table.shape
+    texture = new_texture(ctx, (columns, rows), channels, _DTYPES[table.dtype.name], repeats)
+    texture.write(np.ascontiguousarray(table))
+    return texture
+
+
+def texture_bytes(texture: moderngl.Texture) -> int:
+    level_zero = texture.width * texture.height * texture.components * int(texture.dtype[-1])
+    has_mipmaps = texture.filter[0] not in (moderngl.NEAREST, moderngl.LINEAR)
+    return level_zero * 4 // 3 if has_mipmaps else level_zero
+
+
+class Target:
+    """A texture that passes can draw into. It starts as zeros."""
+
+    def __init__(
+        self, ctx: moderngl.Context, size: Size, channels: int = 4, dtype: str = "f4", repeats: bool = False
+    ) -> None:
+        self.size = size
+        self.texture = new_texture(ctx, size, channels, dtype, repeats)
+        self.framebuffer = ctx.framebuffer(self.texture)
+        if dtype[0] != "u":  # glClear is undefined for integers; frames are always drawn whole
+            self.framebuffer.clear()
+
+    @property
+    def textures(self) -> list[moderngl.Texture]:
+        return [self.texture]
+
+    def release(self) -> None:
+        self.framebuffer.release()
+        self.texture.release()
+
+
+class PingPong:
+    """Feedback: a pass reads `front` and draws into `back`, then they swap."""
+
+    def __init__(self, ctx: moderngl.Context, size: Size, channels: int = 4, dtype: str = "f4") -> None:
+        self.size = size
+        self.front = Target(ctx, size, channels, dtype)
+        self.back = Target(ctx, size, channels, dtype)
+
+    @property
+    def texture(self) -> moderngl.Texture:
+        return self.front.texture
+
+    @property
+    def textures(self) -> list[moderngl.Texture]:
+        return [self.front.texture, self.back.texture]
+
+    def swap(self) -> None:
+        self.front, self.back = self.back, self.front
+
+    def release(self) -> None:
+        self.front.release()
+        self.back.release()
+
+
+class Frame(Target):
+    """A finished picture: sRGB, straight alpha, four bytes packed in one integer (lib/pixel.glsl).
+
+    The bytes are those of RGBA8, which software GL takes four times as long to write.
+    """
+
+    def __init__(self, ctx: moderngl.Context, size: Size) -> None:
+        super().__init__(ctx, size, channels=1, dtype="u4")
+
+    def read(self) -> NDArray[np.uint8]:
+        """(height, width, 4), top row first."""
+        pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
+        self.texture.read_into(pixels)
+        return pixels[::-1].copy()

@@ -1,0 +1,21 @@
+"""Every limit on input. docs/limits.md lists them for users."""
+
+MIB = 1 << 20
+
+PICTURE_SIDE = 16384  # pixels; the driver's own limit may be lower
+PICTURE_PIXELS = 1 << 27  # 8K at --scale 2
+SCALE_RANGE = (0.1, 4.0)
+IMAGE_PIXELS = 80_000_000
+SECONDS = 10_000_000  # about 115 days
+FPS_RANGE = (0.01, 1000)
+SEED = 2**63 - 1  # the largest whole number in TOML
+
+PRESET_BYTES = MIB // 16
+TAKE_BYTES = 64 * MIB
+SHADER_BYTES = 1 * MIB  # a shader and its includes together
+HEADER_DEPTH = 16  # brackets in an ISF header
+INCLUDE_DEPTH = 16
+EFFECT_DEPTH = 4  # effects inside effects
+SHADER_PASSES = 64
+SHADER_BUFFER_BYTES = 4096 * MIB
+EXPRESSION_LENGTH = 256  # characters in an ISF WIDTH or HEIGHT

@@ -1,0 +1,103 @@
+"""Takes: JSON Lines, a preset first and then events in time order."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from demofx import limits
+from demofx.clock import SECOND, flicks
+from demofx.effects import find_look
+from demofx.effects.base import Look
+from demofx.errors import DemofxError, InputError, located, quoted
+from demofx.files import read_text
+from demofx.params import finite
+from demofx.preset import (
+    check_table,
+    parse_switch,
+    plain_values,
+    scene_from_table,
+    scene_to_table,
+    stored_values,
+)
+from demofx.scene import Event, Pointer, Scene
+
+_KEYS = ("t", "set", "pointer", "down")
+_HEARTBEAT = SECOND // 2  # a take that is cut off loses no more than this of its length
+
+
+def _decode(line: str) -> object:
+    try:
+        return json.loads(line)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error.msg} at column {error.colno}") from None
+    except (ValueError, RecursionError):
+        raise InputError("not valid JSON: it nests too deep or has too long a number") from None
+
+
+def _event(table: object, look: Look, folder: Path, held: Pointer | None) -> Event:
+    """`held` is the last pointer, whose place or button an event may leave as it is."""
+    table = check_table(table, _KEYS)
+    if "t" not in table:
+        raise InputError('an event needs a time, such as "t": 1.5')
+    pointer = None
+    if "pointer" in table or "down" in table:
+        place = table.get("pointer", held and [held.x, held.y])
+        if not isinstance(place, list) or len(place) != 2:
+            raise InputError(f"a pointer is [x, y], not {quoted(place)}")
+        pointer = Pointer(
+            finite(place[0]), finite(place[1]), parse_switch(table, "down", bool(held and held.down))
+        )
+    values = stored_values(look, table["set"], folder) if "set" in table else None
+    return Event(flicks(finite(table["t"])), values, pointer)
+
+
+def read_take(path: Path) -> Scene:
+    texts = read_text(path, limits.TAKE_BYTES).split("\n")
+    if len(texts) > 1 and texts[-1].count("{") > texts[-1].count("}"):
+        texts.pop()  # the recorder was killed in the middle of this line
+    lines = ((number, text) for number, text in enumerate(texts, 1) if text.strip())
+    number, text = next(lines, (1, "{}"))
+    with located(f"{path}:{number}"):
+        scene = scene_from_table(_decode(text), path)
+    look = find_look(scene.effect, scene.classic)
+    events: list[Event] = []
+    held = None
+    for number, text in lines:
+        with located(f"{path}:{number}"):
+            event = _event(_decode(text), look, path.parent, held)
+            if events and event.time < events[-1].time:
+                raise InputError(f"t = {event.time / SECOND:g} is earlier than the event before it")
+        events.append(event)
+        held = event.pointer or held
+    return replace(scene, events=tuple(events))
+
+
+class TakeWriter:
+    """Writes each event as it happens, so that a crash loses almost nothing."""
+
+    def __init__(self, path: Path, scene: Scene, look: Look) -> None:
+        self.path = path
+        self.look = look
+        self._written_to = 0
+        self._append(scene_to_table(scene, look, path.parent), mode="w")
+
+    def _append(self, table: dict[str, Any], mode: str = "a") -> None:
+        try:
+            with self.path.open(mode, encoding="utf-8") as file:
+                file.write(json.dumps(table) + "\n")
+        except OSError as error:
+            raise DemofxError(f"cannot write {self.path}: {error.strerror}") from None
+
+    def write(self, event: Event) -> None:
+        table: dict[str, Any] = {"t": event.time / SECOND}
+        if event.values:
+            table["set"] = plain_values(self.look, event.values, self.path.parent)
+        if event.pointer:
+            table |= {"pointer": [event.pointer.x, event.pointer.y], "down": event.pointer.down}
+        self._append(table)
+        self._written_to = event.time
+
+    def keep_alive(self, time: int) -> None:
+        if time - self._written_to >= _HEARTBEAT:
+            self.write(Event(time))

@@ -1,0 +1,1 @@
+"""Built-in presets: a folder an effect."""

@@ -1,0 +1,1 @@
+"""GLSL: a folder an effect, and lib/ for what they share."""

@@ -1,0 +1,17 @@
+// Classic looks count pixels from the top left and keep every buffer top row first.
+#include "lib/pixel.glsl"
+
+ivec2 canvasPixel() {
+    return ivec2(gl_FragCoord.xy);
+}
+
+// An image as 256×256 bytes that wrap. Stills are that size already; video and effects may not be.
+ivec3 imageBytes(sampler2D image, ivec2 place) {
+    ivec2 size = textureSize(image, 0);
+    ivec2 texel = ((2 * (place & 255) + 1) * size) >> 9;
+    return ivec3(texelFetch(image, ivec2(texel.x, size.y - 1 - texel.y), 0).rgb * 255.0 + 0.5);
+}
+
+uint opaque(ivec3 bytes) {
+    return packBytes(ivec4(bytes, 255));
+}

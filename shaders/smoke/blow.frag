@@ -1,0 +1,56 @@
+#version 330 core
+// Carries the wind along itself and applies every force.
+#include "smoke/brush.glsl"
+#include "smoke/grid.glsl"
+#include "smoke/stage.glsl"
+
+uniform sampler2D wind;  // velocity, heat, curl
+uniform sampler2D noise; // xy: gusts
+uniform vec4 segment;    // the pointer's path this tick
+uniform float radius;
+uniform float force;
+uniform bool down;
+uniform float lift;
+uniform float updraft;
+uniform float calmed; // share of the way to rest, a tick
+uniform float swirl;
+uniform float turbulence;
+uniform vec4 gust_scroll;
+
+in vec2 uv;
+out vec4 blown;
+
+const float TOP_SPEED = 4.0;
+const float HEAT_KEPT = 0.985;
+
+// Vorticity confinement (Fedkiw, Stam and Jensen, 2001): gives back the spin that the grid smooths away.
+vec2 confinement() {
+    vec2 to_core = vec2(
+        abs(cellAt(wind, 1, 0).w) - abs(cellAt(wind, -1, 0).w),
+        abs(cellAt(wind, 0, 1).w) - abs(cellAt(wind, 0, -1).w));
+    to_core /= length(to_core) + 2e-3;
+    return vec2(to_core.y, -to_core.x) * cellAt(wind, 0, 0).w;
+}
+
+// Two layers slide through each other, so that the pattern changes as well as moves.
+vec2 gust(vec2 place) {
+    return texture(noise, 0.4 * place + gust_scroll.xy).xy + texture(noise, 0.31 * place + gust_scroll.zw).xy;
+}
+
+void main() {
+    vec2 place = onStage(uv);
+    vec4 carried = texture(wind, uv - inUv(cellAt(wind, 0, 0).xy * STEP));
+    vec2 velocity = carried.xy;
+    float heat = carried.z * HEAT_KEPT;
+
+    vec2 hand = (segment.zw - segment.xy) / STEP;
+    float cover = brushCover(place, segment, 1.3 * radius);
+    velocity += (force * hand - velocity) * min(cover * force * length(hand) * 0.35, 0.9);
+    heat += down ? (1.5 - heat) * min(0.25 * cover, 1.0) : 0.0;
+
+    vec2 acceleration = vec2(0.0, 1.2 * lift * heat)
+        + 14.0 * swirl * confinement()
+        + turbulence * (0.06 + 0.9 * heat) * gust(place - vec2(0.5 * aspect, 0.0));
+    velocity = mix(velocity + acceleration * STEP, vec2(0.0, updraft), calmed);
+    blown = vec4(velocity * (TOP_SPEED / max(length(velocity), TOP_SPEED)), heat, 0.0);
+}

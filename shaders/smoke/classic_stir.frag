@@ -1,0 +1,26 @@
+#version 330 core
+// Adds a tick's gusts to the wind map, each clamped on its own, then damps it.
+#include "lib/classic.glsl"
+
+const int MOST_GUSTS = 11;
+const int GUST_SIDE = 80;
+
+uniform sampler2D wind;
+uniform ivec4 gusts[MOST_GUSTS]; // corner, and what it adds to red and green
+uniform int gust_count;
+uniform int heat;
+
+out vec2 stirred;
+
+void main() {
+    ivec2 place = canvasPixel();
+    ivec2 value = ivec2(texelFetch(wind, place, 0).rg);
+    for (int i = 0; i < gust_count; i++) {
+        ivec2 offset = place - gusts[i].xy;
+        if (offset == clamp(offset, 0, GUST_SIDE - 1)) {
+            value = clamp(value + gusts[i].zw, 0, 255);
+            value.y = min(value.y + heat, 255);
+        }
+    }
+    stirred = vec2(((ivec2(248, 245) * value) >> 8) + ivec2(5, 9)); // 0.97 and 0.96 in 8.8 fixed point
+}

@@ -1,0 +1,1 @@
+"""Built-in images and cloud maps, made by scripts/make_textures.py."""
