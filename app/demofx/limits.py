@@ -13,6 +13,7 @@ SEED = 2**63 - 1  # the largest whole number in TOML
 PRESET_BYTES = MIB // 16
 TAKE_BYTES = 64 * MIB
 SHADER_BYTES = 1 * MIB  # a shader and its includes together
+HEADER_LENGTH = 65_536  # characters in an ISF header
 HEADER_DEPTH = 16  # brackets in an ISF header
 INCLUDE_DEPTH = 16
 EFFECT_DEPTH = 4  # effects inside effects

@@ -20,7 +20,7 @@ from demofx.files import StrPath
 from demofx.gl import output
 from demofx.gl.context import create_headless, longest_side, make_current
 from demofx.gl.gpu import Gpu
-from demofx.gl.targets import Frame
+from demofx.gl.targets import Buffer, Frame
 from demofx.loading import load_scene, values_that_fit
 from demofx.params import Number, Values, finite, parse_values
 from demofx.scene import Event, Pointer, Scene
@@ -70,13 +70,14 @@ class Renderer:
             cleanup.callback(self.gpu.release)
             self._feeds = Feeds(self.ctx, self._nest, (*_within, str(scene.file or scene.effect)))
             cleanup.callback(self._feeds.release)
-            loop_flicks = flicks(loop or 0) or None
             self._stage = Stage(
-                self.gpu, self.values, self._feeds.open, scene.seed, (1, 1), 1, alpha, loop_flicks
+                self.gpu, self.values, self._feeds.open, scene.seed, (1, 1), 1, alpha
             )
             self.resize(scene.size or (look.canvas(self.values) if look.canvas else DEFAULT_SIZE), scale)
             self._feeds.load(look.params, self.values, 0)
             self._feeds.seek(0)
+            if loop and look.fits_loops and not self._feeds.moving and not scene.events:
+                self._stage.loop = flicks(loop) or None
             self._effect = look.build(self._stage)
             cleanup.callback(self._effect.release)
             self.advance_to(0)
@@ -185,7 +186,12 @@ class Renderer:
 
     @property
     def loops_exactly(self) -> bool:
-        return self.look.fits_loops and not self._feeds.moving and not self.scene.events
+        return self._stage.loop is not None
+
+    @property
+    def buffers(self) -> dict[str, Buffer]:
+        """Every image, table and buffer in use, by name."""
+        return {name: feed.texture for name, feed in self._feeds.open.items()} | self.gpu.buffers
 
     @property
     def files(self) -> frozenset[Path]:
@@ -205,7 +211,7 @@ class Renderer:
         }
         values = look.defaults() | values_that_fit(look, tweaks)
         with self._feeds.loading(look.params, values, self.time, whole=True):
-            self._effect.reload(look)
+            self._effect.reload(look, values)
         self.look = look
         self.values.clear()
         self.values.update(values)

@@ -3,7 +3,7 @@
 
 uniform usampler2D leaving;
 uniform usampler2D arriving;
-uniform float progress; // 0 to 1
+flat in float progress; // 0 to 1
 
 out uint pixel;
 

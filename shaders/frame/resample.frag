@@ -3,7 +3,7 @@
 #include "lib/mixing.glsl"
 
 uniform usampler2D frame;
-uniform vec2 footprint; // source pixels that an output pixel covers, at least 1
+flat in vec2 footprint; // source pixels that an output pixel covers, at least 1
 
 in vec2 uv;
 out uint pixel;

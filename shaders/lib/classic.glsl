@@ -1,5 +1,6 @@
 // Classic looks count pixels from the top left and keep every buffer top row first.
 #include "lib/pixel.glsl"
+#include "lib/transparency.glsl"
 
 ivec2 canvasPixel() {
     return ivec2(gl_FragCoord.xy);
@@ -14,4 +15,13 @@ ivec3 imageBytes(sampler2D image, ivec2 place) {
 
 uint opaque(ivec3 bytes) {
     return packBytes(ivec4(bytes, 255));
+}
+
+// Light on the black stage or, when TRANSPARENT is defined, on nothing.
+uint onStage(vec3 bytes) {
+#ifdef TRANSPARENT
+    return packPixel(liftOffBlack(bytes / 255.0, 0.0), 0.5);
+#else
+    return opaque(ivec3(bytes));
+#endif
 }

@@ -2,16 +2,16 @@
 #include "lib/pixel.glsl"
 #include "lib/srgb.glsl"
 
-// Untouched up to `knee`, then rolls off towards 1 with no crease.
-vec3 toneMap(vec3 light, float knee) {
-    vec3 over = max(light - knee, 0.0);
-    return light - over * over / (over + (1.0 - knee));
+// Works on roots: untouched up to `knee`, then rolls off with no crease and reaches 1 at 4 - 3 knee.
+vec3 toneMap(vec3 root, float knee) {
+    vec3 left = max(1.0 - (root - knee) * (0.25 / (1.0 - knee)), 0.0);
+    left *= left;
+    return mix(1.0 - (1.0 - knee) * left * left, root, lessThan(root, vec3(knee)));
 }
 
 // Very bright colours spill into the other channels and go pale, as on film.
 vec3 bleach(vec3 light) {
-    float peak = max(light.r, max(light.g, light.b));
-    return light + 0.07 * max(peak - 0.6, 0.0);
+    return light + max(0.05 * (light.r + light.g + light.b) - 0.05, 0.0);
 }
 
 // 0 to 1, evenly spread: Martin Roberts's R2 sequence in fixed point. It holds still, to spare encoders.
@@ -20,6 +20,11 @@ float ditherNoise() {
     return float(int((place.x * 3242174889u + place.y * 2447445414u) >> 24)) * (1.0 / 256.0);
 }
 
+vec3 display(vec3 light, float knee) {
+    return srgbOfRoot(toneMap(sqrt(light), knee));
+}
+
+// `light` must not be negative.
 uint finish(vec3 light, float knee) {
-    return packPixel(vec4(encodeSrgb(toneMap(light, knee)), 1.0), ditherNoise());
+    return packBytes(ivec4(display(light, knee) * 255.0 + ditherNoise(), 255));
 }

@@ -4,9 +4,9 @@ uint packBytes(ivec4 bytes) {
     return uint(bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24);
 }
 
-// `rounding` is 0.5 for the nearest level, or noise from 0 to just below 1 for dither.
+// For colours from 0 to 1. `rounding` is 0.5 for the nearest level, or noise from 0 to below 1 for dither.
 uint packPixel(vec4 colour, float rounding) {
-    return packBytes(ivec4(clamp(colour, 0.0, 1.0) * 255.0 + rounding));
+    return packBytes(ivec4(colour * 255.0 + rounding));
 }
 
 vec4 unpackPixel(uint pixel) {

@@ -1,29 +1,28 @@
 #version 330 core
 // Where each point of the picture looks in the texture, and how it is lit.
+#include "lib/table.glsl"
 
 uniform sampler2D maps; // the x map and the y map: mean 0, deviation 1
-uniform float aspect;
-uniform vec2 cell;      // of this grid, in uv
-uniform float map_size; // picture heights
-uniform vec2 x_scroll;
-uniform vec2 y_scroll;
-uniform vec2 fold_scroll;
-uniform float wobble_angle;
-uniform vec2 texture_size; // picture heights
-uniform float strength;
-uniform float fold;
-uniform float wobble;
-uniform float polish;
-uniform float exposure;
+flat in float aspect;
+flat in float map_size; // picture heights
+flat in vec2 x_scroll;
+flat in vec2 y_scroll;
+flat in vec2 fold_scroll;
+flat in float wobble_angle;
+flat in vec2 texture_size; // picture heights
+flat in vec2 texels;
+flat in float strength;
+flat in float fold;
+flat in float wobble;
+flat in float polish;
+flat in float exposure;
 
-in vec2 uv;
-out vec4 bend; // texture coordinate, brightness, sheen
+out vec4 bend; // texture coordinate, mipmap level, brightness
 
 const mat2 ASKEW = mat2(0.64, 0.48, -0.48, 0.64); // so that the folds never line up with the maps
 
 void main() {
-    // The outer cells lie on the picture's very edge, so that the draw never runs out of grid.
-    vec2 screen = (uv - 0.5) / max(1.0 - cell, 1e-3);
+    vec2 screen = uvOfCell(floor(gl_FragCoord.xy)) - 0.5;
     vec2 place = screen * vec2(aspect, 1.0);
 
     vec2 on_map = place / map_size;
@@ -33,8 +32,9 @@ void main() {
     vec2 ripple = sin(50.0 * on_map.yx + vec2(wobble_angle, -wobble_angle));
     vec2 pushed = place + 0.5 * strength * (clouds + 0.6 * wobble * ripple);
 
-    float window = max(0.0, 1.0 - 0.9 * abs(0.6 * screen.x - screen.y + 0.25 + 0.1 * swell.y));
-    float shade = 0.22 * clamp(swell.x - 0.5 * clouds.y, -2.0, 2.0) - 0.9 * dot(screen, screen);
-    float sheen = 0.035 * polish * window * window * window * window * smoothstep(1.0, 0.7, window * 0.9);
-    bend = vec4(pushed / texture_size + 0.5, exposure * exp2(1.6 * polish * shade), exposure * sheen);
+    vec2 on_texture = pushed / texture_size + 0.5;
+
+    float off_glare = 0.6 * screen.x - screen.y + 0.25 + 0.1 * swell.y;
+    float stops = 0.3 * clamp(swell.x - 0.5 * clouds.y, -2.0, 2.0) + 0.5 * exp(-20.0 * off_glare * off_glare) - 1.5 * dot(screen, screen);
+    bend = vec4(on_texture, mipLevel(on_texture, texels), exposure * exp2(polish * stops));
 }

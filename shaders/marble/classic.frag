@@ -6,9 +6,9 @@ uniform sampler2D picture;
 uniform sampler2D xmap;
 uniform sampler2D ymap;
 uniform isampler2D sines; // 127 sin and 127 cos of 256 angles
-uniform int scroll;       // one a tick
-uniform int slow_scroll;  // three quarters of that
-uniform int row_mask;
+flat in int scroll;       // one a tick
+flat in int slow_scroll;  // three quarters of that
+flat in int row_mask;
 
 out uint pixel;
 

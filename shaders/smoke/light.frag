@@ -4,10 +4,10 @@
 
 uniform sampler2D density; // shrunk to this grid
 uniform sampler2D wind;
-uniform vec2 to_light; // one picture height, in uv
-uniform float shadow;
-uniform float glow;
-uniform float ahead; // seconds since the last tick
+flat in vec2 to_light; // one picture height, in uv
+flat in float shadow;
+flat in float glow;
+flat in float ahead; // seconds since the last tick
 
 in vec2 uv;
 out vec4 lighting; // how far the smoke has moved since that tick, light that gets through, own light

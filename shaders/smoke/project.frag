@@ -4,7 +4,7 @@
 
 uniform sampler2D wind;
 uniform sampler2D pressure;
-uniform float share; // of the push, 0 to 1
+flat in float share; // of the push, 0 to 1
 
 out vec4 projected;
 

@@ -4,9 +4,9 @@
 uniform sampler2D density;
 uniform sampler2D lighting;
 uniform sampler2D wind;
-uniform vec2 to_light; // one picture height, in uv
-uniform float shadow;
-uniform float exposure;
+flat in vec2 to_light; // one picture height, in uv
+flat in float shadow;
+flat in float exposure;
 
 const float RELIEF_REACH = 0.004; // picture heights
 

@@ -3,12 +3,12 @@
 
 uniform sampler2D earlier; // the canvas at the last two ticks
 uniform sampler2D later;
-uniform vec2 earlier_shift;
-uniform vec2 later_shift;
-uniform float between; // 0 to 1
+flat in vec2 earlier_shift;
+flat in vec2 later_shift;
+flat in float between; // 0 to 1
 uniform sampler2D halo;
-uniform float glow;
-uniform float exposure;
+flat in float glow;
+flat in float exposure;
 
 in vec2 uv;
 out uint pixel;

@@ -2,18 +2,17 @@
 // Moves the canvas by whole pixels, blurs it along one axis and fades it.
 
 uniform sampler2D canvas;
-uniform vec2 shift;  // pixels
-uniform vec2 spread; // pixels
-uniform float kept;
+flat in ivec2 shift;
+flat in ivec2 spread;  // to each side tap
+flat in vec2 weights;  // of the middle tap and of each side one, with the fade
 
 out vec4 flowed;
 
 const float FLOOR = 2e-6; // light taken off as well, so that old sheets reach zero
 
 void main() {
-    vec2 size = vec2(textureSize(canvas, 0));
-    vec2 source = gl_FragCoord.xy - shift;
-    vec3 sum = texture(canvas, (source - spread) / size).rgb + texture(canvas, (source + spread) / size).rgb;
-    vec2 inside = min(source, size - source);
-    flowed = vec4(max(sum * (min(inside.x, inside.y) > 0.0 ? 0.5 * kept : 0.0) - FLOOR, 0.0), 0.0);
+    ivec2 last = textureSize(canvas, 0) - 1;
+    ivec2 source = clamp(ivec2(gl_FragCoord.xy) - shift, ivec2(0), last); // the edge streams in, so the sheets have no border
+    vec3 sides = texelFetch(canvas, max(source - spread, 0), 0).rgb + texelFetch(canvas, min(source + spread, last), 0).rgb;
+    flowed = vec4(max(weights.x * texelFetch(canvas, source, 0).rgb + weights.y * sides - FLOOR, 0.0), 0.0);
 }

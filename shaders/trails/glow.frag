@@ -2,7 +2,7 @@
 // One axis of the halo's blur: a Gaussian with a deviation of three cells.
 
 uniform sampler2D source;
-uniform vec2 stride; // one cell, in uv
+flat in vec2 stride; // one cell, in uv
 
 in vec2 uv;
 out vec4 blurred;

@@ -4,7 +4,7 @@
 
 uniform sampler2D picture;
 uniform isampler2D table; // each pixel's angle and depth, as a texture column and row
-uniform ivec2 offset;     // turned and flown so far
+flat in ivec2 offset;     // turned and flown so far
 
 out uint pixel;
 

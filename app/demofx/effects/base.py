@@ -40,7 +40,7 @@ class Stage:
     size: Size  # pixels to draw, after scaling
     aspect: float  # of the output, so that scaling never changes the motion
     alpha: bool
-    loop: int | None  # flicks after which the motion should repeat
+    loop: int | None = None  # flicks after which the motion should repeat
 
 
 class Effect:
@@ -66,7 +66,7 @@ class Effect:
         """The picture. Drawing must change nothing that a later tick or picture can see."""
         raise NotImplementedError
 
-    def reload(self, look: "Look") -> None:
+    def reload(self, look: "Look", values: Values) -> None:
         """Takes up edited shader files and keeps its state, or raises and keeps everything."""
         self.gpu.recompile()
 

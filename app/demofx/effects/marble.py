@@ -9,9 +9,9 @@ from demofx.effects.base import Effect, Look, Stage
 from demofx.effects.material import Material, material_params
 from demofx.effects.motion import Travel
 from demofx.effects.noise import clouds
+from demofx.effects.table import Table
 from demofx.gl.targets import Frame
 from demofx.params import Number
-from demofx.sizes import scaled
 
 PARAMS = (
     *material_params(texture="strata", palette="agate"),
@@ -28,14 +28,13 @@ PARAMS = (
 
 MAP_SIDE = 512
 MAP_HEIGHTS = 3.0  # picture heights that a cloud map spans at scale 1
-BEND_SCALE = 1 / 4  # the bend is smooth, so it is worked out on a coarser grid
+
 
 
 class Marble(Effect):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._bend = self.gpu.shader("marble/bend.frag")
-        self._draw = self.gpu.shader("marble/draw.frag")
         self._material = Material(stage)
         self._travel = Travel(stage, "speed")
         self._wobble_start = random.Random(stage.seed).random()
@@ -58,12 +57,13 @@ class Marble(Effect):
         shape = material.width / material.height
         # A built-in texture tiles; the user's own is as large as covers the picture.
         height = values["zoom"] * (1 if self._material.built_in else max(1, stage.aspect / shape))
-        bend = self.gpu.target("bend", scaled(stage.size, BEND_SCALE))
+        bend = Table(stage, "bend")
         self._bend(
-            bend,
+            bend.target,
             maps=self._maps,
             aspect=stage.aspect,
-            cell=(1 / bend.size[0], 1 / bend.size[1]),
+            **bend.uniforms,
+            texels=bend.texels(material),
             map_size=MAP_HEIGHTS * values["scale"],
             x_scroll=travel.drift(time, 0.008 + 0.0011j),
             y_scroll=travel.drift(time, -0.0013 + 0.007j),
@@ -77,13 +77,8 @@ class Marble(Effect):
             exposure=values["exposure"],
         )
         frame = self.gpu.frame("frame", stage.size)
-        self._draw(
-            frame,
-            bend=bend,
-            cell=(1 / bend.size[0], 1 / bend.size[1]),
-            material=material,
-            mirrored=self._material.mirrored,
-        )
+        draw = self.gpu.shader("marble/draw.frag", MIRRORED=self._material.mirrored)
+        draw(frame, bend=bend.target, material=material, **bend.uniforms)
         return frame
 
 

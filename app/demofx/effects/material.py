@@ -1,4 +1,4 @@
-"""The surface of marble and tunnel: a texture, coloured once into linear light and mipmapped."""
+"""The surface of marble and tunnel: a texture, coloured and mipmapped once, not in every frame."""
 
 import moderngl
 
@@ -29,7 +29,7 @@ def material_params(texture: str, palette: str) -> tuple[Param, ...]:
 class Material:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._paint = stage.gpu.shader("lib/material.frag")
+        self._paint = stage.gpu.shader("lib/paint.frag")
         self._painted_from: object = None
 
     def _chosen(self, name: str, option: str, *, auto_if_built_in: bool) -> bool:
@@ -48,11 +48,11 @@ class Material:
         return self._chosen("edges", "mirror", auto_if_built_in=False)
 
     def texture(self, glow: float = 0.0) -> moderngl.Texture:
-        """`glow` is how much more light the brightest parts give."""
+        """`glow` is how much more light the brightest parts give. Multiply what is read by 1 + glow."""
         gpu, picture = self._stage.gpu, self._stage.pictures["texture"]
         palette = self._stage.values["palette"]
         use_palette = self._chosen("colours", "palette", auto_if_built_in=True)
-        target = gpu.target("material", picture.texture.size)
+        target = gpu.target("material", picture.texture.size, dtype="f1")
         recipe = picture.version, palette, use_palette, glow, self._paint.program
         if recipe != self._painted_from:
             self._painted_from = recipe

@@ -45,6 +45,7 @@ WIND_ROWS = 144  # fixed, so that every size has the same motion
 MOST_WIND_COLUMNS = 2048
 MOST_DENSITY_ROWS = 2160  # past this the picture gains nothing but memory
 NOISE_SIDE = 256
+HAZE = 0.03  # smoke thinner than this is gone in about 1 / fade seconds
 
 
 class Brush(NamedTuple):
@@ -112,8 +113,9 @@ class Smoke(Effect):
             density,
             density=density,
             wind=wind,
-            aspect=self.stage.aspect,
+            step_in_uv=(STEP / self.stage.aspect, STEP),
             kept=math.exp(-values["fade"] * STEP),
+            evaporated=HAZE * values["fade"] * STEP,
             cooled=1 - math.exp(-values["cooling"] * STEP),
             ash=light_of(values["ash"]),
         )
@@ -181,7 +183,7 @@ class Smoke(Effect):
             ahead=time % HD_TICK / SECOND,
         )
         frame = gpu.frame("frame", stage.size)
-        gpu.shader(f"smoke/view_{values['view']}.frag")(
+        gpu.shader(f"smoke/view_{values['view']}.frag", TRANSPARENT=stage.alpha)(
             frame,
             density=density,
             lighting=lighting,
@@ -190,7 +192,6 @@ class Smoke(Effect):
             shadow=values["shadow"],
             background=light_of(values["background"]),
             exposure=values["exposure"],
-            transparent=stage.alpha,
         )
         return frame
 

@@ -40,13 +40,8 @@ SEGMENTS = 48  # a span; trails/sweep.vert has the same
 WIDE = 16 / 9
 OVERHANG = 0.35  # picture heights of wave past each side, so that its ends stay out of sight
 MOST_CANVAS_ROWS = 2160
+BLUR = 0.012  # deviation after one second at blur 1, in picture heights
 GLOW_ROWS = 68
-
-
-def _tap_distance(variance: float) -> float:
-    """How far apart, each way, two bilinear taps blur by this many pixels squared."""
-    whole = math.floor(math.sqrt(variance))
-    return whole + (variance - whole**2) / (2 * whole + 1)
 
 
 class Trails(Effect):
@@ -64,7 +59,7 @@ class Trails(Effect):
         )
         self._shrink = shader("frame/shrink.frag")
         self._blur = shader("trails/glow.frag")
-        self._draw = shader("trails/draw.frag")
+        self._draw = shader("trails/draw.frag", TRANSPARENT=stage.alpha)
         self._stream = random.Random(stage.seed)
         self._clock, self._cycle = Travel(stage, "speed"), Travel(stage, "cycle")
         self._waves: list[Wave] = []
@@ -110,13 +105,15 @@ class Trails(Effect):
         shift = round(owed.real), round(owed.imag)
         self._last_lag, self._lag, self._moved = self._lag, (owed - complex(*shift)) / rows, flowed
         # One axis a tick, with twice the variance, costs half the taps.
-        spread = _tap_distance(2 * STEP * (0.012 * values["blur"] * rows) ** 2)
+        variance = 2 * STEP * (BLUR * values["blur"] * rows) ** 2  # pixels squared
+        spread = max(1, math.ceil(math.sqrt(2 * variance)))
+        side, kept = variance / spread**2 / 2, math.exp(-values["fade"] * STEP)
         self._flow(
             canvas,
             canvas=canvas,
             shift=shift,
             spread=(spread, 0) if time // HD_TICK % 2 else (0, spread),
-            kept=math.exp(-values["fade"] * STEP),
+            weights=((1 - 2 * side) * kept, side * kept),
         )
 
         spans, alphas = self._curves(time)
@@ -167,7 +164,6 @@ class Trails(Effect):
             glow=values["glow"],
             background=light_of(values["background"]),
             exposure=values["exposure"],
-            transparent=stage.alpha,
         )
         return frame
 

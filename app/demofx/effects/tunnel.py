@@ -11,6 +11,7 @@ from demofx.colours import light_of
 from demofx.effects.base import Effect, Look, Stage
 from demofx.effects.material import Material, material_params
 from demofx.effects.motion import Travel
+from demofx.effects.table import Table
 from demofx.gl.targets import Frame
 from demofx.params import Colour, Integer, Number
 
@@ -35,13 +36,14 @@ PARAMS = (
 )
 
 SWAY_CYCLES = (0.043, 0.059, 0.071, 0.053, 0.097, 0.083)  # a second; unrelated, so the path never repeats
+FOG_DEPTH, FOG_GAIN, END_GAIN = 4.0, 2.0, 8.0  # at fog 1 and light 1
 GAZE_SECONDS = 0.35  # for the view to turn most of the way to the pointer
 
 
 class Tunnel(Effect):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self._draw = self.gpu.shader("tunnel/draw.frag")
+        self._walls = self.gpu.shader("tunnel/wall.frag")
         self._material = Material(stage)
         self._flight, self._spin, self._sway = (
             Travel(stage, name) for name in ("speed", "spin", "sway_rate")
@@ -83,24 +85,37 @@ class Tunnel(Effect):
         along = around / math.tau * material.width / material.height  # copies a radius; texels stay square
         # A round tube shows its spin only in the texture, which comes back sooner than a whole turn.
         symmetry = math.gcd(around // period, values["sides"] if values["shape"] else 0)
-        frame = self.gpu.frame("frame", stage.size)
-        self._draw(
-            frame,
+        bend = 0.3 * bend_x, 0.2 * bend_y
+        walls = Table(stage, "angle and depth", spare_columns=2)  # see tunnel/split.glsl
+        far_x, _, far_z = (*bend, 1) @ matrix33.inverse(camera)
+        split = 2 * round((far_x / far_z + 1) * walls.columns / 4 + 0.5)
+        self._walls(
+            walls.target,
+            texels=walls.texels(material),
+            **walls.uniforms,
+            split=split,
             camera=camera.astype(np.float32),
             eye=(0.35 * eye_x, 0.3 * eye_y),
-            bend=(0.3 * bend_x, 0.2 * bend_y),
-            material=material,
-            mirrored=mirrored,
+            bend=bend,
             copies=(around, along),
-            flown=self._flight.phase(time, along / period, may_stop=False) * period,
             turned=self._spin.phase(time, symmetry) / symmetry,
             twist=values["twist"] / 10,
             sides=values["sides"],
             corner_reach=values["shape"] * (1 / math.cos(math.pi / max(values["sides"], 4)) - 1),
             fog=values["fog"],
-            fog_light=light_of(values["fog_colour"]),
-            end_light=light_of(values["light_colour"], values["light"]),
-            exposure=values["exposure"],
+            gain=values["exposure"] * (1 + values["glow"]),
+        )
+        frame = self.gpu.frame("frame", stage.size)
+        self.gpu.shader("tunnel/draw.frag", MIRRORED=mirrored)(
+            frame,
+            walls=walls.target,
+            **walls.uniforms,
+            split=split,
+            material=material,
+            rows=(along, self._flight.phase(time, along / period, may_stop=False) * period),
+            fog_depth=FOG_DEPTH / values["fog"],
+            fog_light=light_of(values["fog_colour"], FOG_GAIN * values["exposure"]),
+            end_light=light_of(values["light_colour"], END_GAIN * values["light"] * values["exposure"]),
         )
         return frame
 

@@ -1,0 +1,147 @@
+"""Stills and video. `render` is `demofx render` as one call."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+import moderngl
+
+from demofx.clock import SECOND
+from demofx.errors import DemofxError, InputError, quoted
+from demofx.export.formats import GIF_FPS, VIDEO_FORMATS, check_even, choose_format
+from demofx.export.pipeline import deliver
+from demofx.export.stills import FRAME_NUMBER, STILL_FORMATS, SequenceSink, check_still, save_still
+from demofx.export.timeline import (
+    Progress,
+    Quantity,
+    Timeline,
+    blended_loop,
+    frames,
+    parse_rate,
+    parse_time,
+)
+from demofx.files import StrPath, absolute, check_output
+from demofx.images import Pixels
+from demofx.loading import load_scene
+from demofx.renderer import Renderer
+from demofx.scene import Scene
+from demofx.sizes import Size
+
+STILL_TIME = 4
+FPS = 60
+
+
+def _refuse(reason: str, **options: object) -> None:
+    """An option that would be ignored is a mistake."""
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise InputError(f"--{name.replace('_', '-')} {reason}")
+
+
+def _timeline(scene: Scene, start: Quantity | None, duration: Quantity | None, rate: Fraction) -> Timeline:
+    first = parse_time(start or 0, "--start")
+    if duration is None and not scene.length:
+        raise InputError("a video needs --duration, in seconds")
+    if duration is None and first >= scene.length:
+        raise InputError(f"--start is past the take's end at {scene.length / SECOND:g} s; give a --duration")
+    length = scene.length - first if duration is None else parse_time(duration, "--duration")
+    count = round(length * rate / SECOND)
+    if not count:
+        raise InputError(f"a duration of {length / SECOND:g} s at {float(rate):g} fps has no frames")
+    return Timeline(first, rate, count)
+
+
+@contextmanager
+def _standard_output() -> Iterator[Callable[[Pixels], None]]:
+    if sys.stdout.isatty():
+        raise InputError("-o - writes raw RGBA; pipe it to a program or a file")
+
+    def write(pixels: Pixels) -> None:
+        sys.stdout.buffer.write(pixels.data)
+        sys.stdout.buffer.flush()
+
+    try:
+        yield write
+    except OSError as error:
+        raise DemofxError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def render(
+    effect: StrPath,
+    output: StrPath,
+    *,
+    time: Quantity | None = None,
+    duration: Quantity | None = None,
+    start: Quantity | None = None,
+    fps: Quantity | None = None,
+    loop: bool = False,
+    size: Size | str | None = None,
+    classic: bool | None = None,
+    seed: int | None = None,
+    preset: StrPath | None = None,
+    params: Mapping[str, object] | None = None,
+    scale: float = 1.0,
+    alpha: bool = False,
+    codec: str | None = None,
+    crf: float | None = None,
+    encoder_preset: str | None = None,
+    force: bool = False,
+    progress: Progress = lambda *_: None,
+    ctx: moderngl.Context | None = None,
+) -> None:
+    """Writes a still, a video, a numbered sequence ("frames/%05d.png") or raw RGBA on stdout ("-").
+
+    The extension picks the format. All that can be checked is checked before the first frame.
+    """
+    scene = load_scene(effect, preset=preset, classic=classic, seed=seed, size=size, params=params)
+    raw, path = str(output) == "-", absolute(output)
+    extension = Path(output).suffix.lower()
+    if not raw and extension not in STILL_FORMATS | VIDEO_FORMATS:
+        known = ", ".join(STILL_FORMATS | VIDEO_FORMATS)
+        raise InputError(f"cannot tell a format from the name {quoted(path.name)}; end it in one of {known}")
+    numbered = extension in STILL_FORMATS and bool(FRAME_NUMBER.search(path.name))
+    may_move = raw or numbered or extension in VIDEO_FORMATS
+    may_be_still = raw or (extension in STILL_FORMATS and not numbered)
+    moves = may_move and not (may_be_still and duration is None and (time is not None or not scene.length))
+    is_video = moves and not raw and not numbered
+    if not raw and not numbered:
+        check_output(path, force)
+    if not is_video:
+        _refuse("is for video files", codec=codec, crf=crf, encoder_preset=encoder_preset)
+
+    if moves:
+        _refuse("is for a still; a video begins at --start", time=time)
+        rate = parse_rate((GIF_FPS if extension == ".gif" else FPS) if fps is None else fps)
+        if extension == ".gif" and rate > GIF_FPS:
+            raise InputError(f"a GIF plays at {GIF_FPS} fps at most; give a lower --fps")
+        timeline = _timeline(scene, start, duration, rate)
+    else:
+        reason = "needs --duration" if may_move else "is for a video, or a sequence such as frames/%05d.png"
+        _refuse(reason, duration=duration, start=start, fps=fps, loop=loop)
+        timeline = Timeline(parse_time(STILL_TIME if time is None else time, "--time"), Fraction(FPS), 1)
+    video = choose_format(extension, codec, crf, encoder_preset, alpha) if is_video else None
+
+    with ExitStack() as stack:
+        open_renderer = partial(Renderer, scene, scale=scale, alpha=alpha)
+        renderer = stack.enter_context(open_renderer(ctx=ctx, loop=timeline.count / timeline.rate if loop else None))
+        pictures = frames(renderer, timeline, progress)
+        if loop and not renderer.loops_exactly:
+            pictures = blended_loop(renderer, stack.enter_context(open_renderer(ctx=renderer.ctx)), timeline, progress)
+
+        write: Callable[[Pixels], None]
+        if video:
+            from demofx.export.video import video_file  # PyAV loads only for a video
+
+            check_even(video, renderer.size)
+            write = stack.enter_context(video_file(path, video, renderer.size, timeline.rate)).write
+        elif raw:
+            write = stack.enter_context(_standard_output())
+        else:
+            check_still(path, renderer.size, alpha)
+            first = round(timeline.start * timeline.rate / SECOND)
+            numbers = range(first, first + timeline.count)
+            write = SequenceSink(path, numbers, alpha, force).write if numbered else partial(save_still, path=path, alpha=alpha)
+        deliver(renderer.ctx, pictures, renderer.size, write)

@@ -8,12 +8,18 @@ import moderngl
 from numpy.typing import NDArray
 
 from demofx.gl.passes import Pass, Program
-from demofx.gl.source import load_source
-from demofx.gl.targets import Frame, PingPong, Target, texture_bytes, upload
+from demofx.gl.relay import with_relays
+from demofx.gl.source import Source, load_source
+from demofx.gl.targets import Buffer, Frame, PingPong, Target, upload
 from demofx.sizes import Size
 
-Buffer = Target | PingPong | moderngl.Texture
 AnyBuffer = TypeVar("AnyBuffer", bound=Buffer)
+
+
+def sources(vertex: str, fragment: str, *defined: str) -> tuple[Source, Source]:
+    """Two files of shaders/ as they are compiled."""
+    fragment_source = load_source(fragment).defining(defined)
+    return with_relays(load_source(vertex), fragment_source), fragment_source
 
 
 class Gpu:
@@ -22,19 +28,22 @@ class Gpu:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
         self.buffers: dict[str, Buffer] = {}
-        self._passes: dict[tuple[str, str], Pass] = {}
+        self._passes: dict[tuple[str, ...], Pass] = {}
 
     def shader(
-        self, fragment: str, vertex: str = "lib/fullscreen.vert", vertices: int = 3, attributes: str = ""
+        self, fragment: str, vertex: str = "lib/fullscreen.vert", vertices: int = 3, attributes: str = "", **switches: bool
     ) -> Pass:
-        """The pass made of two files in shaders/, compiled on first use."""
-        key = vertex, fragment
+        """The pass made of two files in shaders/, compiled on first use.
+
+        Each switch that is on is defined in the fragment shader. Software GL runs both sides of an `if`.
+        """
+        key = vertex, fragment, *(name for name, on in switches.items() if on)
         if key not in self._passes:
             self._passes[key] = Pass(self.ctx, self._compile(*key), vertices, attributes)
         return self._passes[key]
 
-    def _compile(self, vertex: str, fragment: str) -> Program:
-        return Program(self.ctx, load_source(vertex), load_source(fragment))
+    def _compile(self, vertex: str, fragment: str, *defined: str) -> Program:
+        return Program(self.ctx, *sources(vertex, fragment, *defined))
 
     def recompile(self) -> None:
         """Reads every shader again. If one is broken, all stay as they were."""
@@ -87,13 +96,6 @@ class Gpu:
 
     def discard(self, name: str) -> None:
         self.buffers.pop(name).release()
-
-    @property
-    def texture_bytes(self) -> int:
-        groups = (
-            [one] if isinstance(one, moderngl.Texture) else one.textures for one in self.buffers.values()
-        )
-        return sum(texture_bytes(texture) for group in groups for texture in group)
 
     def release(self) -> None:
         for buffer in self.buffers.values():

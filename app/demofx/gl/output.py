@@ -12,7 +12,9 @@ def fitted(gpu: Gpu, canvas: Frame, size: Size, transparent: bool) -> Frame:
     """A top-row-first canvas, as large as fits, with hard pixels."""
     output = gpu.frame("output", size)
     bar = 0x00FFFFFF if transparent else 0xFF000000
-    gpu.shader("frame/fit.frag")(output, canvas=canvas, box=fit(canvas.size, size), height=size[1], bar=bar)
+    box = fit(canvas.size, size)
+    shrink = canvas.size[0] / box.width, canvas.size[1] / box.height
+    gpu.shader("frame/fit.frag")(output, canvas=canvas, box=box, shrink=shrink, height=size[1], bar=bar)
     return output
 
 

@@ -6,6 +6,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from demofx.gl import relay
 from demofx.gl.source import Source
 from demofx.gl.targets import PingPong, Target
 
@@ -22,9 +23,12 @@ class Program:
             log = str(error)
             raise (vertex if "vertex_shader" in log else fragment).explain(log) from None
         self.files = vertex.files | fragment.files
-        members = {name: self.gl[name] for name in self.gl}
+        members = {name.removeprefix(relay.PREFIX): self.gl[name] for name in self.gl}
         self._uniforms = {name: one for name, one in members.items() if isinstance(one, moderngl.Uniform)}
         self._sent: dict[str, object] = {}
+
+    def uses(self, uniform: str) -> bool:
+        return uniform in self._uniforms
 
     def send(self, values: dict[str, Any]) -> None:
         unit = 0

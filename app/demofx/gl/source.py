@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -49,6 +49,11 @@ class Source:
     @property
     def files(self) -> set[Path]:
         return {line.file for line in self.lines}
+
+    def defining(self, names: Iterable[str]) -> "Source":
+        """With macros defined just after the first line, which is the #version."""
+        version, *rest = self.lines
+        return Source((version, *(Line(f"#define {name}", version.file, None) for name in names), *rest))
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Source":
         """`rewrite` must keep the line breaks."""

@@ -31,12 +31,6 @@ def upload(ctx: moderngl.Context, table: NDArray[Any], repeats: bool) -> moderng
     return texture
 
 
-def texture_bytes(texture: moderngl.Texture) -> int:
-    level_zero = texture.width * texture.height * texture.components * int(texture.dtype[-1])
-    has_mipmaps = texture.filter[0] not in (moderngl.NEAREST, moderngl.LINEAR)
-    return level_zero * 4 // 3 if has_mipmaps else level_zero
-
-
 class Target:
     """A texture that passes can draw into. It starts as zeros."""
 
@@ -49,11 +43,10 @@ class Target:
         if dtype[0] != "u":  # glClear is undefined for integers; frames are always drawn whole
             self.framebuffer.clear()
 
-    @property
-    def textures(self) -> list[moderngl.Texture]:
-        return [self.texture]
-
     def release(self) -> None:
+        ctx = self.framebuffer.ctx
+        if ctx.fbo is self.framebuffer:  # moderngl would bind it again, dead, after making the next one
+            (ctx.screen or ctx.detect_framebuffer(0)).use()
         self.framebuffer.release()
         self.texture.release()
 
@@ -69,10 +62,6 @@ class PingPong:
     @property
     def texture(self) -> moderngl.Texture:
         return self.front.texture
-
-    @property
-    def textures(self) -> list[moderngl.Texture]:
-        return [self.front.texture, self.back.texture]
 
     def swap(self) -> None:
         self.front, self.back = self.back, self.front
@@ -96,3 +85,18 @@ class Frame(Target):
         pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
         self.texture.read_into(pixels)
         return pixels[::-1].copy()
+
+
+Buffer = Target | PingPong | moderngl.Texture
+
+
+def texture_of(buffer: Buffer) -> moderngl.Texture:
+    return buffer if isinstance(buffer, moderngl.Texture) else buffer.texture
+
+
+def bytes_in(buffer: Buffer) -> int:
+    texture = texture_of(buffer)
+    count = texture.width * texture.height * texture.components * int(texture.dtype[-1])
+    if texture.filter[0] not in (moderngl.NEAREST, moderngl.LINEAR):
+        count += count // 3  # mipmaps
+    return 2 * count if isinstance(buffer, PingPong) else count

@@ -38,7 +38,7 @@ class Smoke(Effect):
             "smoke/classic_puff.frag", "smoke/classic_puff.vert", vertices=4, attributes="square"
         )
         self._displace = shader("smoke/classic_displace.frag")
-        self._draw = shader("smoke/classic_draw.frag")
+        self._draw = shader("smoke/classic_draw.frag", TRANSPARENT=stage.alpha)
         self._density = self.gpu.ping_pong("density", (SIDE, SIDE), channels=1)
         self._wind = self.gpu.ping_pong("wind", (SIDE, SIDE), channels=2)
         shader("smoke/classic_rest.frag")(self._wind)
@@ -80,7 +80,7 @@ class Smoke(Effect):
         canvas = self.gpu.frame("frame", _canvas(self.values))
         wind_from = 0 if self.values["view"] == "wind" else SIDE
         self._draw(
-            canvas, density=self._density, wind=self._wind, wind_from=wind_from, transparent=self.stage.alpha
+            canvas, density=self._density, wind=self._wind, wind_from=wind_from
         )
         return canvas
 

@@ -34,7 +34,7 @@ class Trails(Effect):
             attributes="head tail ink",
         )
         self._flow = self.gpu.shader("trails/classic_flow.frag")
-        self._draw = self.gpu.shader("trails/classic_draw.frag")
+        self._draw = self.gpu.shader("trails/classic_draw.frag", TRANSPARENT=stage.alpha)
         self._canvas = self.gpu.ping_pong("canvas", CANVAS)
         self._to_clip = matrix44.create_orthogonal_projection(0, CANVAS[0], 0, CANVAS[1], -1, 1, "f4")
         self._stream = random.Random(stage.seed)
@@ -58,7 +58,7 @@ class Trails(Effect):
 
     def draw(self, time: int) -> Frame:
         frame = self.gpu.frame("frame", CANVAS)
-        self._draw(frame, canvas=self._canvas, transparent=self.stage.alpha)
+        self._draw(frame, canvas=self._canvas)
         return frame
 
 

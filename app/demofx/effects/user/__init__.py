@@ -1,3 +1,34 @@
-def read_look(p): ...
-def is_shader(p):
-    return False
+"""Users' ISF and Shadertoy files, as effects like any other."""
+
+import re
+from pathlib import Path
+
+from demofx import limits
+from demofx.effects.base import Look
+from demofx.effects.user import isf, shadertoy
+from demofx.effects.user.effect import ShaderLook
+from demofx.effects.user.isf_header import HEADER
+from demofx.errors import InputError
+from demofx.files import file_size
+from demofx.gl.source import load_source, read_shader
+
+
+def is_shader(path: Path) -> bool:
+    if file_size(path) > limits.SHADER_BYTES:
+        return False
+    text = read_shader(path)
+    return "\0" not in text and bool(HEADER.search(text) or "mainImage" in text)
+
+
+def read_look(path: Path) -> Look:
+    """The format is told from the content."""
+    text = read_shader(path)
+    if "\0" in text:
+        raise InputError(f"{path} is not a shader in UTF-8 text; an image goes in --set texture=FILE")
+    source = load_source(path)
+    has_header = HEADER.search(text)
+    if re.search(r"\bmainImage\b", source.text) and not (has_header and re.search(r"\bmain\s*\(", source.text)):
+        return ShaderLook.of(shadertoy.read(path, source))
+    if has_header:
+        return ShaderLook.of(isf.read(path, text, source))
+    raise InputError(f"{path} is neither ISF (a JSON header in a comment) nor Shadertoy (a mainImage function)")

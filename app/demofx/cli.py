@@ -1,0 +1,197 @@
+"""The command line. Commands import what they need when they run, so that --help is quick."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from demofx.errors import DemofxError, InputError, quoted
+
+if TYPE_CHECKING:
+    from demofx.export.timeline import Progress
+
+app = typer.Typer(
+    help="Cloud marble, tunnel, smoke and Bézier trails, live or rendered.\n\n"
+    "With no command, `demofx [EFFECT] [options]` opens a window: see `demofx play --help`.",
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_EFFECT_HELP = "marble, tunnel, smoke or trails, or the path of a preset, a take or a shader."
+Effect = Annotated[str, typer.Argument(metavar="EFFECT", help=_EFFECT_HELP)]
+Classic = Annotated[bool | None, typer.Option("--classic/--no-classic", help="The published 8-bit look.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Picks the random pattern. [default: 0]")]
+SizeText = Annotated[str | None, typer.Option("--size", metavar="WxH", help="1920x1080, 720p, 1080p, 4k or 8k.")]
+Preset = Annotated[str | None, typer.Option(metavar="NAME", help="A preset from `demofx list`.")]
+Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter from `demofx info`; repeatable.")]
+Scale = Annotated[float, typer.Option(metavar="X", help="Draw below or above the size; 2 is supersampling.")]
+Alpha = Annotated[bool, typer.Option("--alpha", help="Leave the background transparent.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _params(settings: list[str] | None) -> dict[str, object]:
+    params: dict[str, object] = {}
+    for setting in settings or []:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not {quoted(setting)}")
+        params[name.strip()] = value
+    return params
+
+
+@app.command()
+def play(
+    effect: Effect = "smoke",
+    classic: Classic = None,
+    seed: Seed = None,
+    size: SizeText = None,
+    preset: Preset = None,
+    settings: Settings = None,
+    scale: Scale = 1.0,
+    auto_scale: Annotated[bool, typer.Option(help="Lower the scale when the frame rate drops.")] = True,
+    alpha: Alpha = False,
+    fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Start in fullscreen.")] = False,
+    monitor: Annotated[int | None, typer.Option(metavar="N", help="The monitor to open on, from 1.")] = None,
+    osc: Annotated[str | None, typer.Option(metavar="[HOST:]PORT", help="Listen for OSC, on 127.0.0.1 unless a host is named.")] = None,
+    record: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Record a take.")] = None,
+    force: Force = False,
+) -> None:
+    """Open a window. Tab shows the panel and the keys."""
+    from demofx.live.app import Options, run
+    from demofx.loading import load_scene
+
+    scene = load_scene(effect, preset=preset, classic=classic, seed=seed, size=size, params=_params(settings))
+    run(scene, Options(scale, auto_scale, alpha, fullscreen, monitor, osc, record, force))
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from demofx.export.progress import progress_bar
+
+    with progress_bar() as report:
+        yield report
+
+
+@app.command()
+def render(
+    effect: Effect,
+    output: Annotated[
+        str,
+        typer.Option("--output", "-o", metavar="FILE", help=".png, .jpg, .webp, .mp4, .webm, .mov, .gif, frames/%05d.png, or - for raw RGBA."),
+    ],
+    time: Annotated[str | None, typer.Option(metavar="T", help="A still's time in seconds. [default: 4]")] = None,
+    duration: Annotated[str | None, typer.Option(metavar="S", help="A video's length in seconds. [default: a take's own]")] = None,
+    start: Annotated[str | None, typer.Option(metavar="T", help="The time of a video's first frame. [default: 0]")] = None,
+    fps: Annotated[str | None, typer.Option(metavar="N", help="30, 29.97, 30000/1001... [default: 60; GIF 50]")] = None,
+    loop: Annotated[bool, typer.Option("--loop", help="Make the video loop with no visible join.")] = False,
+    classic: Classic = None,
+    seed: Seed = None,
+    size: SizeText = None,
+    preset: Preset = None,
+    settings: Settings = None,
+    scale: Scale = 1.0,
+    alpha: Alpha = False,
+    codec: Annotated[str | None, typer.Option(metavar="NAME", help="h264 or hevc, for .mp4.")] = None,
+    crf: Annotated[int | None, typer.Option(metavar="N", help="Quality of .mp4 and .webm; lower is better.")] = None,
+    encoder_preset: Annotated[str | None, typer.Option(metavar="NAME", help="ultrafast to veryslow.")] = None,
+    force: Force = False,
+) -> None:
+    """Write a still or a video. It needs no display."""
+    from demofx import export
+
+    with _progress_bar() as progress:
+        export.render(
+            effect,
+            output,
+            time=time,
+            duration=duration,
+            start=start,
+            fps=fps,
+            loop=loop,
+            size=size,
+            classic=classic,
+            seed=seed,
+            preset=preset,
+            params=_params(settings),
+            scale=scale,
+            alpha=alpha,
+            codec=codec,
+            crf=crf,
+            encoder_preset=encoder_preset,
+            force=force,
+            progress=progress,
+        )
+
+
+@app.command("list")
+def list_effects(as_json: AsJson = False) -> None:
+    """List the effects and their presets."""
+    from demofx import catalogue
+
+    catalogue.print_effects(as_json)
+
+
+@app.command()
+def info(effect: Effect, classic: Classic = None, as_json: AsJson = False) -> None:
+    """Show an effect's parameters: type, default, range and help."""
+    from demofx import catalogue
+
+    catalogue.print_params(effect, classic, as_json)
+
+
+@app.command()
+def new(file: Annotated[Path, typer.Argument(metavar="FILE.fs")], force: Force = False) -> None:
+    """Write a short ISF shader to start from."""
+    from demofx.files import SHADERS, absolute, check_output, write_text
+
+    check_output(absolute(file), force)
+    write_text(absolute(file), (SHADERS / "user/starter.fs").read_text(encoding="utf-8"))
+    print(f"Wrote {file}. Open it with demofx and edit it; the window follows each save.")
+
+
+@app.command()
+def bench(
+    effects: Annotated[list[str] | None, typer.Argument(metavar="[EFFECT]...", help="[default: all]")] = None,
+    sizes: Annotated[list[str] | None, typer.Option("--size", metavar="WxH", help="Repeatable; canvas is a classic look's own. [default: 1080p, 4k]")] = None,
+    frames: Annotated[int, typer.Option(metavar="N", min=1, max=100_000, help="Frames to time for each row.")] = 60,
+    as_json: AsJson = False,
+) -> None:
+    """Measure frame times on this machine."""
+    from demofx import bench
+
+    bench.report(effects, sizes or ["1080p", "4k"], frames, as_json)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print("demofx:", " ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(status)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    command = typer.main.get_command(app)
+    if not arguments or arguments[0] not in ("play", "render", "list", "info", "new", "bench", "-h", "--help"):
+        arguments = ["play", *arguments]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a farm's polite kill keeps the work too
+    try:
+        with command.make_context("demofx", arguments) as context:
+            command.invoke(context)
+    except typer.Exit as done:
+        sys.exit(done.exit_code)
+    except typer.TyperException as error:
+        _fail(error.format_message(), InputError.exit_status)
+    except DemofxError as error:
+        _fail(str(error), error.exit_status)
+    except MemoryError:
+        _fail("out of memory; try a smaller --size or --scale", DemofxError.exit_status)
+    except KeyboardInterrupt as interrupt:
+        _fail("; ".join(["interrupted", *getattr(interrupt, "__notes__", [])]), 128 + signal.SIGINT)

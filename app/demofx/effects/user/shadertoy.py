@@ -1,0 +1,128 @@
+"""Shadertoy's image shaders, with sliders for uniforms that the user adds."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from demofx.effects.user.dialect import modernised, without_uniforms
+from demofx.effects.user.shader import START_DATE, Moment, UserShader, number_param, vector_param
+from demofx.errors import InputError, located
+from demofx.files import locate
+from demofx.gl.source import Source, load_source, read_shader
+from demofx.params import Colour, Image, Integer, Number, Param, Switch, finite
+
+_CHANNELS = [f"iChannel{index}" for index in range(4)]
+_BUILT_IN = [
+    *"iResolution iTime iTimeDelta iFrameRate iFrame iMouse iDate iSampleRate".split(),
+    *("iChannelTime", "iChannelResolution", *_CHANNELS),
+]
+_UNIFORM = re.compile(r"\buniform\s+(?:\w+p\s+)?(float|int|bool|vec[234]|sampler2D)\s+([^;]{1,400});")
+_NUMBER = r"[-+]?(?:\d+(?:\.\d+|\.(?!\.))?|\.\d+)(?:[eE][-+]?\d+)?"
+_RANGE = re.compile(
+    rf"(?:range\W*?)?[\[(]?\s*({_NUMBER})\s*(?:\.{{2,3}}|to\b)\s*({_NUMBER})\s*[\])]?"
+    rf"|(?:range\W*?[\[(]?|\[)\s*({_NUMBER})[\s,]+({_NUMBER})\s*[\])]?"
+    rf"|min\W*?({_NUMBER})[\s,]+max\W*?({_NUMBER})"
+)
+_LEADING = re.compile(rf"(?:default\b|vec\d|[\s,:=()\[\]]|{_NUMBER}(?!\w))*")
+
+
+def _image(name: str, default: str) -> Image:
+    return Image(name, default, "An image, a video, an effect, or self", keeps_alpha=True, mipmaps=True, may_be_own_frame=True)
+
+
+def _slider(name: str, glsl_type: str, note: str) -> Param:
+    """`note` is the initialiser and the trailing comment, such as "0.5 [0, 2] How fast"."""
+    count = int(glsl_type[-1]) if glsl_type.startswith("vec") else 1
+    if glsl_type == "bool":
+        word = re.match(r"\W*(?:default\W*)?(true|false|on|off|1|0)\b", note)
+        return Switch(name, bool(word and word[1] in ("true", "on", "1")), note[word.end() if word else 0 :].strip())
+    if count > 2 and (code := re.search(r"#[0-9a-fA-F]{3,8}\b", note)):
+        return Colour(name, code[0], note[code.end() :].strip(), channels=count)
+
+    ends: list[float] = []
+    if ranges := list(_RANGE.finditer(note)):
+        ends = [finite(end) for end in ranges[-1].groups() if end]
+        note = note[: ranges[-1].start()] + " " + note[ranges[-1].end() :]
+    leading = _LEADING.match(note)
+    assert leading
+    numbers = [finite(n) for n in re.findall(_NUMBER, re.sub(r"vec\d", "", leading[0]))]
+    help = note[leading.end() :].strip()
+    if not ends and len(numbers) == count + 2:
+        numbers, ends = numbers[:count], numbers[count:]
+    if len(numbers) not in (0, 1, count):
+        raise InputError(f"cannot tell the default of {name} from its range; write it as // 0.5 [0, 2]")
+    low, high = ends or (None, None)
+    if count == 1:
+        return number_param(Integer if glsl_type == "int" else Number, name, help, next(iter(numbers), None), low, high)
+    default = (numbers or [0.0]) * (1 if len(numbers) == count else count)
+    if count > 2 and not ends and re.search("colou?r|tint", name, re.IGNORECASE):
+        colour = Colour(name, None, help, channels=count)
+        return replace(colour, default=colour.clamp(default))
+    return vector_param(name, help, default, ends[:1] * count, ends[1:] * count)
+
+
+def _added_uniforms(source: Source) -> Iterator[Param]:
+    raw_lines = cache(lambda file: read_shader(file).split("\n"))
+    for line in source.lines:
+        for glsl_type, declared in _UNIFORM.findall(line.text):
+            raw = raw_lines(line.file)[(line.number or 1) - 1]
+            comment = re.search(r";\s*/[/*](.{0,400})", raw)
+            note = comment[1].partition("*/")[0].strip() if comment else ""
+            names, _, initial = declared.partition("=")
+            for name in filter(str.isidentifier, map(str.strip, names.split(","))):
+                if glsl_type == "sampler2D":
+                    yield _image(name, "landscape")
+                    continue
+                with located(f"{line.file}:{line.number}"):
+                    param = _slider(name, glsl_type, f"{initial} {note}")
+                    param.parse(param.default)
+                yield replace(param, help=param.help or name)
+
+
+def _channels(path: Path, code: str) -> Iterator[Param]:
+    """Those in use. A comment such as "// iChannel0: self" gives one its default."""
+    given = dict(re.findall(r"^[ \t]*//[ \t]*(iChannel[0-3]) *[:=] *(self|\S+\.\w+)[ \t]*$", read_shader(path), re.MULTILINE))
+    for name in _CHANNELS:
+        if name in code or "iChannelResolution" in code:
+            yield _image(name, locate(given.get(name, "landscape"), path.parent))
+
+
+def _uniforms(moment: Moment) -> dict[str, Any]:
+    year, month, day, seconds = moment.date
+    sizes = [(*moment.images[name].size, 1) if name in moment.images else (0, 0, 1) for name in _CHANNELS]
+    return {
+        "iResolution": (*moment.size, 1),
+        "iTime": moment.seconds,
+        "iTimeDelta": 1 / 60,
+        "iFrameRate": 60,
+        "iFrame": moment.frame,
+        "iMouse": moment.mouse,
+        "iDate": (year, month - 1, day, seconds),  # the site counts months from 0
+        "iSampleRate": 44100,
+        "iChannelTime": np.full(4, moment.seconds, "f4"),
+        "iChannelResolution": np.array(sizes, "f4"),
+    }
+
+
+def read(path: Path, source: Source) -> UserShader:
+    source = without_uniforms(source, _BUILT_IN)
+    params = [*_added_uniforms(source), *_channels(path, source.text)]
+    # Many shaders add to their output before they set it.
+    body = modernised(source).rewritten(lambda text: re.sub(r"(\bmainImage\s*\(\s*)out\b", r"\1inout", text))
+    entry = Source.written_for(path, load_source("user/shadertoy_main.glsl").text.splitlines())
+    fragment, vertex = load_source("user/shadertoy.glsl") + body + entry, load_source("user/isf_vertex.glsl") + load_source("user/isf_plain.glsl")
+    return UserShader(
+        path,
+        "A Shadertoy shader",
+        (*params, *([START_DATE] if "iDate" in source.text else [])),
+        _uniforms,
+        fragment=lambda _: fragment,
+        vertex=lambda _: vertex,
+        ignores_alpha=True,
+        covers_frame="discard" not in source.text,
+    )

@@ -1,0 +1,63 @@
+"""Single pictures, and numbered sequences of them."""
+
+import os
+import re
+from pathlib import Path
+
+import PIL.Image
+
+from demofx.errors import InputError
+from demofx.export.formats import no_alpha
+from demofx.files import check_output, drafting
+from demofx.images import Pixels
+from demofx.sizes import Size
+
+_JPEG = {"quality": 95, "subsampling": 0}
+STILL_FORMATS: dict[str, dict[str, int]] = {
+    ".png": {"compress_level": 3},  # dither leaves the higher levels little to gain
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".webp": {"lossless": True, "exact": True, "quality": 20, "method": 1},
+}
+_WEBP_SIDE = 16383
+
+FRAME_NUMBER = re.compile(r"%(0[1-9])?d")
+
+
+def check_still(path: Path, size: Size, alpha: bool) -> None:
+    if alpha and STILL_FORMATS[path.suffix.lower()] is _JPEG:
+        raise no_alpha("JPEG")
+    if path.suffix.lower() == ".webp" and max(size) > _WEBP_SIDE:
+        raise InputError(f"WebP holds at most {_WEBP_SIDE} pixels a side")
+
+
+def save_still(pixels: Pixels, path: Path, alpha: bool = False) -> None:
+    """`path` is replaced only once the new file is whole."""
+    image = PIL.Image.fromarray(pixels)
+    with drafting(path) as draft:
+        (image if alpha else image.convert("RGB")).save(draft, None, **STILL_FORMATS[path.suffix.lower()])
+        draft.replace(path)
+
+
+class SequenceSink:
+    """Frames are numbered from time 0, so that ranges rendered apart fill one folder."""
+
+    def __init__(self, pattern: Path, numbers: range, alpha: bool, force: bool) -> None:
+        self._pattern, self._alpha = pattern, alpha
+        self._numbers = iter(numbers)
+        folder = pattern.parent
+        if not os.path.lexists(folder):
+            check_output(folder, force=False)
+            folder.mkdir()
+        check_output(self._path(numbers[0]), force)
+        before, after = map(re.escape, FRAME_NUMBER.split(pattern.name, maxsplit=1)[::2])
+        for file in folder.iterdir():
+            number = re.fullmatch(f"{before}([0-9]+){after}", file.name)
+            if number and int(number[1]) in numbers:
+                check_output(self._path(int(number[1])), force)
+
+    def _path(self, number: int) -> Path:
+        return self._pattern.with_name(FRAME_NUMBER.sub(lambda spec: spec[0] % number, self._pattern.name, count=1))
+
+    def write(self, pixels: Pixels) -> None:
+        save_still(pixels, self._path(next(self._numbers)), self._alpha)

@@ -1,0 +1,103 @@
+"""Video files, through PyAV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, Interpolation, VideoReformatter
+
+from demofx.errors import DemofxError, InputError
+from demofx.export.formats import VideoFormat
+from demofx.files import drafting, unused
+from demofx.images import Pixels
+from demofx.sizes import Size
+
+_BT709_MATRIX = 1  # AVCOL_SPC_BT709
+
+
+def _palette_filter(size: Size, rate: Fraction) -> av.filter.Graph:
+    """Fits a palette to each frame. One for the whole clip would need every frame in memory."""
+    graph = av.filter.Graph()
+    source = graph.add_buffer(width=size[0], height=size[1], format=av.VideoFormat("rgba"), time_base=1 / rate)
+    split, fit = graph.add("split"), graph.add("palettegen", "stats_mode=single")
+    apply = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")  # ordered dither does not crawl
+    source.link_to(split)
+    split.link_to(apply, 0, 0)
+    split.link_to(fit, 1, 0)
+    fit.link_to(apply, 0, 1)
+    apply.link_to(graph.add("buffersink"))
+    graph.configure()
+    return graph
+
+
+class VideoSink:
+    def __init__(self, container: av.container.OutputContainer, video: VideoFormat, size: Size, rate: Fraction) -> None:
+        self.count = 0
+        self._container, self._video, self._rate = container, video, rate
+        stream = container.add_stream(video.encoder, rate, video.options)
+        assert isinstance(stream, av.VideoStream)
+        self._stream = stream
+        stream.width, stream.height = size
+        stream.pix_fmt = video.pixels
+        encoder = stream.codec_context
+        encoder.thread_type = "AUTO"
+        if video.tag:
+            encoder.codec_tag = video.tag
+        if video.pixels.startswith("yuv"):
+            encoder.colorspace, encoder.color_range = _BT709_MATRIX, ColorRange.MPEG
+            encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        self._converter = VideoReformatter()
+        self._palette = _palette_filter(size, rate) if video.pixels == "pal8" else None
+        try:
+            encoder.open()
+        except av.FFmpegError as error:
+            raise InputError(f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: {error.strerror}") from None
+        container.start_encoding()
+
+    def write(self, pixels: Pixels) -> None:
+        frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
+        frame.pts, frame.time_base = self.count, 1 / self._rate
+        if self._palette:
+            self._palette.vpush(frame)
+            frame = self._palette.vpull()
+        elif self._video.pixels.startswith("yuv"):
+            frame = self._converter.reformat(
+                frame,
+                format=self._video.pixels,
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                interpolation=Interpolation.BILINEAR,
+            )
+            frame.color_primaries, frame.color_trc = ColorPrimaries.BT709, ColorTrc.BT709  # ProRes tags each frame
+        self._container.mux(self._stream.encode(frame))
+        self.count += 1
+
+    def finish(self) -> None:
+        self._container.mux(self._stream.encode(None))
+        self._container.close()
+
+
+@contextmanager
+def video_file(path: Path, video: VideoFormat, size: Size, rate: Fraction) -> Iterator[VideoSink]:
+    """`path` is replaced only by a whole video. After Ctrl-C, what there is is kept as NAME.partial.EXT."""
+    with drafting(path) as draft:
+        container = av.open(f"file:{draft}", "w", video.container, container_options=video.container_options)
+        try:
+            sink = VideoSink(container, video, size, rate)
+            try:
+                yield sink
+            except KeyboardInterrupt as interrupt:
+                if sink.count:
+                    sink.finish()
+                    partial = draft.rename(unused(path.with_suffix(f".partial{path.suffix}")))
+                    interrupt.add_note(f"kept {sink.count} frames in {partial}")
+                raise
+            sink.finish()
+            draft.replace(path)
+        except av.FFmpegError as error:
+            raise DemofxError(f"cannot write {path}: {error.strerror}") from None
+        finally:
+            with suppress(av.FFmpegError):
+                container.close()

@@ -1,0 +1,5 @@
+#version 330 core
+// The ground for a user's pass that may leave pixels undrawn.
+#include "user/to_frame.glsl"
+
+void fx_main() {}

@@ -1,0 +1,3 @@
+#include "user/isf.glsl"
+
+in vec2 isf_FragNormCoord;

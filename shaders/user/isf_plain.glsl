@@ -1,0 +1,5 @@
+// The vertex shader of an ISF file that has no .vs.
+
+void main() {
+    isf_vertShaderInit();
+}
