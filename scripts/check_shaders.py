@@ -35,7 +35,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sheets", type=Path)
     arguments = parser.parse_args()
-    files = sorted(file for file in arguments.folder.rglob("*") if file.is_file() and (file.suffix == ".fs" or is_shader(file)))
+    files = sorted(
+        file
+        for file in arguments.folder.rglob("*")
+        if file.is_file() and (file.suffix == ".fs" or is_shader(file))
+    )
     ctx = create_headless()
     pictures = {}
     for file in files:

@@ -20,7 +20,7 @@ CLASSIC_SIDE = 256
 
 def smoothstep(low: float, high: float, value: Field) -> Field:
     t = np.clip((value - low) / (high - low), 0, 1)
-    return t * t * (3 - 2 * t)
+    return np.asarray(t * t * (3 - 2 * t))
 
 
 def spanning(field: Field) -> Field:
@@ -131,7 +131,7 @@ def panels(rng: Rng) -> Field:
     plate, lamp = ImageDraw.Draw(plates), ImageDraw.Draw(lamps)
 
     def fill(left: int, top: int, width: int, height: int) -> None:
-        if max(width, height) > 9 or (max(width, height) > 3 and rng.random() < 0.55):
+        if max(width, height) > 7 or (max(width, height) > 3 and rng.random() < 0.45):
             if width > height:
                 cut = int(rng.integers(2, width - 1))
                 fill(left, top, cut, height)
@@ -162,14 +162,15 @@ def panels(rng: Rng) -> Field:
             box = (left * unit + 22, top * unit, left * unit + 38, (top + 13) * unit)
             lamp.rounded_rectangle(box, 8, 0.76)
         lamp.rounded_rectangle(((left + 1) * unit, 16, (left + 15) * unit, 44), 12, 1.0)  # a ring round it
-    metal, light = blurred(np.asarray(plates), 2.2), blurred(np.asarray(lamps), 1.6)
-    surface = 0.03 + 0.2 * metal + 0.13 * relief(9 * metal) + 0.008 * clouds(rng, SIDE, 1.3, 4)
-    spill = 0.55 * blurred(light, 12) + 1.3 * blurred(light, 70) * (0.3 + metal)
-    return np.maximum(np.minimum(surface + spill, 0.6), light)
+    metal, light = blurred(np.asarray(plates), 1.1), blurred(np.asarray(lamps), 0.9)
+    wear = 0.016 * clouds(rng, SIDE, 1.15, 6) + 0.008 * rng.normal(size=SIDE)  # and brushed lengthwise
+    surface = 0.04 + 0.21 * metal**2 + 0.03 * metal + 0.17 * relief(5 * metal) + metal * wear
+    spill = 0.6 * blurred(light, 16) + 1.7 * blurred(light, 80) * (0.3 + metal)
+    return np.asarray(np.maximum(np.minimum(surface + spill, 0.6), light))
 
 
 def classic_map(rng: Rng) -> Field:
-    return spanning(clouds(rng, CLASSIC_SIDE, 2.1))
+    return spanning(clouds(rng, CLASSIC_SIDE, 1.95))
 
 
 def classic_clouds(rng: Rng) -> Field:
@@ -197,7 +198,7 @@ def landscape(rng: Rng) -> Field:
         mist = smoothstep(0, 0.25, down - ridge)[..., None]
         rock = colour * (1 + 0.16 * relief(25 * clouds(rng, SIDE, 1.8, 8))[:1080, :1920, None]) + 0.16 * mist
         picture += smoothstep(0, 0.0016, down - ridge)[..., None] * (rock - picture)
-    return picture
+    return np.asarray(picture)
 
 
 RECIPES: dict[str, Callable[[Rng], Field]] = {

@@ -74,7 +74,9 @@ def measure(renderer: Renderer, frames: int) -> dict[str, Any]:
     }
 
 
-def _rows(ctx: moderngl.Context, effects: list[str], sizes: list[Size | None], frames: int) -> Iterator[dict[str, Any]]:
+def _rows(
+    ctx: moderngl.Context, effects: list[str], sizes: list[Size | None], frames: int
+) -> Iterator[dict[str, Any]]:
     for effect in effects:
         has_classic = effect in BUILT_IN and BUILT_IN[effect].classic
         for classic in (False, True) if has_classic else (None,):

@@ -30,14 +30,21 @@ def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[obj
 
 def print_effects(as_json: bool) -> None:
     effects = [
-        {"name": name, "summary": looks.hd.summary, "classic": bool(looks.classic), "presets": list(built_in_presets(name))}
+        {
+            "name": name,
+            "summary": looks.hd.summary,
+            "classic": bool(looks.classic),
+            "presets": list(built_in_presets(name)),
+        }
         for name, looks in BUILT_IN.items()
     ]
     if as_json:
         print(json.dumps(effects, indent=2))
         return
     rows = ((name, ", ".join(built_in_presets(name)), looks.hd.summary) for name, looks in BUILT_IN.items())
-    print_table("Open one with: demofx EFFECT [--preset NAME] [--classic]", ("effect", "presets", "what it is"), rows)
+    print_table(
+        "Open one with: demofx EFFECT [--preset NAME] [--classic]", ("effect", "presets", "what it is"), rows
+    )
 
 
 def allowed_text(param: Param) -> str:
@@ -54,10 +61,18 @@ def print_params(effect: str, classic: bool | None, as_json: bool) -> None:
     look = find_look(scene.effect, scene.classic)
     if as_json:
         params = [param.describe() for param in look.declared]
-        print(json.dumps({"effect": scene.effect, "classic": scene.classic, "summary": look.summary, "params": params}, indent=2))
+        print(
+            json.dumps(
+                {"effect": scene.effect, "classic": scene.classic, "summary": look.summary, "params": params},
+                indent=2,
+            )
+        )
         return
     defaults = look.defaults()
-    rows = ((one.name, one.kind, one.text(defaults[one.name]), allowed_text(one), one.help) for one in look.declared)
+    rows = (
+        (one.name, one.kind, one.text(defaults[one.name]), allowed_text(one), one.help)
+        for one in look.declared
+    )
     print_table(f"{scene.effect}: {look.summary}", ("name", "type", "default", "range", "help"), rows)
     if any(param.kind == "palette" for param in look.declared):
         print("\nPalettes:", ", ".join(PALETTES))

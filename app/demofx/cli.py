@@ -26,9 +26,14 @@ _EFFECT_HELP = "marble, tunnel, smoke or trails, or the path of a preset, a take
 Effect = Annotated[str, typer.Argument(metavar="EFFECT", help=_EFFECT_HELP)]
 Classic = Annotated[bool | None, typer.Option("--classic/--no-classic", help="The published 8-bit look.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Picks the random pattern. [default: 0]")]
-SizeText = Annotated[str | None, typer.Option("--size", metavar="WxH", help="1920x1080, 720p, 1080p, 4k or 8k.")]
+SizeText = Annotated[
+    str | None, typer.Option("--size", metavar="WxH", help="1920x1080, 720p, 1080p, 4k or 8k.")
+]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="A preset from `demofx list`.")]
-Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter from `demofx info`; repeatable.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A parameter from `demofx info`; repeatable."),
+]
 Scale = Annotated[float, typer.Option(metavar="X", help="Draw below or above the size; 2 is supersampling.")]
 Alpha = Annotated[bool, typer.Option("--alpha", help="Leave the background transparent.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
@@ -58,7 +63,10 @@ def play(
     alpha: Alpha = False,
     fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Start in fullscreen.")] = False,
     monitor: Annotated[int | None, typer.Option(metavar="N", help="The monitor to open on, from 1.")] = None,
-    osc: Annotated[str | None, typer.Option(metavar="[HOST:]PORT", help="Listen for OSC, on 127.0.0.1 unless a host is named.")] = None,
+    osc: Annotated[
+        str | None,
+        typer.Option(metavar="[HOST:]PORT", help="Listen for OSC, on 127.0.0.1 unless a host is named."),
+    ] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Record a take.")] = None,
     force: Force = False,
 ) -> None:
@@ -86,12 +94,25 @@ def render(
     effect: Effect,
     output: Annotated[
         str,
-        typer.Option("--output", "-o", metavar="FILE", help=".png, .jpg, .webp, .mp4, .webm, .mov, .gif, frames/%05d.png, or - for raw RGBA."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help=".png, .jpg, .webp, .mp4, .webm, .mov, .gif, frames/%05d.png, or - for raw RGBA.",
+        ),
     ],
-    time: Annotated[str | None, typer.Option(metavar="T", help="A still's time in seconds. [default: 4]")] = None,
-    duration: Annotated[str | None, typer.Option(metavar="S", help="A video's length in seconds. [default: a take's own]")] = None,
-    start: Annotated[str | None, typer.Option(metavar="T", help="The time of a video's first frame. [default: 0]")] = None,
-    fps: Annotated[str | None, typer.Option(metavar="N", help="30, 29.97, 30000/1001... [default: 60; GIF 50]")] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="T", help="A still's time in seconds. [default: 4]")
+    ] = None,
+    duration: Annotated[
+        str | None, typer.Option(metavar="S", help="A video's length in seconds. [default: a take's own]")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="T", help="The time of a video's first frame. [default: 0]")
+    ] = None,
+    fps: Annotated[
+        str | None, typer.Option(metavar="N", help="30, 29.97, 30000/1001... [default: 60; GIF 50]")
+    ] = None,
     loop: Annotated[bool, typer.Option("--loop", help="Make the video loop with no visible join.")] = False,
     classic: Classic = None,
     seed: Seed = None,
@@ -101,7 +122,9 @@ def render(
     scale: Scale = 1.0,
     alpha: Alpha = False,
     codec: Annotated[str | None, typer.Option(metavar="NAME", help="h264 or hevc, for .mp4.")] = None,
-    crf: Annotated[int | None, typer.Option(metavar="N", help="Quality of .mp4 and .webm; lower is better.")] = None,
+    crf: Annotated[
+        int | None, typer.Option(metavar="N", help="Quality of .mp4 and .webm; lower is better.")
+    ] = None,
     encoder_preset: Annotated[str | None, typer.Option(metavar="NAME", help="ultrafast to veryslow.")] = None,
     force: Force = False,
 ) -> None:
@@ -161,8 +184,15 @@ def new(file: Annotated[Path, typer.Argument(metavar="FILE.fs")], force: Force =
 @app.command()
 def bench(
     effects: Annotated[list[str] | None, typer.Argument(metavar="[EFFECT]...", help="[default: all]")] = None,
-    sizes: Annotated[list[str] | None, typer.Option("--size", metavar="WxH", help="Repeatable; canvas is a classic look's own. [default: 1080p, 4k]")] = None,
-    frames: Annotated[int, typer.Option(metavar="N", min=1, max=100_000, help="Frames to time for each row.")] = 60,
+    sizes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--size", metavar="WxH", help="Repeatable; canvas is a classic look's own. [default: 1080p, 4k]"
+        ),
+    ] = None,
+    frames: Annotated[
+        int, typer.Option(metavar="N", min=1, max=100_000, help="Frames to time for each row.")
+    ] = 60,
     as_json: AsJson = False,
 ) -> None:
     """Measure frame times on this machine."""
@@ -179,7 +209,16 @@ def _fail(message: str, status: int) -> NoReturn:
 def main() -> None:
     arguments = sys.argv[1:]
     command = typer.main.get_command(app)
-    if not arguments or arguments[0] not in ("play", "render", "list", "info", "new", "bench", "-h", "--help"):
+    if not arguments or arguments[0] not in (
+        "play",
+        "render",
+        "list",
+        "info",
+        "new",
+        "bench",
+        "-h",
+        "--help",
+    ):
         arguments = ["play", *arguments]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a farm's polite kill keeps the work too
     try:

@@ -14,11 +14,11 @@ PALETTES = {
     "ink": "#f7f3ea #cfdfe6 #4f9cc4 #1c3f94 #090c2c",
     "sky": "#1657bd #2f7fdb #78b4ee #dcebf9 #ffffff",
     "lava": "#050203 #2a0608 #a3160b #f97a12 #ffe9a0",
-    "neon": "#03020c #16094a #7a1ad6 #ff3d9a #56f0ff",
+    "neon": "#02030c #171a5e #8420d8 #ff3d9a #56f0ff",
     "sandstone": "#120a07 #4f2d18 #a56a38 #dcae72 #f7e6c2",
     "ice": "#020a1c #0a3a78 #2a92d6 #9fe2f5 #ffffff",
     "aurora": "#14e0b0 #1c8cff #8a4dff #ff3f9e #ffa53d",
-    "ember": "#ff3a0a #ff7a14 #ffb640",
+    "ember": "#ff4a08 #ff7612 #ffa52e",
     "gold": "#ff7a1f #ffb84a #ffe6b0",
     "ocean": "#1450ff #1fa8ff #8fe8ff",
     "rainbow": "#ff2d2d #ffb01f #3fe04a #1fc4ff #6a3dff #ff3dc8",
@@ -29,13 +29,18 @@ PALETTES = {
 def to_linear(srgb: ArrayLike) -> NDArray[np.float64]:
     """Light from sRGB values (IEC 61966-2-1)."""
     value = np.asarray(srgb, dtype=float)
-    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4))
 
 
 @lru_cache(maxsize=64)
 def light_of(colour: Rgb, strength: float = 1.0) -> Rgb:
     """A colour as a vec3 of linear light."""
     return tuple((to_linear(colour) * strength).tolist())
+
+
+def root_of(colour: Rgb) -> Rgb:
+    """A colour as a vec3 of the square roots of its light."""
+    return tuple(channel**0.5 for channel in light_of(colour))
 
 
 def along_palette(stops: tuple[Rgb, ...], position: float) -> Rgb:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from demofx import limits
 from demofx.errors import InputError
@@ -38,7 +38,7 @@ def _decoding(source: object) -> Iterator[None]:
 def open_still(path: Path) -> Image.Image | None:
     """The decoded image, or None if the file is something else. An animated GIF counts as video."""
     file_size(path)
-    with _decoding(path), suppress(Image.UnidentifiedImageError), Image.open(path) as image:
+    with _decoding(path), suppress(UnidentifiedImageError), Image.open(path) as image:
         if image.format == "MPEG" or (image.format == "GIF" and getattr(image, "is_animated", False)):
             return None
         check_pixel_count(image.size)

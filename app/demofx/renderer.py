@@ -70,9 +70,7 @@ class Renderer:
             cleanup.callback(self.gpu.release)
             self._feeds = Feeds(self.ctx, self._nest, (*_within, str(scene.file or scene.effect)))
             cleanup.callback(self._feeds.release)
-            self._stage = Stage(
-                self.gpu, self.values, self._feeds.open, scene.seed, (1, 1), 1, alpha
-            )
+            self._stage = Stage(self.gpu, self.values, self._feeds.open, scene.seed, (1, 1), 1, alpha)
             self.resize(scene.size or (look.canvas(self.values) if look.canvas else DEFAULT_SIZE), scale)
             self._feeds.load(look.params, self.values, 0)
             self._feeds.seek(0)
@@ -202,14 +200,10 @@ class Renderer:
         """Takes up edited files, keeping time, parameters and feedback. A broken one changes nothing."""
         self._enter()
         self._feeds.reload(changed, self.time)
-        if not changed - self._feeds.files and not changed & self._effect.files:
+        if not changed & self._effect.files:
             return
         look = find_look(self.scene.effect, self.scene.classic)
-        defaults = self.look.defaults()
-        tweaks = {
-            name: value for name, value in self.values.items() if not np.array_equal(value, defaults[name])
-        }
-        values = look.defaults() | values_that_fit(look, tweaks)
+        values = look.defaults() | values_that_fit(look, self.look.tweaks(self.values))
         with self._feeds.loading(look.params, values, self.time, whole=True):
             self._effect.reload(look, values)
         self.look = look

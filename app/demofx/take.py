@@ -78,7 +78,6 @@ class TakeWriter:
 
     def __init__(self, path: Path, scene: Scene, look: Look) -> None:
         self.path = path
-        self.look = look
         self._written_to = 0
         self._append(scene_to_table(scene, look, path.parent), mode="w")
 
@@ -89,15 +88,15 @@ class TakeWriter:
         except OSError as error:
             raise DemofxError(f"cannot write {self.path}: {error.strerror}") from None
 
-    def write(self, event: Event) -> None:
+    def write(self, event: Event, look: Look) -> None:
         table: dict[str, Any] = {"t": event.time / SECOND}
         if event.values:
-            table["set"] = plain_values(self.look, event.values, self.path.parent)
+            table["set"] = plain_values(look, event.values, self.path.parent)
         if event.pointer:
             table |= {"pointer": [event.pointer.x, event.pointer.y], "down": event.pointer.down}
         self._append(table)
         self._written_to = event.time
 
-    def keep_alive(self, time: int) -> None:
-        if time - self._written_to >= _HEARTBEAT:
-            self.write(Event(time))
+    def is_quiet(self, time: int) -> bool:
+        """Whether an empty event is due, to mark how far the take has got."""
+        return time - self._written_to >= _HEARTBEAT

@@ -20,11 +20,11 @@ float ditherNoise() {
     return float(int((place.x * 3242174889u + place.y * 2447445414u) >> 24)) * (1.0 / 256.0);
 }
 
-vec3 display(vec3 light, float knee) {
-    return srgbOfRoot(toneMap(sqrt(light), knee));
+uint finishRoot(vec3 root) {
+    return packBytes(ivec4(srgbOfRoot(root) * 255.0 + ditherNoise(), 255));
 }
 
 // `light` must not be negative.
 uint finish(vec3 light, float knee) {
-    return packBytes(ivec4(display(light, knee) * 255.0 + ditherNoise(), 255));
+    return finishRoot(toneMap(sqrt(light), knee));
 }

@@ -2,13 +2,14 @@
 #include "lib/finish.glsl"
 #include "lib/transparency.glsl"
 
-flat in vec3 background;
+flat in vec3 background; // a root; it is not tone-mapped, so it comes out as the very colour asked for
 
 // `light` is what the effect gives off, and `coverage` how much of the background it hides.
 uint finishOverlay(vec3 light, float coverage, float knee) {
+    vec3 root = toneMap(sqrt(bleach(light)), knee);
 #ifdef TRANSPARENT
-    return packPixel(liftOffBlack(display(bleach(light), knee), coverage), ditherNoise());
+    return packPixel(liftOffBlack(srgbOfRoot(root), coverage), ditherNoise());
 #else
-    return finish(bleach(light) + background * (1.0 - coverage), knee);
+    return finishRoot(root + (1.0 - root) * background * (1.0 - coverage));
 #endif
 }

@@ -48,8 +48,8 @@ void main() {
     velocity += (force * hand - velocity) * min(cover * force * length(hand) * 0.35, 0.9);
     heat += down ? (1.5 - heat) * min(0.25 * cover, 1.0) : 0.0;
 
-    vec2 acceleration = vec2(0.0, 1.2 * lift * heat)
-        + 14.0 * swirl * confinement()
+    vec2 acceleration = vec2(0.0, 0.5 * lift * heat)
+        + 7.5 * swirl * confinement()
         + turbulence * (0.06 + 0.9 * heat) * gust(place - vec2(0.5 * aspect, 0.0));
     velocity = mix(velocity + acceleration * STEP, vec2(0.0, updraft), calmed);
     blown = vec4(velocity * (TOP_SPEED / max(length(velocity), TOP_SPEED)), heat, 0.0);

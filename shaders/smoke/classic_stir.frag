@@ -2,20 +2,18 @@
 // Adds a tick's gusts to the wind map, each clamped on its own, then damps it.
 #include "lib/classic.glsl"
 
-const int MOST_GUSTS = 11;
 const int GUST_SIDE = 80;
 
 uniform sampler2D wind;
-uniform ivec4 gusts[MOST_GUSTS]; // corner, and what it adds to red and green
-uniform int gust_count;
-uniform int heat;
+flat in ivec4 gusts[11]; // corner, and what it adds to red and green; spare ones lie off the map
+flat in int heat;
 
 out vec2 stirred;
 
 void main() {
     ivec2 place = canvasPixel();
     ivec2 value = ivec2(texelFetch(wind, place, 0).rg);
-    for (int i = 0; i < gust_count; i++) {
+    for (int i = 0; i < gusts.length(); i++) {
         ivec2 offset = place - gusts[i].xy;
         if (offset == clamp(offset, 0, GUST_SIDE - 1)) {
             value = clamp(value + gusts[i].zw, 0, 255);

@@ -1,29 +1,31 @@
 #version 330 core
-// Everything smooth that the draw needs, on the wind grid.
+// All the lighting that is smooth, on a coarse grid.
 #include "smoke/stage.glsl"
 
 uniform sampler2D density; // shrunk to this grid
+uniform sampler2D halo;
 uniform sampler2D wind;
-flat in vec2 to_light; // one picture height, in uv
+flat in vec2 to_light;
 flat in float shadow;
 flat in float glow;
-flat in float ahead; // seconds since the last tick
+flat in float haze;
+flat in float exposure;
 
 in vec2 uv;
-out vec4 lighting; // how far the smoke has moved since that tick, light that gets through, own light
+out vec4 lighting; // light scattered by the air, and light on the smoke
 
-const int STEPS = 8;
+const int STEPS = 6;
 
 void main() {
-    vec4 air = texture(wind, uv);
-    vec2 moved = inUv(air.xy * ahead);
-    vec2 sideways = inUv(onStage(to_light).yx * vec2(1.0, -1.0));
+    vec2 forwards = inUv(to_light), sideways = inUv(vec2(to_light.y, -to_light.x));
     float blocked = 0.0;
     for (int i = 1; i <= STEPS; i++) {
         // A widening zigzag: the further the smoke, the softer its shadow.
-        float away = 0.006 * float(i) + 0.0012 * float(i * i);
+        float away = 0.008 * float(i) + 0.002 * float(i * i);
         float side = 0.25 * float(2 * (i & 1) - 1);
-        blocked += texture(density, uv - moved + away * (to_light + side * sideways)).a;
+        blocked += texture(density, uv + away * (forwards + side * sideways)).a;
     }
-    lighting = vec4(moved, 1.0 / (1.0 + 0.35 * shadow * blocked), glow * air.z);
+    float on_smoke = 0.2 + 3.9 / (1.0 + 0.8 * shadow * blocked) + glow * texture(wind, uv).z;
+    vec4 around = texture(halo, uv);
+    lighting = exposure * vec4(0.3 * haze * around.rgb / (1.0 + 0.7 * around.a), on_smoke);
 }

@@ -1,5 +1,6 @@
 #version 330 core
-// The wind's divergence, less what the first guess at the pressure already takes out.
+// The wind's divergence, less what the first guess at the pressure already takes out. With a margin all round.
+#include "smoke/grid.glsl"
 #include "smoke/pressure.glsl"
 
 uniform sampler2D wind;
@@ -7,8 +8,13 @@ uniform sampler2D pressure;
 
 out float divergence;
 
+vec2 windAt(int right, int up) { return cellAt(wind, right - REACH, up - REACH).xy; }
+float pressureAt(int right, int up) { return cellAt(pressure, right - REACH, up - REACH).r; }
+
 void main() {
-    float outflow = cellAt(wind, 1, 0).x - cellAt(wind, -1, 0).x + cellAt(wind, 0, 1).y - cellAt(wind, 0, -1).y;
-    float around = cellAt(pressure, 1, 0).r + cellAt(pressure, -1, 0).r + cellAt(pressure, 0, 1).r + cellAt(pressure, 0, -1).r;
-    divergence = 0.5 * outflow - PRESSURE_KEPT * (around - 4.0 * cellAt(pressure, 0, 0).r);
+    float outflow = 0.5 * (windAt(1, 0).x - windAt(-1, 0).x + windAt(0, 1).y - windAt(0, -1).y);
+    float around = pressureAt(1, 0) + pressureAt(-1, 0) + pressureAt(0, 1) + pressureAt(0, -1);
+    ivec2 cell = ivec2(gl_FragCoord.xy) - REACH;
+    bool inside = cell == clamp(cell, ivec2(0), textureSize(wind, 0) - 1);
+    divergence = inside ? outflow - PRESSURE_KEPT * (around - 4.0 * pressureAt(0, 0)) : 0.0;
 }

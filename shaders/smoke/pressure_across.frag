@@ -3,11 +3,15 @@
 
 uniform sampler2D divergence;
 
-out vec4 partial;
+out vec4 partial; // with a margin above and below
+
+float divergenceAt(int right) {
+    return texelFetch(divergence, ivec2(gl_FragCoord.xy) + ivec2(REACH + right, 0), 0).r;
+}
 
 void main() {
-    partial = weights[0] * cellAt(divergence, 0, 0).r;
+    partial = weights[0] * divergenceAt(0);
     for (int i = 1; i <= REACH; i++) {
-        partial += weights[i] * (cellOrAir(divergence, ivec2(i, 0)).r + cellOrAir(divergence, ivec2(-i, 0)).r);
+        partial += weights[i] * (divergenceAt(i) + divergenceAt(-i));
     }
 }

@@ -6,13 +6,21 @@ uniform sampler2D wind;
 uniform sampler2D pressure;
 flat in float share; // of the push, 0 to 1
 
+in vec2 uv;
 out vec4 projected;
+
+// Over a few cells: confining the curl of single cells would fray the smoke's edges into saw teeth.
+float curl() {
+    vec2 reach = 1.5 / vec2(textureSize(wind, 0));
+    vec2 rising = texture(wind, uv + reach).xy - texture(wind, uv - reach).xy;
+    vec2 falling = texture(wind, uv + vec2(reach.x, -reach.y)).xy - texture(wind, uv + vec2(-reach.x, reach.y)).xy;
+    return (rising.y + falling.y - rising.x + falling.x) / 6.0;
+}
 
 void main() {
     vec4 here = cellAt(wind, 0, 0);
     vec2 slope = 0.5 * vec2(
         cellAt(pressure, 1, 0).r - cellAt(pressure, -1, 0).r,
         cellAt(pressure, 0, 1).r - cellAt(pressure, 0, -1).r);
-    float curl = 0.5 * (cellAt(wind, 1, 0).y - cellAt(wind, -1, 0).y - cellAt(wind, 0, 1).x + cellAt(wind, 0, -1).x);
-    projected = vec4(here.xy - share * slope, here.z, curl);
+    projected = vec4(here.xy - share * slope, here.z, curl());
 }

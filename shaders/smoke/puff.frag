@@ -16,6 +16,6 @@ void main() {
     // A fast stroke gives more, or it would spread one tick's smoke too thin to see.
     float given = amount * (0.22 + 0.9 * distance(path.xy, path.zw) / radius);
     // Uneven smoke is what the wind draws out into threads.
-    float grain = smoothstep(-1.0, 1.6, texture(noise, 0.04 * place / radius + grain_scroll).z);
-    added = vec4(colour, 1.0) * given * brushCover(place, path, radius) * (0.15 + 2.2 * grain);
+    float grain = texture(noise, 0.02 * place / radius + grain_scroll).z;
+    added = vec4(colour, 1.0) * given * brushCover(place, path, radius) * (0.08 + 1.8 * exp(-7.0 * grain * grain));
 }

@@ -16,5 +16,5 @@ float lineBefore(float distance_across) {
 
 void main() {
     float reach = max(abs(half_swept), 0.02 * softness);
-    added = vec4(light * (lineBefore(across + reach) - lineBefore(across - reach)) / (2.0 * reach), 0.0);
+    added = vec4(light, dot(light, vec3(1.0 / 3.0))) * (lineBefore(across + reach) - lineBefore(across - reach)) / (2.0 * reach);
 }

@@ -3,7 +3,7 @@
 #include "lib/bezier.glsl"
 
 const int SEGMENTS = 48;
-const float BRIGHTNESS = 0.22;
+const float BRIGHTNESS = 0.3;
 
 uniform mat4 to_clip;
 uniform sampler2D palette;

@@ -95,3 +95,12 @@ class Look:
 
     def defaults(self) -> Values:
         return {param.name: param.parse(param.default) for param in self.declared}
+
+    def tweaks(self, values: Values) -> Values:
+        """Those values that are not the default."""
+        defaults = self.defaults()
+        return {
+            name: value
+            for name, value in values.items()
+            if type(value) is not type(defaults[name]) or value != defaults[name]
+        }

@@ -30,7 +30,6 @@ MAP_SIDE = 512
 MAP_HEIGHTS = 3.0  # picture heights that a cloud map spans at scale 1
 
 
-
 class Marble(Effect):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
@@ -56,7 +55,7 @@ class Marble(Effect):
         material = self._material.texture()
         shape = material.width / material.height
         # A built-in texture tiles; the user's own is as large as covers the picture.
-        height = values["zoom"] * (1 if self._material.built_in else max(1, stage.aspect / shape))
+        height = values["zoom"] * (1 if self._material.is_tile else max(1, stage.aspect / shape))
         bend = Table(stage, "bend")
         self._bend(
             bend.target,

@@ -1,10 +1,15 @@
 """The surface of marble and tunnel: a texture, coloured and mipmapped once, not in every frame."""
 
+from collections.abc import Collection
+
 import moderngl
 
 from demofx.colours import gradient
 from demofx.effects.base import Stage
 from demofx.params import BUILT_IN_TEXTURES, Choice, Image, Palette, Param
+
+_TILES = BUILT_IN_TEXTURES.keys() - {"landscape"}
+_GREYS = _TILES - {"clouds", "tiles"}
 
 
 def material_params(texture: str, palette: str) -> tuple[Param, ...]:
@@ -14,7 +19,7 @@ def material_params(texture: str, palette: str) -> tuple[Param, ...]:
         Choice(
             "colours",
             "auto",
-            "Where colour comes from; auto is the palette for a built-in texture, and yours as it is",
+            "Where colour comes from; auto is the palette for a built-in grey texture, and yours as it is",
             ("auto", "palette", "texture"),
         ),
         Choice(
@@ -32,26 +37,25 @@ class Material:
         self._paint = stage.gpu.shader("lib/paint.frag")
         self._painted_from: object = None
 
-    def _chosen(self, name: str, option: str, *, auto_if_built_in: bool) -> bool:
-        values = self._stage.values
-        if values[name] != "auto":
-            return bool(values[name] == option)
-        return self.built_in == auto_if_built_in
+    def _is_one_of(self, names: Collection[str]) -> bool:
+        texture = self._stage.values["texture"]
+        return isinstance(texture, str) and texture in names
 
     @property
-    def built_in(self) -> bool:
-        texture = self._stage.values["texture"]
-        return isinstance(texture, str) and texture in BUILT_IN_TEXTURES
+    def is_tile(self) -> bool:
+        return self._is_one_of(_TILES)
 
     @property
     def mirrored(self) -> bool:
-        return self._chosen("edges", "mirror", auto_if_built_in=False)
+        edges = self._stage.values["edges"]
+        return not self.is_tile if edges == "auto" else edges == "mirror"
 
     def texture(self, glow: float = 0.0) -> moderngl.Texture:
         """`glow` is how much more light the brightest parts give. Multiply what is read by 1 + glow."""
         gpu, picture = self._stage.gpu, self._stage.pictures["texture"]
         palette = self._stage.values["palette"]
-        use_palette = self._chosen("colours", "palette", auto_if_built_in=True)
+        colours = self._stage.values["colours"]
+        use_palette = self._is_one_of(_GREYS) if colours == "auto" else colours == "palette"
         target = gpu.target("material", picture.texture.size, dtype="f1")
         recipe = picture.version, palette, use_palette, glow, self._paint.program
         if recipe != self._painted_from:

@@ -36,8 +36,8 @@ class Autopilot:
 
         curl = angle(0, 3.4) + 1.5 * math.sin(angle(1, 0.57))
         reach = 0.7 + 0.3 * math.sin(angle(2, 0.83))
-        x = 0.5 + 0.33 * math.sin(angle(3, 1.05)) + 0.075 * reach * math.cos(curl)
-        y = 0.68 + 0.12 * math.sin(angle(4, 0.71)) + 0.13 * reach * math.sin(curl)
+        x = 0.5 + 0.31 * math.sin(angle(3, 1.3)) + 0.075 * reach * math.cos(curl)
+        y = 0.75 + 0.08 * math.sin(angle(4, 0.71)) + 0.12 * reach * math.sin(curl)
         return (x, y), seconds < 3 or math.sin(angle(5, 1.3)) + 0.3 * math.sin(angle(6, 0.4)) > -0.95
 
 

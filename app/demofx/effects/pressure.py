@@ -1,4 +1,4 @@
-"""A pressure solve in two passes.
+"""Makes a wind map incompressible, with a pressure solve in two passes.
 
 Jacobi iterations from zero are a fixed convolution of the divergence, and its kernel is close to a
 sum of four separable ones: one for each channel of a texture. The idea is from "Compact Poisson
@@ -10,12 +10,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-REACH = 10  # cells each way; smoke/pressure.glsl has the same
-ITERATIONS = 48
+from demofx.gl.gpu import Gpu
+from demofx.gl.targets import PingPong
+
+REACH = 8  # cells each way; smoke/pressure.glsl has the same
+ITERATIONS = 40
 
 
 @cache
-def pressure_filter() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+def _weights() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Weights across and weights down, each (REACH + 1, 4), from the centre outwards."""
     kernel = np.zeros((2 * REACH + 1, 2 * REACH + 1))
     for _ in range(ITERATIONS):
@@ -28,3 +31,15 @@ def pressure_filter() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         np.ascontiguousarray(across[:4, REACH:].T, "f4"),
         np.ascontiguousarray(down[REACH:, :4] * strengths[:4], "f4"),
     )
+
+
+def project(gpu: Gpu, wind: PingPong, share: float) -> None:
+    """Takes `share` of the divergence out of the wind, and notes its curl."""
+    (columns, rows), (across, down) = wind.size, _weights()
+    pressure = gpu.ping_pong("pressure", wind.size, channels=1)
+    divergence = gpu.target("divergence", (columns + 2 * REACH, rows + 2 * REACH), channels=1)
+    partial = gpu.target("pressure across", (columns, rows + 2 * REACH))
+    gpu.shader("smoke/measure.frag")(divergence, wind=wind, pressure=pressure)
+    gpu.shader("smoke/pressure_across.frag")(partial, divergence=divergence, weights=across)
+    gpu.shader("smoke/pressure_down.frag")(pressure, partial=partial, pressure=pressure, weights=down)
+    gpu.shader("smoke/project.frag")(wind, wind=wind, pressure=pressure, share=share)

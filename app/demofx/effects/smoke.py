@@ -1,37 +1,38 @@
 """Smoke: the pointer paints a wind map, which displaces a density image into itself."""
 
 import math
-import random
 from typing import NamedTuple
 
 import numpy as np
 
 from demofx.clock import SECOND
-from demofx.colours import along_palette, light_of
+from demofx.colours import along_palette, light_of, root_of
 from demofx.effects.base import HD_TICK, Effect, Look, Stage
+from demofx.effects.halo import halo_of
 from demofx.effects.motion import Travel
 from demofx.effects.noise import clouds
 from demofx.effects.pointer import AUTOPILOT, Hand, Point, Stroke
-from demofx.effects.pressure import pressure_filter
+from demofx.effects.pressure import project
 from demofx.gl.targets import Frame, PingPong
 from demofx.params import Choice, Colour, Number, Palette
 from demofx.sizes import scaled
 
 PARAMS = (
     Number("swirl", 1.0, "Real flow: pressure, and curls that keep turning", 0, 2),
-    Number("turbulence", 0.5, "Gusts of noise in the wind", 0, 2),
-    Number("updraft", 0.06, "The wind at rest, in picture heights a second", -0.5, 0.5),
-    Number("drag", 0.7, "How fast the wind comes to rest", 0.1, 5),
+    Number("turbulence", 0.4, "Gusts of noise in the wind", 0, 2),
+    Number("updraft", 0.04, "The wind at rest, in picture heights a second", -0.5, 0.5),
+    Number("drag", 0.5, "How fast the wind comes to rest", 0.1, 5),
     Number("force", 1.0, "Wind made by moving the pointer", 0, 3),
     Number("heat", 1.0, "Lift of fresh smoke", 0, 4),
     Number("amount", 1.0, "Smoke made by pressing", 0.1, 4),
-    Number("radius", 0.035, "Size of the brush, in picture heights", 0.008, 0.15),
+    Number("radius", 0.06, "Size of the brush, in picture heights", 0.008, 0.15),
     Number("fade", 0.3, "How fast the smoke thins", 0.05, 3),
     Palette("palette", "aurora", "Colours that fresh smoke goes through"),
-    Number("cycle", 0.14, "Trips through the palette and back, a second", 0, 2),
+    Number("cycle", 0.1, "Trips through the palette and back, a second", 0, 2),
     Number("cooling", 0.0, "How fast the smoke turns to the ash colour", 0, 5),
     Colour("ash", "#55565e", "Colour of old smoke"),
-    Number("glow", 0.5, "Extra light from fresh smoke", 0, 10),
+    Number("glow", 1.0, "Extra light from fresh smoke", 0, 10),
+    Number("haze", 0.4, "Light scattered into the air round the smoke", 0, 2),
     Number("shadow", 1.0, "How strongly the smoke shades itself", 0, 3),
     Number("light_angle", 120, "Where the light is, in degrees from the right; 90 is above", 0, 360),
     Colour("background", "#020208", "Colour behind the smoke"),
@@ -41,11 +42,12 @@ PARAMS = (
 )
 
 STEP = HD_TICK / SECOND
-WIND_ROWS = 144  # fixed, so that every size has the same motion
+WIND_ROWS = 128  # fixed, so that every size has the same motion
 MOST_WIND_COLUMNS = 2048
 MOST_DENSITY_ROWS = 2160  # past this the picture gains nothing but memory
 NOISE_SIDE = 256
-HAZE = 0.03  # smoke thinner than this is gone in about 1 / fade seconds
+RELIEF = 0.0035  # picture heights over which an edge is seen to face the light
+THIN = 0.015  # smoke thinner than this is gone in about 1 / fade seconds
 
 
 class Brush(NamedTuple):
@@ -66,24 +68,19 @@ class Smoke(Effect):
         super().__init__(stage)
         shader = self.gpu.shader
         self._blow = shader("smoke/blow.frag")
-        self._measure = shader("smoke/measure.frag")
-        self._pressure_across = shader("smoke/pressure_across.frag")
-        self._pressure_down = shader("smoke/pressure_down.frag")
-        self._project = shader("smoke/project.frag")
         self._displace = shader("smoke/displace.frag")
         self._puff = shader("smoke/puff.frag", "smoke/puff.vert", vertices=4, attributes="segment")
-        self._shrink = shader("frame/shrink.frag")
         self._light = shader("smoke/light.frag")
         self._hand = Hand(stage.seed)
         self._cycle = Travel(stage, "cycle")
-        self._first_colour = random.Random(stage.seed).random()
+        self._first_colour = (0.5 + 0.382 * (stage.seed % 1000)) % 1
         rng = np.random.default_rng(stage.seed)
         flow = clouds(rng, NOISE_SIDE, 2.0, lowest=5, highest=36)
         # The curl of a scalar field has no sources or sinks, so gusts stir without bunching the smoke.
         gusts = np.dstack(
             [np.roll(flow, -1, 0) - np.roll(flow, 1, 0), np.roll(flow, 1, 1) - np.roll(flow, -1, 1)]
         )
-        grain = clouds(rng, NOISE_SIDE, 1.0, lowest=8, highest=40)
+        grain = clouds(rng, NOISE_SIDE, 1.0, lowest=8, highest=24)
         self._noise = self.gpu.table("noise", np.dstack([gusts / gusts.std(), grain, grain]), repeats=True)
 
     def change(self, names: frozenset[str], time: int) -> None:
@@ -115,7 +112,7 @@ class Smoke(Effect):
             wind=wind,
             step_in_uv=(STEP / self.stage.aspect, STEP),
             kept=math.exp(-values["fade"] * STEP),
-            evaporated=HAZE * values["fade"] * STEP,
+            evaporated=THIN * values["fade"] * STEP,
             cooled=1 - math.exp(-values["cooling"] * STEP),
             ash=light_of(values["ash"]),
         )
@@ -123,7 +120,7 @@ class Smoke(Effect):
             self._add_smoke(density, brush if stroke.was_down else Brush(brush.end, brush.end), time)
 
     def _move_wind(self, wind: PingPong, brush: Brush, down: bool, seconds: float) -> None:
-        values, gpu = self.values, self.gpu
+        values = self.values
         self._blow(
             wind,
             wind=wind,
@@ -140,16 +137,8 @@ class Smoke(Effect):
             turbulence=values["turbulence"],
             gust_scroll=tuple(rate * seconds % 1 for rate in (0.021, -0.034, -0.027, -0.013)),
         )
-        if not values["swirl"]:
-            return
-        across, down_weights = pressure_filter()
-        pressure = gpu.ping_pong("pressure", wind.size, channels=1)
-        divergence = gpu.target("divergence", wind.size, channels=1)
-        partial = gpu.target("pressure across", wind.size)
-        self._measure(divergence, wind=wind, pressure=pressure)
-        self._pressure_across(partial, divergence=divergence, weights=across)
-        self._pressure_down(pressure, partial=partial, pressure=pressure, weights=down_weights)
-        self._project(wind, wind=wind, pressure=pressure, share=min(1, 4 * values["swirl"]))
+        if values["swirl"]:
+            project(self.gpu, wind, share=min(1, 4 * values["swirl"]))
 
     def _add_smoke(self, density: PingPong, brush: Brush, time: int) -> None:
         values = self.values
@@ -168,30 +157,33 @@ class Smoke(Effect):
     def draw(self, time: int) -> Frame:
         stage, values, gpu = self.stage, self.values, self.gpu
         wind, density = self._buffers()
-        angle = math.radians(values["light_angle"])
-        to_light = math.cos(angle) / stage.aspect, math.sin(angle)
-        coarse, lighting = gpu.target("coarse density", wind.size), gpu.target("lighting", wind.size)
-        self._shrink(coarse, source=density)
+        to_light = math.cos(angle := math.radians(values["light_angle"])), math.sin(angle)
+        coarse, halo = halo_of(stage, density)
+        lighting = gpu.target("lighting", coarse.size)
         self._light(
             lighting,
             density=coarse,
+            halo=halo,
             wind=wind,
             aspect=stage.aspect,
             to_light=to_light,
             shadow=values["shadow"],
             glow=values["glow"],
-            ahead=time % HD_TICK / SECOND,
+            haze=values["haze"],
+            exposure=values["exposure"],
         )
+        ahead = time % HD_TICK / SECOND
+        aligned = not ahead and density.size == stage.size and values["view"] == "smoke"
+        reach = RELIEF * min(values["shadow"], 1.5) * density.size[1]
         frame = gpu.frame("frame", stage.size)
-        gpu.shader(f"smoke/view_{values['view']}.frag", TRANSPARENT=stage.alpha)(
+        gpu.shader(f"smoke/view_{values['view']}.frag", TRANSPARENT=stage.alpha, ALIGNED=aligned)(
             frame,
             density=density,
             lighting=lighting,
             wind=wind,
-            to_light=to_light,
-            shadow=values["shadow"],
-            background=light_of(values["background"]),
-            exposure=values["exposure"],
+            ahead=(ahead / stage.aspect, ahead),
+            to_light=(round(reach * to_light[0]), round(reach * to_light[1])),
+            background=root_of(values["background"]),
         )
         return frame
 

@@ -14,7 +14,10 @@ class Table:
         columns, rows = scaled(stage.size, min(1, max(1 / _PIXELS_A_CELL, _FEWEST_ROWS / stage.size[1])))
         self.columns, rows = max(columns, 2), max(rows, 2)
         self.target = stage.gpu.target(name, (self.columns + spare_columns, rows))
-        self.uniforms = {"last_cell": (self.columns - 1, rows - 1), "cell_size": (1 / self.target.size[0], 1 / rows)}
+        self.uniforms = {
+            "last_cell": (self.columns - 1, rows - 1),
+            "cell_size": (1 / self.target.size[0], 1 / rows),
+        }
         self._cells_a_pixel = rows / stage.size[1]
 
     def texels(self, texture: moderngl.Texture) -> tuple[float, float]:

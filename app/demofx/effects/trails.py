@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from pyrr import matrix44
 
 from demofx.clock import SECOND
-from demofx.colours import gradient, light_of
+from demofx.colours import gradient, root_of
 from demofx.effects.base import HD_TICK, Effect, Look, Stage
+from demofx.effects.halo import halo_of
 from demofx.effects.motion import Travel
 from demofx.effects.waves import Wave, as_vec4s, curve_through
 from demofx.gl.targets import Frame, PingPong
@@ -17,18 +18,19 @@ from demofx.params import Colour, Integer, Number, Palette
 from demofx.sizes import scaled
 
 PARAMS = (
-    Integer("waves", 4, "Number of waves", 1, 12),
-    Integer("points", 6, "Points that each wave runs through, across 16:9", 3, 16),
-    Number("height", 0.3, "How far the waves swing, in picture heights", 0.02, 0.6),
+    Integer("waves", 5, "Number of waves", 1, 12),
+    Integer("points", 7, "Points that each wave runs through, across 16:9", 3, 16),
+    Number("height", 0.4, "How far the waves swing, in picture heights", 0.02, 0.6),
     Number("tangle", 0.5, "How far the points stray sideways; past 0.4 they cross and loop", 0, 1),
     Number("speed", 0.5, "Pace of the waves", 0, 3),
     Number("flow", 0.16, "Speed of the sheets to the right, in picture heights a second", -1, 1),
     Number("lift", 0.0, "Speed of the sheets upwards", -0.5, 0.5),
-    Number("blur", 0.3, "How fast the sheets soften", 0, 1),
-    Number("fade", 0.9, "How fast the sheets fade", 0.15, 5),
+    Number("blur", 0.2, "How fast the sheets soften", 0, 1),
+    Number("fade", 0.8, "How fast the sheets fade", 0.15, 5),
     Number("width", 0.0012, "Half the width of a wave's line, in picture heights", 0.0005, 0.02),
     Palette("palette", "aurora", "Colours along the waves"),
     Number("cycle", 0.02, "Trips through the palette and back, a second", 0, 1),
+    Number("shine", 1.0, "White light along each sheet's leading edge", 0, 4),
     Number("glow", 0.5, "Halo round the sheets", 0, 2),
     Colour("background", "#03040f", "Colour behind the sheets"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
@@ -41,7 +43,6 @@ WIDE = 16 / 9
 OVERHANG = 0.35  # picture heights of wave past each side, so that its ends stay out of sight
 MOST_CANVAS_ROWS = 2160
 BLUR = 0.012  # deviation after one second at blur 1, in picture heights
-GLOW_ROWS = 68
 
 
 class Trails(Effect):
@@ -57,9 +58,6 @@ class Trails(Effect):
             vertices=2 * (SEGMENTS + 1),
             attributes="head tail last_head last_tail style",
         )
-        self._shrink = shader("frame/shrink.frag")
-        self._blur = shader("trails/glow.frag")
-        self._draw = shader("trails/draw.frag", TRANSPARENT=stage.alpha)
         self._stream = random.Random(stage.seed)
         self._clock, self._cycle = Travel(stage, "speed"), Travel(stage, "cycle")
         self._waves: list[Wave] = []
@@ -122,7 +120,7 @@ class Trails(Effect):
         waves, span_count = spans.shape[:2]
         style = np.empty((waves, span_count, 4), "f4")
         style[..., 0] = np.array(alphas)[:, None] * STEP / math.sqrt(waves)
-        style[..., 1] = np.arange(waves)[:, None] * 0.45 / waves + self._cycle.phase(time)
+        style[..., 1] = np.arange(waves)[:, None] * 0.62 / waves + self._cycle.phase(time)
         style[..., 2] = np.arange(span_count) / span_count
         style[..., 3] = 1 / span_count
         half = canvas.size[0] / rows / 2
@@ -140,29 +138,22 @@ class Trails(Effect):
 
     def draw(self, time: int) -> Frame:
         stage, values, gpu, canvas = self.stage, self.values, self.gpu, self._canvas()
-        columns = min(max(round(GLOW_ROWS * stage.aspect), 1), 1024)
-        halfway, glow = (
-            gpu.target("coarse canvas", (2 * columns, 2 * GLOW_ROWS)),
-            gpu.ping_pong("glow", (columns, GLOW_ROWS)),
-        )
-        self._shrink(halfway, source=canvas)
-        self._blur(glow, source=halfway, stride=(1 / columns, 0))
-        self._blur(glow, source=glow, stride=(0, 1 / GLOW_ROWS))
-
+        _, halo = halo_of(stage, canvas)
         # The picture lies between the last two ticks, each carried along to where it is by now.
         between = time % HD_TICK / HD_TICK
         earlier, later = self._last_lag + self._moved * between, self._lag + self._moved * (between - 1)
         frame = gpu.frame("frame", stage.size)
-        self._draw(
+        gpu.shader("trails/draw.frag", TRANSPARENT=stage.alpha, BETWEEN_TICKS=between > 0)(
             frame,
             earlier=canvas.back,
             later=canvas.front,
             earlier_shift=(earlier.real / stage.aspect, earlier.imag),
             later_shift=(later.real / stage.aspect, later.imag),
             between=between,
-            halo=glow,
-            glow=values["glow"],
-            background=light_of(values["background"]),
+            halo=halo,
+            glow=0.6 * values["glow"],
+            shine=values["shine"],
+            background=root_of(values["background"]),
             exposure=values["exposure"],
         )
         return frame

@@ -27,7 +27,7 @@ PARAMS = (
     Number("sway", 0.6, "How far the camera drifts and the tube bends", 0, 1),
     Number("sway_rate", 1.0, "Pace of the sway", 0, 5),
     Number("follow", 0.6, "How far the view turns after the pointer", 0, 1),
-    Number("glow", 2.0, "Extra light from the texture's brightest parts", 0, 8),
+    Number("glow", 3.0, "Extra light from the texture's brightest parts", 0, 8),
     Number("fog", 0.5, "Thickness of the fog", 0.1, 2),
     Colour("fog_colour", "#3a2cc8", "Colour of the fog"),
     Number("light", 1.0, "Strength of the light at the end", 0, 4),

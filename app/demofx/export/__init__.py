@@ -126,10 +126,14 @@ def render(
 
     with ExitStack() as stack:
         open_renderer = partial(Renderer, scene, scale=scale, alpha=alpha)
-        renderer = stack.enter_context(open_renderer(ctx=ctx, loop=timeline.count / timeline.rate if loop else None))
+        renderer = stack.enter_context(
+            open_renderer(ctx=ctx, loop=timeline.count / timeline.rate if loop else None)
+        )
         pictures = frames(renderer, timeline, progress)
         if loop and not renderer.loops_exactly:
-            pictures = blended_loop(renderer, stack.enter_context(open_renderer(ctx=renderer.ctx)), timeline, progress)
+            pictures = blended_loop(
+                renderer, stack.enter_context(open_renderer(ctx=renderer.ctx)), timeline, progress
+            )
 
         write: Callable[[Pixels], None]
         if video:
@@ -143,5 +147,9 @@ def render(
             check_still(path, renderer.size, alpha)
             first = round(timeline.start * timeline.rate / SECOND)
             numbers = range(first, first + timeline.count)
-            write = SequenceSink(path, numbers, alpha, force).write if numbered else partial(save_still, path=path, alpha=alpha)
+            write = (
+                SequenceSink(path, numbers, alpha, force).write
+                if numbered
+                else partial(save_still, path=path, alpha=alpha)
+            )
         deliver(renderer.ctx, pictures, renderer.size, write)

@@ -5,7 +5,17 @@ from dataclasses import dataclass, field, replace
 from demofx.errors import InputError, quoted, unknown
 from demofx.sizes import Size
 
-ENCODER_PRESETS = ("ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow")
+ENCODER_PRESETS = (
+    "ultrafast",
+    "superfast",
+    "veryfast",
+    "faster",
+    "fast",
+    "medium",
+    "slow",
+    "slower",
+    "veryslow",
+)
 GIF_FPS = 50  # GIF counts in hundredths of a second, and browsers slow down anything under two
 
 
@@ -25,7 +35,13 @@ class VideoFormat:
 _FAST_START = {"movflags": "+faststart+write_colr"}
 # Adaptive quantisation mode 3 spends bits on dark flat areas, where banding shows first.
 _H264 = VideoFormat(
-    "H.264", "mp4", "libx264", "yuv420p", {"crf": "16", "preset": "medium", "aq-mode": "3"}, _FAST_START, worst_crf=51
+    "H.264",
+    "mp4",
+    "libx264",
+    "yuv420p",
+    {"crf": "16", "preset": "medium", "aq-mode": "3"},
+    _FAST_START,
+    worst_crf=51,
 )
 _HEVC = replace(
     _H264,
@@ -53,7 +69,9 @@ _PRORES = VideoFormat(
     with_alpha=("yuva444p10le", {"profile": "4444"}),
 )
 _GIF = VideoFormat("GIF", "gif", "gif", "pal8", container_options={"loop": "0"})
-_WEBP = VideoFormat("WebP", "webp", "libwebp_anim", "bgra", {"quality": "90"}, {"loop": "0"}, with_alpha=("bgra", {}))
+_WEBP = VideoFormat(
+    "WebP", "webp", "libwebp_anim", "bgra", {"quality": "90"}, {"loop": "0"}, with_alpha=("bgra", {})
+)
 
 # By extension, then by --codec; the first is the default.
 VIDEO_FORMATS = {
@@ -69,7 +87,9 @@ def no_alpha(name: str) -> InputError:
     return InputError(f"{name} has no alpha channel for --alpha; use .png, .webp, .webm or .mov")
 
 
-def choose_format(extension: str, codec: str | None, crf: float | None, preset: str | None, alpha: bool) -> VideoFormat:
+def choose_format(
+    extension: str, codec: str | None, crf: float | None, preset: str | None, alpha: bool
+) -> VideoFormat:
     codecs = VIDEO_FORMATS[extension]
     codec = (codec or next(iter(codecs))).lower().replace("h265", "hevc")
     if codec not in codecs:
@@ -90,7 +110,11 @@ def choose_format(extension: str, codec: str | None, crf: float | None, preset: 
     if preset is not None:
         if preset not in ENCODER_PRESETS:
             raise unknown("encoder preset", preset, ENCODER_PRESETS)
-        options |= {"preset": preset} if "preset" in options else {"cpu-used": str(8 - ENCODER_PRESETS.index(preset))}
+        options |= (
+            {"preset": preset}
+            if "preset" in options
+            else {"cpu-used": str(8 - ENCODER_PRESETS.index(preset))}
+        )
     return replace(chosen, pixels=pixels, options=options)
 
 

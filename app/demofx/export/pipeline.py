@@ -33,7 +33,9 @@ def _read_back(ctx: moderngl.Context, frames: Iterable[Frame], size: Size) -> Ge
         yield np.frombuffer(buffers[1].read(), np.uint8).reshape(shape)
 
 
-def deliver(ctx: moderngl.Context, frames: Iterable[Frame], size: Size, write: Callable[[Pixels], None]) -> None:
+def deliver(
+    ctx: moderngl.Context, frames: Iterable[Frame], size: Size, write: Callable[[Pixels], None]
+) -> None:
     """Calls `write` with each frame, in order, on another thread. Its first error is raised here."""
     waiting: deque[Future[None]] = deque()
 

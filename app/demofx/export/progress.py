@@ -17,8 +17,17 @@ class _RateColumn(bars.ProgressColumn):
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    columns = "{task.description}", bars.BarColumn(), bars.MofNCompleteColumn(), _RateColumn(), bars.TimeRemainingColumn(), "left"
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
+    columns = (
+        "{task.description}",
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        _RateColumn(),
+        bars.TimeRemainingColumn(),
+        "left",
+    )
+    with bars.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as display:
         task = display.add_task("Starting", total=None)
 
         def report(doing: str, done: int, total: int) -> None:

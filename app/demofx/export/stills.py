@@ -57,7 +57,9 @@ class SequenceSink:
                 check_output(self._path(int(number[1])), force)
 
     def _path(self, number: int) -> Path:
-        return self._pattern.with_name(FRAME_NUMBER.sub(lambda spec: spec[0] % number, self._pattern.name, count=1))
+        return self._pattern.with_name(
+            FRAME_NUMBER.sub(lambda spec: spec[0] % number, self._pattern.name, count=1)
+        )
 
     def write(self, pixels: Pixels) -> None:
         save_still(pixels, self._path(next(self._numbers)), self._alpha)

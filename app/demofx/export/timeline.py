@@ -74,7 +74,9 @@ def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterat
         progress("Rendering", index + 1, timeline.count)
 
 
-def blended_loop(renderer: Renderer, twin: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Frame]:
+def blended_loop(
+    renderer: Renderer, twin: Renderer, timeline: Timeline, progress: Progress
+) -> Iterator[Frame]:
     """Ends by fading into the twin's frames that lead up to the first one. No frame is ever stored."""
     overlap = min(timeline.count // 2, round(_LONGEST_OVERLAP * timeline.rate))
     # A take is a performance: as little as possible of its opening is given up.

@@ -6,7 +6,14 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
-from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import (
+    ColorPrimaries,
+    ColorRange,
+    Colorspace,
+    ColorTrc,
+    Interpolation,
+    VideoReformatter,
+)
 
 from demofx.errors import DemofxError, InputError
 from demofx.export.formats import VideoFormat
@@ -20,7 +27,9 @@ _BT709_MATRIX = 1  # AVCOL_SPC_BT709
 def _palette_filter(size: Size, rate: Fraction) -> av.filter.Graph:
     """Fits a palette to each frame. One for the whole clip would need every frame in memory."""
     graph = av.filter.Graph()
-    source = graph.add_buffer(width=size[0], height=size[1], format=av.VideoFormat("rgba"), time_base=1 / rate)
+    source = graph.add_buffer(
+        width=size[0], height=size[1], format=av.VideoFormat("rgba"), time_base=1 / rate
+    )
     split, fit = graph.add("split"), graph.add("palettegen", "stats_mode=single")
     apply = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")  # ordered dither does not crawl
     source.link_to(split)
@@ -33,7 +42,9 @@ def _palette_filter(size: Size, rate: Fraction) -> av.filter.Graph:
 
 
 class VideoSink:
-    def __init__(self, container: av.container.OutputContainer, video: VideoFormat, size: Size, rate: Fraction) -> None:
+    def __init__(
+        self, container: av.container.OutputContainer, video: VideoFormat, size: Size, rate: Fraction
+    ) -> None:
         self.count = 0
         self._container, self._video, self._rate = container, video, rate
         stream = container.add_stream(video.encoder, rate, video.options)
@@ -53,7 +64,9 @@ class VideoSink:
         try:
             encoder.open()
         except av.FFmpegError as error:
-            raise InputError(f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: {error.strerror}") from None
+            raise InputError(
+                f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: {error.strerror}"
+            ) from None
         container.start_encoding()
 
     def write(self, pixels: Pixels) -> None:
@@ -70,7 +83,10 @@ class VideoSink:
                 dst_color_range=ColorRange.MPEG,
                 interpolation=Interpolation.BILINEAR,
             )
-            frame.color_primaries, frame.color_trc = ColorPrimaries.BT709, ColorTrc.BT709  # ProRes tags each frame
+            frame.color_primaries, frame.color_trc = (
+                ColorPrimaries.BT709,
+                ColorTrc.BT709,
+            )  # ProRes tags each frame
         self._container.mux(self._stream.encode(frame))
         self.count += 1
 

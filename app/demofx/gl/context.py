@@ -28,7 +28,7 @@ def longest_side(ctx: moderngl.Context) -> int:
 
 def make_current(ctx: moderngl.Context) -> None:
     """GL calls go to the thread's current context, whichever object they are made on."""
-    ctx.__enter__()
+    ctx.__enter__()  # type: ignore[no-untyped-call]
 
 
 def _candidates() -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """The owner of a set of GL objects. moderngl frees nothing by itself."""
 
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,17 +10,11 @@ from numpy.typing import NDArray
 
 from demofx.gl.passes import Pass, Program
 from demofx.gl.relay import with_relays
-from demofx.gl.source import Source, load_source
+from demofx.gl.source import load_source
 from demofx.gl.targets import Buffer, Frame, PingPong, Target, upload
 from demofx.sizes import Size
 
 AnyBuffer = TypeVar("AnyBuffer", bound=Buffer)
-
-
-def sources(vertex: str, fragment: str, *defined: str) -> tuple[Source, Source]:
-    """Two files of shaders/ as they are compiled."""
-    fragment_source = load_source(fragment).defining(defined)
-    return with_relays(load_source(vertex), fragment_source), fragment_source
 
 
 class Gpu:
@@ -29,9 +24,15 @@ class Gpu:
         self.ctx = ctx
         self.buffers: dict[str, Buffer] = {}
         self._passes: dict[tuple[str, ...], Pass] = {}
+        self._load = cache(load_source)  # so that a late variant is made from the last good files
 
     def shader(
-        self, fragment: str, vertex: str = "lib/fullscreen.vert", vertices: int = 3, attributes: str = "", **switches: bool
+        self,
+        fragment: str,
+        vertex: str = "lib/fullscreen.vert",
+        vertices: int = 3,
+        attributes: str = "",
+        **switches: bool,
     ) -> Pass:
         """The pass made of two files in shaders/, compiled on first use.
 
@@ -43,11 +44,14 @@ class Gpu:
         return self._passes[key]
 
     def _compile(self, vertex: str, fragment: str, *defined: str) -> Program:
-        return Program(self.ctx, *sources(vertex, fragment, *defined))
+        fragment_source = self._load(fragment).defining(defined)
+        return Program(self.ctx, with_relays(self._load(vertex), fragment_source), fragment_source)
 
     def recompile(self) -> None:
         """Reads every shader again. If one is broken, all stay as they were."""
         with ExitStack() as undo:
+            undo.callback(setattr, self, "_load", self._load)
+            self._load = cache(load_source)
             programs = {}
             for key in self._passes:
                 programs[key] = self._compile(*key)

@@ -10,7 +10,7 @@ from demofx.sizes import Size, fit
 
 def fitted(gpu: Gpu, canvas: Frame, size: Size, transparent: bool) -> Frame:
     """A top-row-first canvas, as large as fits, with hard pixels."""
-    output = gpu.frame("output", size)
+    output = gpu.frame("fitted", size)
     bar = 0x00FFFFFF if transparent else 0xFF000000
     box = fit(canvas.size, size)
     shrink = canvas.size[0] / box.width, canvas.size[1] / box.height
@@ -21,7 +21,7 @@ def fitted(gpu: Gpu, canvas: Frame, size: Size, transparent: bool) -> Frame:
 def resampled(gpu: Gpu, frame: Frame, size: Size) -> Frame:
     if frame.size == size:
         return frame
-    output = gpu.frame("output", size)
+    output = gpu.frame("resampled", size)
     footprint = tuple(max(have / want, 1) for have, want in zip(frame.size, size, strict=True))
     gpu.shader("frame/resample.frag")(output, frame=frame, footprint=footprint)
     return output

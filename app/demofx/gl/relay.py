@@ -9,13 +9,17 @@ import re
 from demofx.gl.source import Source
 
 PREFIX = "relayed_"
-_FLAT_INPUT = re.compile(r"^flat in (\w+) (\w+);", re.MULTILINE)
+_FLAT_INPUT = re.compile(r"^flat in (\w+) (\w+)(\[\d+\])?;", re.MULTILINE)
 
 
 def with_relays(vertex: Source, fragment: Source) -> Source:
     """The vertex shader, passing on as uniforms the flat inputs that it does not itself provide."""
     provided = set(re.findall(r"\bout \w+ (\w+)", vertex.text))
-    wanted = [(kind, name) for kind, name in _FLAT_INPUT.findall(fragment.text) if name not in provided]
-    declarations = "".join(f"uniform {kind} {PREFIX}{name}; flat out {kind} {name}; " for kind, name in wanted)
-    copies = "".join(f" {name} = {PREFIX}{name};" for _, name in wanted)
-    return vertex.rewritten(lambda text: text.replace("void main() {", f"{declarations}void main() {{{copies}"))
+    declarations = copies = ""
+    for kind, name, length in _FLAT_INPUT.findall(fragment.text):
+        if name not in provided:
+            declarations += f"uniform {kind} {PREFIX}{name}{length}; flat out {kind} {name}{length}; "
+            copies += f" {name} = {PREFIX}{name};"
+    return vertex.rewritten(
+        lambda text: text.replace("void main() {", f"{declarations}void main() {{{copies}")
+    )

@@ -70,8 +70,8 @@ class Smoke(Effect):
         gusts, puffs = (
             self._stamps(stroke.start, stroke.end, stroke.down) if stroke and stroke.start else ([], [])
         )
-        padded = np.array(gusts + [[0] * 4] * (MOST_GUSTS - len(gusts)), "i4")
-        self._stir(self._wind, wind=self._wind, gusts=padded, gust_count=len(gusts), heat=2 if puffs else 0)
+        padded = np.array(gusts + [[SIDE, SIDE, 0, 0]] * (MOST_GUSTS - len(gusts)), "i4")
+        self._stir(self._wind, wind=self._wind, gusts=padded, heat=2 if puffs else 0)
         self._blur(self._wind, wind=self._wind)
         self._puff.add(self._density, np.array(puffs))
         self._displace(self._density, density=self._density, wind=self._wind)
@@ -79,9 +79,7 @@ class Smoke(Effect):
     def draw(self, time: int) -> Frame:
         canvas = self.gpu.frame("frame", _canvas(self.values))
         wind_from = 0 if self.values["view"] == "wind" else SIDE
-        self._draw(
-            canvas, density=self._density, wind=self._wind, wind_from=wind_from
-        )
+        self._draw(canvas, density=self._density, wind=self._wind, wind_from=wind_from)
         return canvas
 
 

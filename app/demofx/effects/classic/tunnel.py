@@ -38,7 +38,7 @@ class Tunnel(Effect):
         self.change(frozenset(), 0)
 
     def _offset_at(self, time: int) -> NDArray[np.int_]:
-        return (self._offset + self._rates * (time // CLASSIC_TICK - self._since)) & 255
+        return np.asarray((self._offset + self._rates * (time // CLASSIC_TICK - self._since)) & 255)
 
     def change(self, names: frozenset[str], time: int) -> None:
         self._offset, self._since = self._offset_at(time), time // CLASSIC_TICK

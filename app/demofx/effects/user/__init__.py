@@ -27,8 +27,12 @@ def read_look(path: Path) -> Look:
         raise InputError(f"{path} is not a shader in UTF-8 text; an image goes in --set texture=FILE")
     source = load_source(path)
     has_header = HEADER.search(text)
-    if re.search(r"\bmainImage\b", source.text) and not (has_header and re.search(r"\bmain\s*\(", source.text)):
+    if re.search(r"\bmainImage\b", source.text) and not (
+        has_header and re.search(r"\bmain\s*\(", source.text)
+    ):
         return ShaderLook.of(shadertoy.read(path, source))
     if has_header:
         return ShaderLook.of(isf.read(path, text, source))
-    raise InputError(f"{path} is neither ISF (a JSON header in a comment) nor Shadertoy (a mainImage function)")
+    raise InputError(
+        f"{path} is neither ISF (a JSON header in a comment) nor Shadertoy (a mainImage function)"
+    )

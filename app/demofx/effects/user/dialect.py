@@ -22,19 +22,33 @@ _OLD_NAMES = {
     "texture2DProj": "textureProj",
 }
 # Free names in GLSL 1.20 or WebGL that later desktop versions took for keywords or functions.
-_NEW_KEYWORDS = frozenset(
-    """active buffer common filter flat input layout noperspective output partition patch precise
-    resource sample shared smooth subroutine superp packed""".split()
-)
-_NEW_FUNCTIONS = frozenset(
-    """acosh asinh atanh cosh determinant fma inverse isinf isnan modf noise1 noise2 noise3 noise4 round
-    roundEven sinh tanh texelFetch texture textureLod textureSize transpose trunc""".split()
-)
+_NEW_KEYWORDS = {
+    *("active", "buffer", "common", "filter", "flat", "input", "layout", "noperspective", "output", "packed"),
+    *("partition", "patch", "precise", "resource", "sample", "shared", "smooth", "subroutine", "superp"),
+}
+_NEW_FUNCTIONS = {
+    *(
+        "acosh",
+        "asinh",
+        "atanh",
+        "cosh",
+        "sinh",
+        "tanh",
+        "determinant",
+        "inverse",
+        "transpose",
+        "fma",
+        "modf",
+    ),
+    *("isinf", "isnan", "noise1", "noise2", "noise3", "noise4", "round", "roundEven", "trunc"),
+    *("texelFetch", "texture", "textureLod", "textureSize"),
+}
+_NEW_NAMES = _NEW_KEYWORDS | _NEW_FUNCTIONS
 
 
 def safe_name(name: str) -> str:
     """What a user's variable is called once it is compiled."""
-    return f"{name}_" if name in _NEW_KEYWORDS | _NEW_FUNCTIONS else name
+    return f"{name}_" if name in _NEW_NAMES else name
 
 
 def _joined(text: str) -> str:
@@ -77,7 +91,12 @@ def _zeroed(text: str) -> str:
         if declaring is None:
             after_precision = last in ("lowp", "mediump", "highp") and earlier in (";", "{", "}")
             starts = last in (";", "{", "}") or (earlier, last) == ("for", "(") or after_precision
-            if starts and not in_struct and _TYPE.fullmatch(word) and "(" not in (following, words[index + 4]):
+            if (
+                starts
+                and not in_struct
+                and _TYPE.fullmatch(word)
+                and "(" not in (following, words[index + 4])
+            ):
                 declaring, depth = word, 0
         elif word == ";":
             declaring = None

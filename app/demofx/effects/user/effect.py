@@ -58,7 +58,10 @@ class ShaderEffect(Effect):
         steps = (_OWN_FRAME_STEP,) if own_frame else shader.steps
         self._buffer_sizes(shader, steps, values)
         tables = {name: self._imported(shader, file) for name, file in shader.imported.items()}
-        tables |= {name: np.full((2, samples, 4), [level] * 3 + [1], "f4") for name, (samples, level) in shader.silent.items()}
+        tables |= {
+            name: np.full((2, samples, 4), [level] * 3 + [1], "f4")
+            for name, (samples, level) in shader.silent.items()
+        }
         with ExitStack() as undo:
             passes = []
             for index, step in enumerate(steps):
@@ -77,7 +80,9 @@ class ShaderEffect(Effect):
         with located(shader.path):
             if not (image := images.open_still(file)):
                 raise InputError(f"{file} is not an image")
-            return images.rgba(image, side=None, longest_side=longest_side(self.gpu.ctx), keep_alpha=True)[::-1]
+            return images.rgba(image, side=None, longest_side=longest_side(self.gpu.ctx), keep_alpha=True)[
+                ::-1
+            ]
 
     def _compile(self, shader: UserShader, index: int, entry: str) -> Pass:
         version = load_source("user/version.glsl")
@@ -91,9 +96,13 @@ class ShaderEffect(Effect):
             with located(f"{shader.path}: buffer {step.target}"):
                 size = side_length(step.width, variables), side_length(step.height, variables)
                 sizes[step] = check_size(size, longest_side(self.gpu.ctx))
-        needed = sum(2 * width * height * (16 if step.floating else 4) for step, (width, height) in sizes.items())
+        needed = sum(
+            2 * width * height * (16 if step.floating else 4) for step, (width, height) in sizes.items()
+        )
         if needed > limits.SHADER_BUFFER_BYTES:
-            raise InputError(f"{shader.path}: its buffers are past the limit of {limits.SHADER_BUFFER_BYTES:,} bytes")
+            raise InputError(
+                f"{shader.path}: its buffers are past the limit of {limits.SHADER_BUFFER_BYTES:,} bytes"
+            )
         return sizes
 
     def reload(self, look: Look, values: Values) -> None:
@@ -129,16 +138,24 @@ class ShaderEffect(Effect):
 
     def _buffers(self) -> dict[str | None, PingPong]:
         return {
-            step.target: self.gpu.ping_pong(f"buffer {step.target}", size, dtype="f4" if step.floating else "f1")
+            step.target: self.gpu.ping_pong(
+                f"buffer {step.target}", size, dtype="f4" if step.floating else "f1"
+            )
             for step, size in self._buffer_sizes(self._shader, self._steps, self.values).items()
         }
 
-    def _run(self, index: int, destination: Frame | PingPong, buffers: dict[str | None, PingPong], time: int) -> None:
+    def _run(
+        self, index: int, destination: Frame | PingPong, buffers: dict[str | None, PingPong], time: int
+    ) -> None:
         shader, frame, seconds = self._shader, time // HD_TICK, time / SECOND
         textures = {param.name: self._image(param) for param in shader.params if isinstance(param, Image)}
         textures |= self._tables | {name: buffer.texture for name, buffer in buffers.items() if name}
-        textures |= {name: buffers[_OWN_FRAME_STEP.target].texture for name in self._own_frame}
-        triggers = {param.name: self._triggers.is_on(param.name, frame) for param in shader.params if isinstance(param, Trigger)}
+        textures |= dict.fromkeys(self._own_frame, buffers[_OWN_FRAME_STEP.target].texture)
+        triggers = {
+            param.name: self._triggers.is_on(param.name, frame)
+            for param in shader.params
+            if isinstance(param, Trigger)
+        }
         moment = Moment(
             destination.size,
             seconds,
@@ -154,7 +171,9 @@ class ShaderEffect(Effect):
             for name in shader.pixel_points
             if max(self.values[name]) <= 1
         }
-        inputs = {safe_name(name): value for name, value in (self.values | triggers | points | textures).items()}
+        inputs = {
+            safe_name(name): value for name, value in (self.values | triggers | points | textures).items()
+        }
         if not shader.covers_frame:
             self._blank(destination)
         self._passes[index](destination, **shader.uniforms(moment) | inputs | self._finish)

@@ -30,7 +30,10 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "mod": math.fmod,
     "ln": math.log,
     "log": math.log10,
-    **{name: getattr(math, name) for name in "floor ceil trunc sqrt pow exp log2 sin cos tan".split()},
+    **{
+        name: getattr(math, name)
+        for name in ["floor", "ceil", "trunc", "sqrt", "pow", "exp", "log2", "sin", "cos", "tan"]
+    },
 }
 _ALLOWED = (ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, *_OPERATORS)
 _VARIABLE = "var_"  # in place of "$", which Python's parser does not take

@@ -47,4 +47,9 @@ class Mouse:
 def date_at(start: tuple[float, ...], seconds: float) -> tuple[int, int, int, float]:
     year, month, day, second = start
     now = datetime(int(year), int(month), 1) + timedelta(days=int(day) - 1, seconds=second + seconds)
-    return now.year, now.month, now.day, now.hour * 3600 + now.minute * 60 + now.second + now.microsecond / 1e6
+    return (
+        now.year,
+        now.month,
+        now.day,
+        now.hour * 3600 + now.minute * 60 + now.second + now.microsecond / 1e6,
+    )

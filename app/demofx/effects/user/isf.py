@@ -53,8 +53,8 @@ def _number(entry: Table, key: str) -> float | None:
 def _param(name: str, kind: str, entry: Table, is_first_image: bool) -> Param:
     label = str(entry.get("LABEL") or entry.get("DESCRIPTION") or name)
     if kind == "image":
-        default = "landscape" if is_first_image else "tiles"
-        return Image(name, default, label, keeps_alpha=True, repeats=False, mipmaps=True)
+        picture = "landscape" if is_first_image else "tiles"
+        return Image(name, picture, label, keeps_alpha=True, repeats=False, mipmaps=True)
     if kind == "event":
         return Trigger(name, False, label)
     if kind == "bool":
@@ -63,7 +63,9 @@ def _param(name: str, kind: str, entry: Table, is_first_image: bool) -> Param:
         colour = Colour(name, None, label, channels=4)
         return replace(colour, default=colour.clamp(_numbers(entry.get("DEFAULT", [0, 0, 0, 1]), 4)))
     if kind == "point2d":
-        default, low, high = (_numbers(entry[key], 2) if key in entry else None for key in ("DEFAULT", "MIN", "MAX"))
+        default, low, high = (
+            _numbers(entry[key], 2) if key in entry else None for key in ("DEFAULT", "MIN", "MAX")
+        )
         return vector_param(name, label, default or [0, 0], low, high)
     start, least, most = (_number(entry, key) for key in ("DEFAULT", "MIN", "MAX"))
     if kind == "long" and (options := [int(finite(value)) for value in listed(entry, "VALUES")]):
@@ -143,7 +145,9 @@ def read(path: Path, text: str, source: Source) -> UserShader:
                 if kind in _SILENCE:
                     silent[name] = int(min(max(_number(entry, "MAX") or 512, 1), 4096)), _SILENCE[kind]
                 else:
-                    params.append(_param(name, kind, entry, not any(isinstance(one, Image) for one in params)))
+                    params.append(
+                        _param(name, kind, entry, not any(isinstance(one, Image) for one in params))
+                    )
         steps, imported = _steps(header), _imported(header, path.parent)
     types |= dict.fromkeys([*imported, *(step.target for step in steps if step.target)], "sampler2D")
 
@@ -153,7 +157,9 @@ def read(path: Path, text: str, source: Source) -> UserShader:
         # Each pass is compiled on its own, so that it pays only for its own branch.
         return lambda index: head + Source.written_for(path, [f"int PASSINDEX = {index};"]) + body
 
-    companion = next((file for file in map(path.with_suffix, (".vs", ".vert")) if os.path.lexists(file)), None)
+    companion = next(
+        (file for file in map(path.with_suffix, (".vs", ".vert")) if os.path.lexists(file)), None
+    )
     vertex = load_source(companion or "user/isf_plain.glsl")
     code = source.text + vertex.text
     return UserShader(
@@ -170,7 +176,9 @@ def read(path: Path, text: str, source: Source) -> UserShader:
         pixel_points=frozenset(
             param.name
             for param in params
-            if isinstance(param, Vector) and param.high[0] == Number.high and re.search(rf"\b{param.name}\s*/\s*RENDERSIZE", code)
+            if isinstance(param, Vector)
+            and param.high[0] == Number.high
+            and re.search(rf"\b{param.name}\s*/\s*RENDERSIZE", code)
         ),
         filtered=frozenset(
             name for name in _FILTER_INPUTS if not re.search(rf"IMG_SIZE\s*\(\s*{name}\b|_{name}_img", code)

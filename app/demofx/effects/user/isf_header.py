@@ -24,7 +24,9 @@ def read_header(path: Path, text: str) -> Table:
     header = text[opening.end() :].partition("*/")[0]
     first_line = text.count("\n", 0, opening.end()) + 1
     if len(header) > limits.HEADER_LENGTH:
-        raise ShaderError(path, first_line, f"the header is past the limit of {limits.HEADER_LENGTH:,} characters")
+        raise ShaderError(
+            path, first_line, f"the header is past the limit of {limits.HEADER_LENGTH:,} characters"
+        )
     marks = re.findall(r'"(?:[^"\\]|\\.)*"?|[\[\]{}]', header)
     depths = accumulate(1 if mark in "[{" else -1 for mark in marks if mark[0] != '"')
     if max(depths) > limits.HEADER_DEPTH:

@@ -13,7 +13,11 @@ from demofx.sizes import Size
 
 # Pictures never depend on a real clock, so the date is a parameter. The window sets it when it opens.
 START_DATE = Vector(
-    "start_date", (2000, 1, 1, 0), "Year, month, day and second of the day at time 0", (1, 1, 1, 0), (9000, 12, 31, 86400)
+    "start_date",
+    (2000, 1, 1, 0),
+    "Year, month, day and second of the day at time 0",
+    (1, 1, 1, 0),
+    (9000, 12, 31, 86400),
 )
 
 
@@ -64,7 +68,9 @@ def number_param(
     ends = sorted([Number.low if low is None else low, Number.high if high is None else high])
     default = min(max(0, ends[0]), ends[1]) if default is None else default
     default = Number(name, 0, "").clamp(int(default) if kind is Integer else default)
-    return kind(name, default, help, max(min(ends[0], default), Number.low), min(max(ends[1], default), Number.high))
+    return kind(
+        name, default, help, max(min(ends[0], default), Number.low), min(max(ends[1], default), Number.high)
+    )
 
 
 def vector_param(

@@ -18,7 +18,7 @@ from demofx.params import Colour, Image, Integer, Number, Param, Switch, finite
 
 _CHANNELS = [f"iChannel{index}" for index in range(4)]
 _BUILT_IN = [
-    *"iResolution iTime iTimeDelta iFrameRate iFrame iMouse iDate iSampleRate".split(),
+    *["iResolution", "iTime", "iTimeDelta", "iFrameRate", "iFrame", "iMouse", "iDate", "iSampleRate"],
     *("iChannelTime", "iChannelResolution", *_CHANNELS),
 ]
 _UNIFORM = re.compile(r"\buniform\s+(?:\w+p\s+)?(float|int|bool|vec[234]|sampler2D)\s+([^;]{1,400});")
@@ -32,7 +32,14 @@ _LEADING = re.compile(rf"(?:default\b|vec\d|[\s,:=()\[\]]|{_NUMBER}(?!\w))*")
 
 
 def _image(name: str, default: str) -> Image:
-    return Image(name, default, "An image, a video, an effect, or self", keeps_alpha=True, mipmaps=True, may_be_own_frame=True)
+    return Image(
+        name,
+        default,
+        "An image, a video, an effect, or self",
+        keeps_alpha=True,
+        mipmaps=True,
+        may_be_own_frame=True,
+    )
 
 
 def _slider(name: str, glsl_type: str, note: str) -> Param:
@@ -40,7 +47,9 @@ def _slider(name: str, glsl_type: str, note: str) -> Param:
     count = int(glsl_type[-1]) if glsl_type.startswith("vec") else 1
     if glsl_type == "bool":
         word = re.match(r"\W*(?:default\W*)?(true|false|on|off|1|0)\b", note)
-        return Switch(name, bool(word and word[1] in ("true", "on", "1")), note[word.end() if word else 0 :].strip())
+        return Switch(
+            name, bool(word and word[1] in ("true", "on", "1")), note[word.end() if word else 0 :].strip()
+        )
     if count > 2 and (code := re.search(r"#[0-9a-fA-F]{3,8}\b", note)):
         return Colour(name, code[0], note[code.end() :].strip(), channels=count)
 
@@ -58,7 +67,9 @@ def _slider(name: str, glsl_type: str, note: str) -> Param:
         raise InputError(f"cannot tell the default of {name} from its range; write it as // 0.5 [0, 2]")
     low, high = ends or (None, None)
     if count == 1:
-        return number_param(Integer if glsl_type == "int" else Number, name, help, next(iter(numbers), None), low, high)
+        return number_param(
+            Integer if glsl_type == "int" else Number, name, help, next(iter(numbers), None), low, high
+        )
     default = (numbers or [0.0]) * (1 if len(numbers) == count else count)
     if count > 2 and not ends and re.search("colou?r|tint", name, re.IGNORECASE):
         colour = Colour(name, None, help, channels=count)
@@ -86,7 +97,11 @@ def _added_uniforms(source: Source) -> Iterator[Param]:
 
 def _channels(path: Path, code: str) -> Iterator[Param]:
     """Those in use. A comment such as "// iChannel0: self" gives one its default."""
-    given = dict(re.findall(r"^[ \t]*//[ \t]*(iChannel[0-3]) *[:=] *(self|\S+\.\w+)[ \t]*$", read_shader(path), re.MULTILINE))
+    given = dict(
+        re.findall(
+            r"^[ \t]*//[ \t]*(iChannel[0-3]) *[:=] *(self|\S+\.\w+)[ \t]*$", read_shader(path), re.MULTILINE
+        )
+    )
     for name in _CHANNELS:
         if name in code or "iChannelResolution" in code:
             yield _image(name, locate(given.get(name, "landscape"), path.parent))
@@ -115,7 +130,10 @@ def read(path: Path, source: Source) -> UserShader:
     # Many shaders add to their output before they set it.
     body = modernised(source).rewritten(lambda text: re.sub(r"(\bmainImage\s*\(\s*)out\b", r"\1inout", text))
     entry = Source.written_for(path, load_source("user/shadertoy_main.glsl").text.splitlines())
-    fragment, vertex = load_source("user/shadertoy.glsl") + body + entry, load_source("user/isf_vertex.glsl") + load_source("user/isf_plain.glsl")
+    fragment, vertex = (
+        load_source("user/shadertoy.glsl") + body + entry,
+        load_source("user/isf_vertex.glsl") + load_source("user/isf_plain.glsl"),
+    )
     return UserShader(
         path,
         "A Shadertoy shader",

@@ -1,0 +1,107 @@
+"""Dear ImGui in the window: its set-up, its look, and messages over the picture."""
+
+import ctypes
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+
+from imgui_bundle import ImVec2, ImVec4, imgui
+
+from demofx.live.display import Display
+
+ACCENT = ImVec4(0.30, 0.72, 0.92, 1)
+ALARM = ImVec4(1.0, 0.45, 0.42, 1)
+_FONT_SIZE = 15
+
+
+def _style(scale: float) -> None:
+    style = imgui.get_style()
+    style.window_padding, style.frame_padding, style.item_spacing = ImVec2(12, 10), ImVec2(7, 3), ImVec2(6, 5)
+    style.frame_rounding = style.grab_rounding = style.popup_rounding = 4
+    style.window_rounding = style.window_border_size = 0
+    style.scrollbar_size, style.grab_min_size = 10, 9
+    style.scale_all_sizes(scale)
+    style.font_size_base, style.font_scale_dpi = _FONT_SIZE, scale
+    col = imgui.Col_
+    shades = {
+        (0.065, 0.07, 0.09, 0.95): (col.window_bg, col.popup_bg),
+        (0.15, 0.16, 0.20, 1): (col.frame_bg, col.button, col.header),
+        (0.21, 0.23, 0.29, 1): (col.frame_bg_hovered, col.button_hovered, col.header_hovered),
+        (0.18, 0.36, 0.48, 1): (col.frame_bg_active, col.button_active, col.header_active),
+        (0.90, 0.91, 0.94, 1): (col.text,),
+        (0.58, 0.61, 0.68, 1): (col.text_disabled,),
+        (ACCENT.x, ACCENT.y, ACCENT.z, 1): (col.slider_grab, col.slider_grab_active, col.check_mark),
+    }
+    for shade, parts in shades.items():
+        for part in parts:
+            style.set_color_(part, ImVec4(*shade))
+
+
+class Gui:
+    def __init__(self, display: Display) -> None:
+        self._display = display
+        self._scale = display.text_scale
+        imgui.create_context()
+        self._io = imgui.get_io()
+        self._io.set_ini_filename("")
+        self._io.config_flags |= imgui.ConfigFlags_.no_mouse_cursor_change
+        self._io.fonts.add_font_from_file_ttf(
+            str(files("imgui_bundle") / "assets/fonts/Roboto/Roboto-Regular.ttf"), _FONT_SIZE
+        )
+        _style(self._scale)
+        imgui.backends.glfw_init_for_opengl(ctypes.cast(display.handle, ctypes.c_void_p).value or 0, True)
+        imgui.backends.opengl3_init("#version 330 core")
+        self.has_keys = self.has_popup = False
+        self._last_input = 0.0
+
+    @contextmanager
+    def frame(self) -> Iterator[None]:
+        if (scale := self._display.text_scale) != self._scale:  # moved to another monitor
+            imgui.get_style().font_scale_dpi = self._scale = scale
+        imgui.backends.opengl3_new_frame()
+        imgui.backends.glfw_new_frame()
+        imgui.new_frame()
+        yield
+        self.has_popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        self.has_keys = self._io.want_text_input or self.has_popup
+        imgui.render()
+        self._display.ctx.screen.use()
+        imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether it has input to react to, or had so lately that a tooltip may still be due."""
+        if len(imgui.get_current_context().input_events_queue):
+            self._last_input = time.perf_counter()
+        return time.perf_counter() - self._last_input < 1
+
+    def forget_input(self) -> None:
+        """While nothing is drawn, input would pile up for the next frame that is."""
+        self._io.clear_events_queue()
+        self._io.clear_input_keys()
+        self._io.clear_input_mouse()
+        self.has_keys = self.has_popup = False
+
+    def close(self) -> None:
+        imgui.backends.opengl3_shutdown()
+        imgui.backends.glfw_shutdown()
+        imgui.destroy_context()
+
+
+def banner(error: str | None, notice: str | None, left: float) -> None:
+    """Messages along the bottom of the picture, to the right of `left`."""
+    size, margin = imgui.get_io().display_size, imgui.get_font_size()
+    imgui.set_next_window_pos(ImVec2(left + margin, size.y - margin), pivot=ImVec2(0, 1))
+    flags = imgui.WindowFlags_
+    imgui.begin(
+        "messages",
+        flags=flags.no_decoration | flags.no_inputs | flags.always_auto_resize | flags.no_focus_on_appearing,
+    )
+    imgui.push_text_wrap_pos(max(size.x - left - 3 * margin, 10 * margin))
+    if error:
+        imgui.text_colored(ALARM, error)
+    if notice:
+        imgui.text(notice)
+    imgui.pop_text_wrap_pos()
+    imgui.end()

@@ -1,0 +1,131 @@
+"""Remote control by Open Sound Control. No message can name a file."""
+
+import logging
+import re
+import socket
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from pythonosc.osc_message import OscMessage, ParseError
+
+from demofx.effects import BUILT_IN
+from demofx.errors import DemofxError, InputError, located, quoted
+from demofx.live.session import Session
+from demofx.params import BUILT_IN_TEXTURES, Image, Switch, finite
+from demofx.preset import built_in_presets
+from demofx.scene import Pointer
+
+_BUNDLE_HEADER = 16  # "#bundle", a zero and a time tag
+_MOST_WAITING = 1024  # addresses between two frames
+_MOST_POINTERS = 64
+
+
+def parse_address(text: str) -> tuple[str, int]:
+    parts = re.fullmatch(r"(?:([\w.-]{1,253}):)?([0-9]{1,5})", text.strip())
+    if not parts or not 1 <= int(parts[2]) <= 65535:
+        raise InputError(f"--osc takes PORT or HOST:PORT, with a port from 1 to 65535, not {quoted(text)}")
+    return parts[1] or "127.0.0.1", int(parts[2])
+
+
+def messages_in(datagram: bytes) -> Iterator[OscMessage]:
+    """Bundles are opened here, since python-osc never returns from one with a negative length."""
+    parts = [datagram]
+    while parts:
+        part = parts.pop()
+        if part.startswith(b"#bundle\0"):
+            inside, at = [], _BUNDLE_HEADER
+            while at < len(part):
+                end = at + 4 + int.from_bytes(part[at : at + 4])
+                inside.append(part[at + 4 : end])
+                at = end
+            parts += reversed(inside)
+        elif OscMessage.dgram_is_message(part):
+            with suppress(ParseError, ValueError, OverflowError):
+                yield OscMessage(part)
+
+
+class OscListener:
+    """A thread keeps only the newest message for each address, so a flood costs no more than a trickle."""
+
+    def __init__(self, address: str, wake: Callable[[], None]) -> None:
+        host, port = parse_address(address)
+        self.status = self._listening = f"OSC on {host}:{port}"
+        self._wake = wake
+        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        try:
+            self._socket.bind((host, port))
+        except (OSError, TypeError) as error:
+            self._socket.close()
+            raise DemofxError(f"cannot listen for OSC on {host}:{port}: {error}") from None
+        with suppress(OSError):  # room for what arrives during a slow frame, where the system allows it
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 22)
+        self._socket.settimeout(0.2)
+        logging.getLogger().addHandler(logging.NullHandler())  # python-osc logs junk to the root logger
+        self._lock = threading.Lock()
+        self._waiting: dict[str, list[Any]] = {}
+        self._pointers: deque[list[Any]] = deque(maxlen=_MOST_POINTERS)
+        self._open = True
+        self._thread = threading.Thread(target=self._listen, daemon=True)
+        self._thread.start()
+
+    def _listen(self) -> None:
+        while self._open:
+            try:
+                datagram = self._socket.recv(65536)
+            except OSError:
+                continue
+            for message in messages_in(datagram):
+                with self._lock:
+                    if not self._waiting and not self._pointers:
+                        self._wake()
+                    if message.address == "/pointer":
+                        self._pointers.append(message.params)
+                        continue
+                    self._waiting.pop(message.address, None)
+                    self._waiting[message.address] = message.params
+                    if len(self._waiting) > _MOST_WAITING:
+                        del self._waiting[next(iter(self._waiting))]
+
+    def deliver(self, session: Session) -> bool:
+        """Carries out what has arrived, and tells whether anything had. Mistakes go to `status` alone."""
+        with self._lock:
+            arrived = [*self._waiting.items(), *(("/pointer", values) for values in self._pointers)]
+            self._waiting.clear()
+            self._pointers.clear()
+        for address, values in arrived:
+            try:
+                with located(quoted(address)):
+                    _carry_out(session, address, values)
+            except DemofxError as error:
+                self.status = f"{self._listening}; last refused: {error}"
+        return bool(arrived)
+
+    def close(self) -> None:
+        self._open = False
+        self._thread.join()
+        self._socket.close()
+
+
+def _named(kind: str, values: list[Any], known: list[str]) -> str:
+    if len(values) != 1 or values[0] not in known:
+        raise InputError(f"{quoted(values)} is not a built-in {kind}")
+    return str(values[0])
+
+
+def _carry_out(session: Session, address: str, values: list[Any]) -> None:
+    if address == "/pointer" and len(values) in (2, 3):
+        down = len(values) == 3 and Switch("down", False, "").clamp(values[2])
+        session.point(Pointer(finite(values[0]), finite(values[1]), down))
+    elif address == "/effect":
+        session.switch(_named("effect", values, list(BUILT_IN)))
+    elif address == "/preset":
+        session.choose_preset(_named("preset", values, list(built_in_presets(session.scene.effect))))
+    elif param := session.renderer.look.params.get(address.removeprefix("/param/")):
+        if isinstance(param, Image):
+            _named("image", values, [*BUILT_IN_TEXTURES, *BUILT_IN])
+        session.set({param.name: param.clamp(values[0] if len(values) == 1 else values or True)})
+    else:
+        raise InputError("no such address, or the wrong number of values")

@@ -1,0 +1,229 @@
+"""What is open in the window, and all that can be done to it. There is no GUI here."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import moderngl
+
+from demofx.clock import SECOND, flicks
+from demofx.effects import BUILT_IN, find_look
+from demofx.effects.base import Look
+from demofx.effects.user import is_shader
+from demofx.effects.user.shader import START_DATE
+from demofx.errors import InputError
+from demofx.loading import SCENE_READERS, find_preset, load_scene, values_that_fit
+from demofx.params import Image, Values, parse_values
+from demofx.preset import write_preset
+from demofx.renderer import Renderer
+from demofx.scene import Event, Pointer, Scene
+from demofx.sizes import Size
+from demofx.take import TakeWriter
+
+# A machine that cannot keep up slows down. Each tick that it tried to catch up would put it further behind.
+_LONGEST_STEP_WITH_TICKS, _LONGEST_STEP = SECOND // 15, SECOND // 4
+
+
+def command_line(scene: Scene, look: Look) -> str:
+    """The command that opens a scene."""
+    words = [
+        "demofx",
+        scene.effect,
+        *["--classic"] * scene.classic,
+        *["--seed", str(scene.seed)] * bool(scene.seed),
+    ]
+    for name, value in look.tweaks(values_that_fit(look, scene.params)).items():
+        words += ["--set", f"{name}={look.params[name].text(value)}"]
+    return shlex.join(words)
+
+
+class Session:
+    """`say` takes news for the user. A method that raises has changed nothing."""
+
+    def __init__(
+        self,
+        ctx: moderngl.Context,
+        scene: Scene,
+        size: Size,
+        scale: float,
+        alpha: bool,
+        say: Callable[[str], None],
+    ) -> None:
+        self._ctx, self._alpha, self._say = ctx, alpha, say
+        self.paused = False
+        self.recorder: TakeWriter | None = None
+        self._pointers: list[Pointer] = []
+        self._visited: dict[tuple[str, bool], Scene] = {}
+        self._unsaved: dict[tuple[str, bool], Look] = {}  # the looks that have tweaks
+        self.renderer = self._renderer_for(scene, size, scale)
+        self.scene = scene  # as opened, with the user's changes since
+
+    def _renderer_for(self, scene: Scene, size: Size, scale: float) -> Renderer:
+        if START_DATE.name in find_look(scene.effect, scene.classic).params.keys() - scene.params.keys():
+            now = datetime.now()
+            date = now.year, now.month, now.day, now.hour * 3600 + now.minute * 60 + now.second
+            scene = replace(scene, params=scene.params | {START_DATE.name: START_DATE.parse(date)})
+        return Renderer(scene, size=size, scale=scale, alpha=self._alpha, ctx=self._ctx)
+
+    @property
+    def _key(self) -> tuple[str, bool]:
+        return self.scene.effect, self.scene.classic
+
+    @property
+    def snapshot(self) -> Scene:
+        """The settings as they are now, with no events."""
+        tweaks = self.renderer.look.tweaks(self.renderer.values)
+        return Scene(self.scene.effect, self.scene.classic, self.scene.seed, params=tweaks)
+
+    @property
+    def replaying(self) -> bool:
+        return self.renderer.time < self.scene.length
+
+    def _start(self, scene: Scene) -> None:
+        renderer = self._renderer_for(scene, self.renderer.size, self.renderer.scale)
+        old, self.renderer = self.renderer, renderer
+        self._visited[self._key], self.scene = self.scene, scene
+        self._end_take(old.time)
+        old.close()
+
+    def _note_tweak(self) -> None:
+        self._unsaved[self._key] = self.renderer.look
+
+    def restart(self) -> None:
+        self._start(self.scene)
+
+    def reseed(self, seed: int) -> None:
+        self._start(load_scene(self.scene, seed=seed))
+        self._note_tweak()
+
+    def switch(self, effect: str, classic: bool | None = None) -> None:
+        """Each look of each effect comes back as it was left."""
+        if classic is None:
+            classic = self.scene.classic and effect in BUILT_IN and bool(BUILT_IN[effect].classic)
+        if (effect, classic) != self._key:
+            self._start(self._visited.get((effect, classic), Scene(effect, classic, self.scene.seed)))
+
+    @property
+    def effects(self) -> list[str]:
+        """The built-in effects, and the shaders that have been opened."""
+        return list(dict.fromkeys([*BUILT_IN, *(effect for effect, _ in self._visited), self.scene.effect]))
+
+    def open(self, scene: Scene) -> None:
+        key = scene.effect, scene.classic
+        replaced = self.scene if key == self._key else self._visited.get(key)
+        self._start(scene)
+        self._let_go(replaced)
+
+    def _let_go(self, scene: Scene | None) -> None:
+        """Tweaks that are being replaced are printed, so that none is ever lost."""
+        if scene and (look := self._unsaved.pop((scene.effect, scene.classic), None)):
+            print(f"Unsaved tweaks. To bring them back:\n{command_line(scene, look)}", flush=True)
+
+    def set(self, given: Values) -> None:
+        values = parse_values(self.renderer.look.params, given)
+        self.renderer.set(**values)
+        self.scene = replace(
+            self.scene, params=self.scene.params | {name: self.renderer.values[name] for name in values}
+        )
+        self._note_tweak()
+        self._record(Event(self.renderer.time, values))
+
+    def reset(self, to: Values | None = None) -> None:
+        """Every parameter to its default, or to what `to` gives, with no restart."""
+        before, was_unsaved = self.scene, self._key in self._unsaved
+        wanted = self.renderer.look.defaults() | (to or {})
+        self.set({name: value for name, value in wanted.items() if value != self.renderer.values[name]})
+        if was_unsaved:
+            self._let_go(before)
+        self._unsaved.pop(self._key, None)
+
+    def choose_preset(self, name: str) -> None:
+        preset = find_preset(self.scene.effect, name)
+        if preset.classic == self.scene.classic:
+            self.reset(preset.params)
+        else:
+            self.open(replace(preset, seed=self.scene.seed))
+
+    def drop(self, path: Path) -> None:
+        """Opens a preset, a take or a shader. Anything else goes to the first image parameter."""
+        if path.suffix.lower() in SCENE_READERS or is_shader(path):
+            self.open(load_scene(path))
+            return
+        images = [param for param in self.renderer.look.declared if isinstance(param, Image)]
+        if not images:
+            raise InputError(f"{Path(self.scene.effect).name} takes no image; try marble (1) or tunnel (2)")
+        self.set({images[0].name: path})
+
+    def follow_preset(self, before: Scene, after: Scene) -> None:
+        """Takes up an edit of the open preset. What the edit did not touch stays as it is."""
+        if (before.effect, before.classic) != (after.effect, after.classic):
+            self.open(after)
+            return
+        look, was_unsaved = self.renderer.look, self._key in self._unsaved
+        old, new = (look.defaults() | values_that_fit(look, scene.params) for scene in (before, after))
+        self.set({name: value for name, value in new.items() if value != old[name]})
+        if before.seed != after.seed:
+            self.reseed(after.seed)
+        if not was_unsaved:
+            del self._unsaved[self._key]
+
+    def reload(self, changed: frozenset[Path]) -> None:
+        self.renderer.reload(changed)
+        self.scene = replace(self.scene, params=values_that_fit(self.renderer.look, self.scene.params))
+
+    def save(self, path: Path) -> None:
+        write_preset(path, self.snapshot, self.renderer.look)
+        self.scene = replace(self.scene, file=path)
+        self._unsaved.pop(self._key, None)
+        self._say(f"Saved {path}")
+
+    def point(self, pointer: Pointer) -> None:
+        if self.paused:
+            self._pointers.clear()
+        if not self.replaying:
+            self._pointers.append(pointer)
+
+    def advance(self, seconds: float) -> None:
+        """The pointer's moves are spread over the step, so that a slow frame still draws a smooth stroke."""
+        renderer, pointers, self._pointers = self.renderer, self._pointers, []
+        step = min(flicks(seconds), _LONGEST_STEP_WITH_TICKS if renderer.feedback else _LONGEST_STEP)
+        events = [
+            Event(renderer.time + step * i // len(pointers), pointer=one) for i, one in enumerate(pointers)
+        ]
+        renderer.schedule(events)
+        renderer.advance_to(renderer.time + step)
+        for event in events:
+            self._record(event)
+        if self.recorder and self.recorder.is_quiet(renderer.time):
+            self._record(Event(renderer.time))
+
+    def step(self) -> None:
+        self.paused = True
+        self.advance(self.renderer.look.tick / SECOND)
+
+    def _record(self, event: Event) -> None:
+        recorder, self.recorder = self.recorder, None  # a full disk ends the take, not the show
+        if recorder:
+            recorder.write(event, self.renderer.look)
+        self.recorder = recorder
+
+    def start_take(self, path: Path) -> None:
+        self._start(replace(self.snapshot, file=self.scene.file))
+        self.recorder = TakeWriter(path, replace(self.snapshot, size=self.renderer.size), self.renderer.look)
+
+    def end_take(self) -> None:
+        self._end_take(self.renderer.time)
+
+    def _end_take(self, time: int) -> None:
+        if recorder := self.recorder:
+            self._record(Event(time))
+            self.recorder = None
+            self._say(f"Recorded {time / SECOND:.1f} s in {recorder.path}")
+
+    def close(self) -> None:
+        for scene in (self._visited | {self._key: self.scene}).values():
+            self._let_go(scene)
+        self.end_take()
+        self.renderer.close()
