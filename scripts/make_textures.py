@@ -152,21 +152,24 @@ def panels(rng: Rng) -> Field:
             lamp.rounded_rectangle((x0 + 40, y0 + 40, x1 - 40, y1 - 40), 8, None, rng.uniform(0.5, 0.74), 6)
         elif kind < 0.7:
             for y in range(y0 + 30, y1 - 44, 34):
-                lamp.rectangle((x0 + 28, y, x0 + 28 + int(rng.integers(12, 60)), y + 12), rng.uniform(0.4, 1))
+                lamp.rectangle(
+                    (x0 + 28, y, x0 + 28 + int(rng.integers(12, 60)), y + 12), rng.uniform(0.4, 0.8)
+                )
         for x, y in ((x0 + 15, y0 + 15), (x1 - 15, y0 + 15), (x0 + 15, y1 - 15), (x1 - 15, y1 - 15)):
             plate.circle((x, y), 4, level - 0.3)
 
     for left in (0, 16):
         fill(left + 1, 1, 14, 30)
         for top in (2, 17):  # rails along the tube
-            box = (left * unit + 22, top * unit, left * unit + 38, (top + 13) * unit)
-            lamp.rounded_rectangle(box, 8, 0.76)
-        lamp.rounded_rectangle(((left + 1) * unit, 16, (left + 15) * unit, 44), 12, 1.0)  # a ring round it
+            box = (left * unit + 18, top * unit, left * unit + 46, (top + 13) * unit)
+            lamp.rounded_rectangle(box, 14, 0.775)
+        lamp.rounded_rectangle(((left + 1) * unit, 6, (left + 15) * unit, 58), 26, 1.0)  # a ring round it
     metal, light = blurred(np.asarray(plates), 1.1), blurred(np.asarray(lamps), 0.9)
     wear = 0.016 * clouds(rng, SIDE, 1.15, 6) + 0.008 * rng.normal(size=SIDE)  # and brushed lengthwise
     surface = 0.04 + 0.21 * metal**2 + 0.03 * metal + 0.17 * relief(5 * metal) + metal * wear
-    spill = 0.6 * blurred(light, 16) + 1.7 * blurred(light, 80) * (0.3 + metal)
-    return np.asarray(np.maximum(np.minimum(surface + spill, 0.6), light))
+    spill = 0.95 * blurred(light, 26) + 1.5 * blurred(light, 100) * (0.3 + metal)
+    tubes = light * (0.35 + 0.73 * blurred((light > 0.3).astype(float), 7))  # brightest along their middles
+    return np.asarray(np.maximum(np.minimum(surface + spill, 0.68), np.maximum(tubes, 0.8 * light)))
 
 
 def classic_map(rng: Rng) -> Field:

@@ -4,12 +4,13 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from demofx.errors import DemofxError, InputError, quoted
+from demofx.errors import DemofxError, InputError, quoted, unknown
 
 if TYPE_CHECKING:
     from demofx.export.timeline import Progress
@@ -206,23 +207,21 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _with_command(arguments: list[str]) -> list[str]:
+    """`play` may be left out."""
+    commands, first = ("play", "render", "list", "info", "new", "bench"), "".join(arguments[:1])
+    if first in (*commands, "-h", "--help"):
+        return arguments
+    if first.isalpha() and get_close_matches(first, commands, cutoff=0.7):
+        raise unknown("command", first, commands)
+    return ["play", *arguments]
+
+
 def main() -> None:
-    arguments = sys.argv[1:]
     command = typer.main.get_command(app)
-    if not arguments or arguments[0] not in (
-        "play",
-        "render",
-        "list",
-        "info",
-        "new",
-        "bench",
-        "-h",
-        "--help",
-    ):
-        arguments = ["play", *arguments]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a farm's polite kill keeps the work too
     try:
-        with command.make_context("demofx", arguments) as context:
+        with command.make_context("demofx", _with_command(sys.argv[1:])) as context:
             command.invoke(context)
     except typer.Exit as done:
         sys.exit(done.exit_code)

@@ -1,9 +1,10 @@
 """The named palettes, and colour arithmetic on the host."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Rgb = tuple[float, ...]  # sRGB, 0 to 1; a fourth number is alpha
 
@@ -14,7 +15,7 @@ PALETTES = {
     "ink": "#f7f3ea #cfdfe6 #4f9cc4 #1c3f94 #090c2c",
     "sky": "#1657bd #2f7fdb #78b4ee #dcebf9 #ffffff",
     "lava": "#050203 #2a0608 #a3160b #f97a12 #ffe9a0",
-    "neon": "#02030c #171a5e #8420d8 #ff3d9a #56f0ff",
+    "neon": "#02030c #171a5e #8420d8 #ff3d9a #3cd8ff",
     "sandstone": "#120a07 #4f2d18 #a56a38 #dcae72 #f7e6c2",
     "ice": "#020a1c #0a3a78 #2a92d6 #9fe2f5 #ffffff",
     "aurora": "#14e0b0 #1c8cff #8a4dff #ff3f9e #ffa53d",
@@ -26,16 +27,15 @@ PALETTES = {
 }
 
 
-def to_linear(srgb: ArrayLike) -> NDArray[np.float64]:
-    """Light from sRGB values (IEC 61966-2-1)."""
-    value = np.asarray(srgb, dtype=float)
-    return np.asarray(np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4))
+def _to_linear(srgb: float) -> float:
+    """IEC 61966-2-1."""
+    return srgb / 12.92 if srgb <= 0.04045 else math.pow((srgb + 0.055) / 1.055, 2.4)
 
 
 @lru_cache(maxsize=64)
 def light_of(colour: Rgb, strength: float = 1.0) -> Rgb:
     """A colour as a vec3 of linear light."""
-    return tuple((to_linear(colour) * strength).tolist())
+    return tuple(_to_linear(channel) * strength for channel in colour)
 
 
 def root_of(colour: Rgb) -> Rgb:
@@ -58,5 +58,5 @@ def gradient(stops: tuple[Rgb, ...], length: int = 256) -> NDArray[np.float32]:
     t = (along - span)[:, None]
     a, b, c, d = (points[span + offset] for offset in range(4))
     catmull_rom = b + t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))) / 2
-    light = to_linear(catmull_rom.clip(0, 1))
+    light = np.vectorize(_to_linear)(catmull_rom.clip(0, 1))
     return np.column_stack([light, np.ones(length)])[None].astype("f4")

@@ -28,12 +28,12 @@ def built_in_presets(effect: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths, key=lambda path: (path.stem != "default", path.stem))}
 
 
-def check_table(table: object, keys: Iterable[str]) -> Mapping[str, Any]:
+def check_table(table: object, keys: Iterable[str], hint: str) -> Mapping[str, Any]:
     if not isinstance(table, dict):
         raise InputError(f"expected keys and values, not {quoted(table)}")
     for key in table:
         if key not in keys:
-            raise unknown("key", key, keys)
+            raise InputError(f"{unknown('key', key, keys)} ({hint})")
     return table
 
 
@@ -83,7 +83,7 @@ def scene_from_table(table: object, file: Path) -> Scene:
         raise InputError(
             f"version {quoted(version)} is not one this demofx can read; it reads version {VERSION}"
         )
-    table = check_table(table, _KEYS)
+    table = check_table(table, _KEYS, hint="parameters go under [params]")
     effect = _place(table.get("effect"), file.parent)
     if not isinstance(effect, str):
         raise InputError('it needs the name of an effect, such as effect = "smoke"')

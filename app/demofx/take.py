@@ -37,7 +37,7 @@ def _decode(line: str) -> object:
 
 def _event(table: object, look: Look, folder: Path, held: Pointer | None) -> Event:
     """`held` is the last pointer, whose place or button an event may leave as it is."""
-    table = check_table(table, _KEYS)
+    table = check_table(table, _KEYS, hint='parameters go under "set"')
     if "t" not in table:
         raise InputError('an event needs a time, such as "t": 1.5')
     pointer = None

@@ -13,7 +13,7 @@ vec4 lookUp(sampler2D table, vec2 cell) {
 
 // The mipmap level for a texture coordinate in a table. `texels` is the texture's size over the pixels in a cell.
 float mipLevel(vec2 place, vec2 texels) {
-    const float SHARPEN = 0.35; // levels; going by the longer side of a pixel's footprint alone blurs too much
+    const float SHARPEN = 0.6; // levels; going by the longer side of a pixel's footprint alone blurs too much
     vec2 across = dFdx(place) * texels, up = dFdy(place) * texels;
     return 0.5 * log2(max(dot(across, across), dot(up, up)) + 1e-6) - SHARPEN;
 }

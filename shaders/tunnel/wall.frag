@@ -41,7 +41,7 @@ void main() {
 
     float haze = fog * max(depth, 0.0);
     float clear = 1.0 / (1.0 + 0.035 * haze * haze);
-    float lamp = 0.55 + 1.5 * smoothstep(0.5, 3.5, reach);
+    float lamp = 0.75 + 0.9 * smoothstep(0.5, 3.0, reach);
     float crease = 1.0 - 0.4 * cornered * clamp(sides * corner_reach, -1.0, 1.0);
     wall = vec4(column, depth, mipLevel(vec2(column, depth * copies.y), texels), gain * lamp * crease * clear * clear);
 }

@@ -34,7 +34,7 @@ PARAMS = (
     Number("glow", 1.0, "Extra light from fresh smoke", 0, 10),
     Number("haze", 0.4, "Light scattered into the air round the smoke", 0, 2),
     Number("shadow", 1.0, "How strongly the smoke shades itself", 0, 3),
-    Number("light_angle", 120, "Where the light is, in degrees from the right; 90 is above", 0, 360),
+    Number("light_angle", 120, "Where the light is, in degrees from the right; 90 is above", -90, 180),
     Colour("background", "#020208", "Colour behind the smoke"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
     Choice("view", "smoke", "Show the smoke, the wind map, or both side by side", ("smoke", "wind", "both")),

@@ -27,7 +27,7 @@ PARAMS = (
     Number("lift", 0.0, "Speed of the sheets upwards", -0.5, 0.5),
     Number("blur", 0.2, "How fast the sheets soften", 0, 1),
     Number("fade", 0.8, "How fast the sheets fade", 0.15, 5),
-    Number("width", 0.0012, "Half the width of a wave's line, in picture heights", 0.0005, 0.02),
+    Number("width", 0.0008, "Half the width of a wave's line, in picture heights", 0.0002, 0.02),
     Palette("palette", "aurora", "Colours along the waves"),
     Number("cycle", 0.02, "Trips through the palette and back, a second", 0, 1),
     Number("shine", 1.0, "White light along each sheet's leading edge", 0, 4),
@@ -89,7 +89,7 @@ class Trails(Effect):
         while len(self._waves) < values["waves"]:
             self._waves.append(Wave(self._stream, count, lambda: True, now - HEAD_START))
         points, _, alphas = zip(*(wave.at(now) for wave in self._waves), strict=True)
-        home, moved = np.linspace(0, 1, count), np.array(points)
+        home, moved = np.arange(count) / (count - 1), np.array(points)
         x = home + (moved.real - home) * values["tangle"] * 6 / (count - 1)
         return curve_through((x - 0.5) * (width + 2 * OVERHANG) + 1j * values["height"] * moved.imag), list(
             alphas
@@ -133,7 +133,7 @@ class Trails(Effect):
             np.hstack([as_vec4s(spans), as_vec4s(last + flowed), style.reshape(-1, 4)]),
             to_clip=to_clip,
             palette=self._palette,
-            softness=max(values["width"], 1.25 / rows),
+            softness=math.hypot(values["width"], 1.2 / rows),
         )
 
     def draw(self, time: int) -> Frame:

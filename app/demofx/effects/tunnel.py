@@ -27,10 +27,10 @@ PARAMS = (
     Number("sway", 0.6, "How far the camera drifts and the tube bends", 0, 1),
     Number("sway_rate", 1.0, "Pace of the sway", 0, 5),
     Number("follow", 0.6, "How far the view turns after the pointer", 0, 1),
-    Number("glow", 3.0, "Extra light from the texture's brightest parts", 0, 8),
-    Number("fog", 0.5, "Thickness of the fog", 0.1, 2),
+    Number("glow", 0.8, "Extra light from the texture's brightest parts", 0, 8),
+    Number("fog", 0.8, "Thickness of the fog", 0.1, 2),
     Colour("fog_colour", "#3a2cc8", "Colour of the fog"),
-    Number("light", 1.0, "Strength of the light at the end", 0, 4),
+    Number("light", 0.8, "Strength of the light at the end", 0, 4),
     Colour("light_colour", "#9fe4ff", "Colour of the light at the end"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
 )
@@ -75,8 +75,8 @@ class Tunnel(Effect):
         gaze = self._gaze(time) * values["follow"] * lens
         camera = (
             matrix33.create_from_scale([lens * stage.aspect / 2, lens / 2, 1])
-            @ matrix33.create_from_y_rotation(0.16 * yaw - math.atan(gaze.real * min(stage.aspect, 2)))
-            @ matrix33.create_from_x_rotation(0.1 * pitch + math.atan(gaze.imag))
+            @ matrix33.create_from_y_rotation(0.16 * yaw + math.atan(gaze.real * min(stage.aspect, 2)))
+            @ matrix33.create_from_x_rotation(0.1 * pitch - math.atan(gaze.imag))
         )
 
         material, mirrored = self._material.texture(values["glow"]), self._material.mirrored

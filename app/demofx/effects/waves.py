@@ -5,14 +5,14 @@ After "SmokeFX - An experiment with Bezier Curves" (Andreas, 2010).
 
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-Values = tuple[float, ...]
-Leg = tuple[Values, float]  # where to go, and in how many seconds
+Value = TypeVar("Value", float, complex, NDArray[np.float64])
 
 
 def _sine_in_out(t: float) -> float:
@@ -23,24 +23,30 @@ def _quadratic_out(t: float) -> float:
     return t * (2 - t)
 
 
-class Tween:
-    """Moves from target to target for ever. `next_leg` is told where it is."""
+class Tween(Generic[Value]):
+    """Moves on for ever. `next_leg` is told where it is, and gives the next target and its seconds."""
 
     def __init__(
-        self, start: Values, next_leg: Callable[[Values], Leg], ease: Callable[[float], float], time: float
+        self,
+        start: Value,
+        next_leg: Callable[[Value], tuple[Value, float]],
+        ease: Callable[[float], float],
+        time: float,
     ) -> None:
-        self._next_leg, self._ease = next_leg, ease
-        self._from = self._to = start
+        self._next_leg: Callable[[Value], tuple[Value, float]] = next_leg
+        self._ease = ease
+        self._from: Value = start
+        self._to: Value = start
         self._began = self._ends = time
         self.at(time)
 
-    def at(self, time: float) -> Values:
+    def at(self, time: float) -> Value:
         while time >= self._ends:
             self._from, self._began = self._to, self._ends
             self._to, seconds = self._next_leg(self._from)
             self._ends += seconds
         eased = self._ease((time - self._began) / (self._ends - self._began))
-        return tuple(a + (b - a) * eased for a, b in zip(self._from, self._to, strict=True))
+        return self._from + (self._to - self._from) * eased
 
 
 class Wave:
@@ -52,33 +58,33 @@ class Wave:
     def __init__(self, stream: random.Random, points: int, endless: Callable[[], bool], time: float) -> None:
         self._random = stream.random
         self._endless = endless
-        self._alpha_legs: Iterator[int] = count()
+        self._alpha_legs = count()
         self._points = [self._point(k / (points - 1), time) for k in range(points)]
-        self._colour = Tween((0, 0, 0), self._colour_leg, _quadratic_out, time)
-        self._alpha = Tween((0.6,), self._alpha_leg, _quadratic_out, time)
+        self._colour = Tween(np.zeros(3), self._colour_leg, _quadratic_out, time)
+        self._alpha = Tween(0.6, self._alpha_leg, _quadratic_out, time)
 
     def _height(self) -> float:
         return 0.9 * self._random() + 0.1
 
-    def _point(self, home: float, time: float) -> Tween:
-        def next_leg(now: Values) -> Leg:
-            y = -self._height() if now[1] > 0 else self._height()
+    def _point(self, home: float, time: float) -> Tween[complex]:
+        def next_leg(now: complex) -> tuple[complex, float]:
+            y = -self._height() if now.imag > 0 else self._height()
             x = home + self._random() / 2 - 0.25 if home else 0.0
-            return (x, y), 3 + 2 * self._random()
+            return complex(x, y), 3 + 2 * self._random()
 
-        return Tween((0.0, 2 * self._height() - 1), next_leg, _sine_in_out, time)
+        return Tween(complex(0, 2 * self._height() - 1), next_leg, _sine_in_out, time)
 
-    def _colour_leg(self, _: Values) -> Leg:
-        return tuple(math.floor(self._random() * 0xFFFFFF).to_bytes(3)), 9
+    def _colour_leg(self, _: NDArray[np.float64]) -> tuple[NDArray[np.float64], float]:
+        return np.array([*math.floor(self._random() * 0xFFFFFF).to_bytes(3)], float), 9
 
-    def _alpha_leg(self, _: Values) -> Leg:
+    def _alpha_leg(self, _: float) -> tuple[float, float]:
         alive = next(self._alpha_legs) < 3 or self._endless()
-        return (0.09 + 0.21 * self._random() if alive else 0.0,), 2
+        return 0.09 + 0.21 * self._random() if alive else 0.0, 2
 
-    def at(self, time: float) -> tuple[list[complex], Values, float]:
+    def at(self, time: float) -> tuple[list[complex], NDArray[np.float64], float]:
         """Points as x + iy, colour and alpha. Time must not go back."""
-        points = [complex(*point.at(time)) for point in self._points]
-        return points, self._colour.at(time), self._alpha.at(time)[0]
+        points = [point.at(time) for point in self._points]
+        return points, self._colour.at(time), self._alpha.at(time)
 
 
 def _unit(vectors: NDArray[np.complex128]) -> NDArray[np.complex128]:

@@ -1,5 +1,6 @@
 """A video as an image: in step with the effect's clock, looping, two frames in memory."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -17,7 +18,7 @@ from demofx.params import Image
 
 # Only real video files: FFmpeg would also follow playlists, to other files and to the network.
 _FORMATS = "mov,mp4,matroska,webm,avi,gif,mpegts,mpeg,ogg,flv,mxf,asf,nut,yuv4mpegpipe"
-_SLACK = SECOND // 1900  # Matroska rounds times to milliseconds
+_ROUNDING = Fraction(2, 1000)  # seconds
 _SEEK_PAST = 2 * SECOND  # a longer step seeks instead of decoding its way there
 
 
@@ -52,46 +53,49 @@ class VideoFeed(Feed):
         self._stream = stream = self._container.streams.video[0]
         stream.thread_type = "AUTO"
         check_pixel_count((stream.width, stream.height))
+        self._unit = stream.time_base or Fraction(1)
+        self._rate = stream.guessed_rate or Fraction(30)
         # Headers often give the sound's length, or none. The packets know, and need no decoding.
-        self._flicks_per_unit = (stream.time_base or Fraction(1)) * SECOND
-        rate = stream.guessed_rate or 30
-        starts, first, last, last_length = 0, None, None, 0
+        first: Fraction | float = math.inf
+        end = -first
         for packet in self._container.demux(stream):
-            stamp = packet.dts if packet.pts is None else packet.pts
-            if stamp is None or packet.is_discard:
-                continue
-            starts += 1
-            first = stamp if first is None else min(first, stamp)
-            if last is None or stamp > last:
-                last, last_length = stamp, packet.duration or 0
-        if first is None or last is None:
+            if (start := self._seconds(packet)) is not None and not packet.is_discard:
+                length = packet.duration * self._unit if packet.duration else 1 / self._rate
+                first, end = min(first, start), max(end, start + length)
+        if end <= first:
             raise InputError(f"{self.file} has no pictures in it")
-        self._first = first
-        self._length = round((last + last_length - first) * self._flicks_per_unit)
-        steady = round(starts * SECOND / rate)  # exact, where rounded times would drift from loop to loop
-        if not last_length or abs(steady - self._length) < 4 * _SLACK:
-            self._length = steady
+        self._first = Fraction(first)
+        self._length = max(self._flicks(Fraction(end)), 1)
         self._rewind(0)
         self._shown: av.VideoFrame | None = None
 
+    def _seconds(self, part: "av.Packet[av.VideoStream] | av.VideoFrame") -> Fraction | None:
+        stamp = part.dts if part.pts is None else part.pts
+        return None if stamp is None else stamp * self._unit
+
+    def _flicks(self, seconds: Fraction) -> int:
+        """From the first frame. Matroska rounds times to milliseconds, and this undoes that."""
+        since = seconds - self._first
+        steady = round(since * self._rate) / self._rate
+        return round(SECOND * (steady if abs(steady - since) < _ROUNDING else since))
+
     def _time_of(self, frame: av.VideoFrame) -> int:
-        stamp = frame.dts if frame.pts is None else frame.pts
-        return round(((stamp or 0) - self._first) * self._flicks_per_unit)
+        return self._flicks(self._seconds(frame) or Fraction(0))
 
     def _rewind(self, time: int) -> None:
         """Starts decoding at a key frame no later than `time`."""
-        for target in (self._first + int(time / self._flicks_per_unit), self._first, 0):
-            self._container.seek(target, stream=self._stream)
+        for target in (self._first + Fraction(time, SECOND), self._first, 0):
+            self._container.seek(int(target / self._unit), stream=self._stream)
             self._frames = self._container.decode(self._stream)
             frame = next(self._frames, None)
-            if frame and self._time_of(frame) <= time + _SLACK:  # files with no index can land late
+            if frame and self._time_of(frame) <= time:  # files with no index can land late
                 break
         if frame is None:
             raise InputError(f"{self.file} has no pictures in it")
         self._current, self._next = frame, next(self._frames, None)
 
     def seek(self, time: int) -> None:
-        time = (time + _SLACK) % self._length
+        time = time % self._length
         with self._decoding():
             behind = time < self._time_of(self._current)
             if behind or (self._next and time > self._time_of(self._next) + _SEEK_PAST):

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from demofx.gl import relay
 from demofx.gl.source import Source
-from demofx.gl.targets import PingPong, Target
+from demofx.gl.targets import Frame, PingPong, Target, texture_of
 
 Destination = Target | PingPong | moderngl.Framebuffer
+_BUFFERS = {Target, Frame, PingPong, moderngl.Texture}
 
 
 class Program:
@@ -31,24 +32,25 @@ class Program:
         return uniform in self._uniforms
 
     def send(self, values: dict[str, Any]) -> None:
-        unit = 0
+        sent, unit = self._sent, 0
         for name, value in values.items():
-            uniform = self._uniforms.get(name)
-            if uniform is None:  # the compiler drops uniforms that are not used
+            if name not in self._uniforms:  # the compiler drops uniforms that are not used
                 continue
-            if isinstance(value, Target | PingPong):
-                value = value.texture
-            if isinstance(value, moderngl.Texture):
-                value.use(unit)
+            if type(value) in _BUFFERS:
+                texture_of(value).use(unit)
                 value, unit = unit, unit + 1
-            elif isinstance(value, np.ndarray):  # and it cuts arrays after the last member used
-                value = value.tobytes()[: uniform.array_length * uniform.element_size]  # type: ignore[attr-defined]
-            if self._sent.get(name) != value:
-                self._sent[name] = value
-                if isinstance(value, bytes):
-                    uniform.write(value)
-                else:
-                    uniform.value = value
+            elif type(value) is np.ndarray:
+                value = value.tobytes()
+            if sent.get(name) != value:
+                sent[name] = value
+                _write(self._uniforms[name], value)
+
+
+def _write(uniform: Any, value: object) -> None:
+    if isinstance(value, bytes):  # the compiler cuts an array after the last member that is used
+        uniform.write(value[: uniform.array_length * uniform.element_size])
+    else:
+        uniform.value = value
 
 
 class Pass:

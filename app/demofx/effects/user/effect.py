@@ -150,7 +150,8 @@ class ShaderEffect(Effect):
         shader, frame, seconds = self._shader, time // HD_TICK, time / SECOND
         textures = {param.name: self._image(param) for param in shader.params if isinstance(param, Image)}
         textures |= self._tables | {name: buffer.texture for name, buffer in buffers.items() if name}
-        textures |= dict.fromkeys(self._own_frame, buffers[_OWN_FRAME_STEP.target].texture)
+        for name in self._own_frame:
+            textures[name] = buffers[_OWN_FRAME_STEP.target].texture
         triggers = {
             param.name: self._triggers.is_on(param.name, frame)
             for param in shader.params

@@ -1,0 +1,84 @@
+import os
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from demofx import Renderer
+from demofx.gl.context import create_headless, make_current
+from helpers import require
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_context():
+    ctx = create_headless()
+    yield ctx
+    make_current(ctx)
+    ctx.release()
+
+
+@pytest.fixture
+def ctx(shared_context):
+    make_current(shared_context)
+    assert shared_context.error == "GL_NO_ERROR"
+    yield shared_context
+    make_current(shared_context)
+    assert shared_context.error == "GL_NO_ERROR"
+
+
+@pytest.fixture
+def fx(ctx):
+    """Makes renderers on the shared context, and closes them after the test."""
+    with ExitStack() as stack:
+        yield lambda effect, **options: stack.enter_context(Renderer(effect, ctx=ctx, **options))
+
+
+@pytest.fixture
+def still(ctx):
+    def draw(effect, time=0, **options):
+        with Renderer(effect, ctx=ctx, **options) as renderer:
+            renderer.advance(time)
+            return renderer.read()
+
+    return draw
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def x_display():
+    require("Xvfb", "xdotool")
+    reading, writing = os.pipe()
+    command = [
+        "Xvfb",
+        "-displayfd",
+        str(writing),
+        "-screen",
+        "0",
+        "1280x900x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
+    with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as server:
+        os.close(writing)
+        with os.fdopen(reading) as pipe:
+            number = pipe.readline().strip()
+        assert number, "Xvfb did not start"
+        yield f":{number}"
+        server.terminate()

@@ -1,0 +1,92 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests/fixtures"
+EFFECTS = ["marble", "tunnel", "smoke", "trails"]
+DEMOFX = [sys.executable, "-m", "demofx"]
+NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+
+RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
+QUADRANTS = np.array([[RED, GREEN], [BLUE, WHITE]], np.uint8).repeat(32, 0).repeat(32, 1)
+
+
+def require(*programs):
+    """Skips where a program is missing, except in CI."""
+    for program in programs:
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
+def demofx(*arguments, **options):
+    options = {"capture_output": True, "text": True, "env": NO_DISPLAY, "timeout": 120} | options
+    return subprocess.run([*DEMOFX, *map(str, arguments)], check=False, **options)
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def isf(body, **header):
+    return f"/*{json.dumps(header)}*/\n{body}\n"
+
+
+def rgb(pixels):
+    return np.asarray(pixels)[..., :3].astype(float)
+
+
+def load(path):
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGBA"))
+
+
+def corners(pixels):
+    """The middle of each quadrant, in reading order."""
+    height, width = pixels.shape[:2]
+    return np.array([pixels[y * height // 4, x * width // 4, :3] for y in (1, 3) for x in (1, 3)], int)
+
+
+def reduced(pixels, size):
+    return rgb(Image.fromarray(pixels).convert("RGB").resize(size, Image.Resampling.BOX))
+
+
+def difference(a, b):
+    return np.abs(rgb(a) - rgb(b)).mean()
+
+
+def correlation(a, b):
+    return np.corrcoef(rgb(a).ravel(), rgb(b).ravel())[0, 1]
+
+
+def psnr(a, b):
+    return 10 * np.log10(255**2 / max(np.mean((np.asarray(a, float) - b) ** 2), 1e-9))
+
+
+def validate(folder, vertex, fragment):
+    """Compiles and links two sources with the reference compiler, which is stricter than Mesa."""
+    require("glslangValidator")
+    (folder / "check.vert").write_text(vertex.text)
+    (folder / "check.frag").write_text(fragment.text)
+    command = ["glslangValidator", "-l", "check.vert", "check.frag"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout
+
+
+def free_port():
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

@@ -1,0 +1,113 @@
+"""Video and other effects as images."""
+
+import subprocess
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from demofx import InputError, render
+from helpers import QUADRANTS, corners, difference, isf, load, require
+
+PASS_THROUGH = isf(
+    "void main() { gl_FragColor = IMG_THIS_PIXEL(picture); }", INPUTS=[{"NAME": "picture", "TYPE": "image"}]
+)
+
+
+@pytest.fixture
+def through(write):
+    return write("through.fs", PASS_THROUGH)
+
+
+def encode(path, frames, rate, *options):
+    require("ffmpeg")
+    height, width = frames.shape[1:3]
+    source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width}x{height}", "-r", str(rate), "-i", "-"]
+    subprocess.run(["ffmpeg", "-v", "error", *source, *options, path], input=frames.tobytes(), check=True)
+    return path
+
+
+def counting(count):
+    """Frame k is grey 10 + 8k."""
+    return np.broadcast_to(
+        np.arange(10, 10 + 8 * count, 8, dtype=np.uint8)[:, None, None, None], (count, 32, 32, 3)
+    )
+
+
+def frame_number(pixels):
+    return round((int(pixels[4, 4, 1]) - 10) / 8)
+
+
+@pytest.mark.parametrize(
+    ("name", "rate"), [("a.mp4", 24), ("a.webm", Fraction(30000, 1001)), ("a.ts", 25), ("a.gif", 10)]
+)
+def test_a_videos_frames_appear_at_their_own_times_and_loop(ctx, tmp_path, through, name, rate):
+    colours = ["-pix_fmt", "gray"] if name == "a.gif" else ["-pix_fmt", "yuv420p", "-crf", "4", "-q:v", "1"]
+    video = encode(tmp_path / name, counting(12), rate, *colours)
+    render(
+        through, tmp_path / "%d.png", size=(8, 8), duration=1.3, fps=60, params={"picture": video}, ctx=ctx
+    )
+    shown = [frame_number(load(tmp_path / f"{k}.png")) for k in range(78)]
+    assert shown == [int(Fraction(k, 60) * rate) % 12 for k in range(78)]
+
+
+def test_a_long_step_seeks(still, tmp_path, through):
+    video = encode(tmp_path / "a.mp4", counting(30), 2, "-g", "4", "-crf", "4")
+    assert frame_number(still(through, 15 * 1000 + 11.6, size=(8, 8), params={"picture": video})) == 23
+
+
+def test_rotation_and_colour_are_honoured(still, tmp_path, through):
+    tags = ["-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709", "-pix_fmt", "yuv420p"]
+    plain = encode(tmp_path / "plain.mp4", QUADRANTS[None], 1, *tags)
+    turned = tmp_path / "turned.mp4"
+    # A quarter turn clockwise in the track header's matrix, as a phone writes it.
+    upright, quarter = (
+        np.array(matrix, ">i4").tobytes() for matrix in ([65536, 0, 0, 0, 65536], [0, 65536, 0, -65536, 0])
+    )
+    before, found, after = plain.read_bytes().rpartition(upright)
+    assert found
+    turned.write_bytes(before + quarter + after)
+    shown = still(through, size=(64, 64), params={"picture": turned})
+    assert np.abs(corners(shown) - corners(np.rot90(QUADRANTS, -1))).max() <= 4
+
+
+def test_a_playlist_is_not_followed(still, tmp_path, write, through):
+    encode(tmp_path / "a.mp4", counting(2), 1)
+    with pytest.raises(InputError, match="not an image, a video or a shader"):
+        still(
+            through, size=(8, 8), params={"picture": write("list.txt", "ffconcat version 1.0\nfile a.mp4\n")}
+        )
+
+
+def test_an_inner_effect_gets_the_clock_and_the_pointer(fx, write, through):
+    preset = write("inner.toml", 'effect = "smoke"\nparams.autopilot = false')
+    both = fx(preset, size=(48, 48)), fx(through, size=(48, 48), params={"picture": preset})
+    for renderer in both:
+        renderer.advance(0.1)
+        renderer.pointer(0.3, 0.6, down=True)
+        renderer.advance(0.3)
+    assert both[0].read()[..., :3].max() > 100 and np.array_equal(both[0].read(), both[1].read())
+
+
+@pytest.mark.parametrize("classic", [False, True])
+def test_the_tunnel_flies_through_living_trails(fx, classic):
+    tunnel = fx("tunnel", classic=classic, size=(96, 54), params={"texture": "trails"})
+    empty = tunnel.read()
+    tunnel.set(speed=0, spin=0, **{} if classic else {"sway_rate": 0})
+    tunnel.advance(1)
+    assert difference(tunnel.read(), empty) > 5
+
+
+def test_a_shader_can_feed_an_effect_and_is_reloaded(fx, write):
+    inner = write("inner.fs", isf("void main() { gl_FragColor = vec4(1.0, 0.0, 0.0, 1.0); }"))
+    marble = fx("marble", classic=True, params={"texture": inner})
+    assert marble.read()[0, 0].tolist() == [255, 0, 0, 255] and inner in marble.files
+    write("inner.fs", isf("void main() { gl_FragColor = vec4(1.0); }"))
+    marble.reload(frozenset([inner]))
+    assert marble.read().min() == 255
+
+
+def test_a_cycle_is_refused_by_name(fx, write):
+    write("b.toml", 'effect = "marble"\nparams.texture = "a.toml"')
+    with pytest.raises(InputError, match=r"cycle: a\.toml -> b\.toml -> a\.toml"):
+        fx(write("a.toml", 'effect = "tunnel"\nparams.texture = "b.toml"'), size=(8, 8))

@@ -1,0 +1,232 @@
+"""What holds for every HD effect."""
+
+import os
+from itertools import combinations, pairwise
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from demofx import Renderer
+from demofx.effects import BUILT_IN
+from demofx.params import Choice, Colour, Number, Palette, Switch
+from demofx.preset import built_in_presets
+from helpers import EFFECTS, ROOT, correlation, difference, load, reduced, rgb
+
+SMALL = (96, 54)
+NARROW = (18, 72)  # smoke's cost goes with the aspect, so this makes long runs quick
+every_effect = pytest.mark.parametrize("effect", EFFECTS)
+
+
+def is_alive(pixels):
+    return 3 < rgb(pixels).mean() < 240 and rgb(pixels).std() > 8
+
+
+def is_finite(renderer):
+    floats = [getattr(buffer, "texture", buffer) for buffer in renderer.buffers.values()]
+    return all(np.isfinite(np.frombuffer(one.read(), "f4")).all() for one in floats if one.dtype == "f4")
+
+
+@every_effect
+def test_it_looks_like_its_reference_image(still, effect):
+    """UPDATE_REFERENCES=1 rewrites the references; look at them before committing."""
+    drawn, path = still(effect, 1.5, size=(256, 144), seed=1), ROOT / f"tests/references/{effect}.png"
+    if os.environ.get("UPDATE_REFERENCES"):
+        Image.fromarray(drawn).convert("RGB").save(path)
+    error = np.abs(rgb(drawn) - rgb(load(path)))
+    if error.mean() > 0.5 or np.percentile(error, 99.9) > 12:
+        diff = ROOT / f"tests/failures/{effect}.png"
+        diff.parent.mkdir(exist_ok=True)
+        Image.fromarray(
+            np.hstack([rgb(load(path)), rgb(drawn), 8 * error]).clip(0, 255).astype(np.uint8)
+        ).save(diff)
+        pytest.fail(
+            f"off by {error.mean():.2f} levels on average; expected, drawn and difference are in {diff}"
+        )
+
+
+@every_effect
+def test_size_changes_only_the_sharpness(still, effect):
+    small, large = (reduced(still(effect, 4, size=size), (160, 90)) for size in ((640, 360), (1920, 1080)))
+    assert correlation(small, large) >= 0.95
+    assert small.mean() == pytest.approx(large.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("effect", "size"),
+    [
+        ("marble", (384, 108)),
+        ("marble", (60, 108)),
+        ("tunnel", (384, 108)),
+        ("tunnel", (60, 108)),
+        ("trails", (60, 108)),
+    ],
+)
+def test_another_aspect_shows_more_or_less_of_the_same_picture(still, effect, size):
+    params = {"marble": {"polish": 0}, "tunnel": {}, "trails": {"flow": 0}}[effect]
+    pictures = [still(effect, 2, size=shape, params=params) for shape in (size, (192, 108))]
+    middles = [picture[:, picture.shape[1] // 2 - 30 :][:, :60] for picture in pictures]
+    assert correlation(*middles) > 0.97
+
+
+@every_effect
+def test_the_frame_rate_does_not_change_the_picture(fx, effect):
+    pictures = []
+    for rate in (24, 30, 60, 144):
+        renderer = fx(effect, size=NARROW)
+        for _ in range(2 * rate):
+            renderer.advance(1 / rate)
+            renderer.draw()
+        pictures.append(renderer.read())
+    assert all(np.array_equal(pictures[0], other) for other in pictures)
+
+
+@every_effect
+def test_motion_is_even_at_144_frames_a_second(fx, effect):
+    renderer = fx(effect, size=(320, 180))
+    renderer.advance(1.5)
+    if effect == "smoke":
+        renderer.set(autopilot=False)  # fresh smoke arrives with the ticks; what is there must glide
+    pictures = []
+    for _ in range(15):
+        renderer.advance(1 / 144)
+        pictures.append(renderer.read())
+    steps = [difference(a, b) for a, b in pairwise(pictures)]
+    assert min(steps) > 0.5 * max(steps)
+
+
+@every_effect
+def test_it_is_alive_within_two_seconds_and_after_ten_minutes(fx, effect):
+    cheapest = {"smoke": {"size": (2, 64)}, "trails": {"params": {"waves": 1, "points": 3}}}
+    renderer = fx(effect, **{"size": (32, 18)} | cheapest.get(effect, {}))
+    renderer.advance(2)
+    assert is_alive(renderer.read())
+    renderer.advance(598)
+    assert is_alive(renderer.read()) and is_finite(renderer)
+
+
+@pytest.mark.parametrize("effect", ["marble", "tunnel"])
+def test_motion_is_as_smooth_after_a_day(fx, effect):
+    renderer = fx(effect, size=(160, 90))
+    for wait in (0, 86400):
+        renderer.advance(wait)
+        pictures = []
+        for _ in range(12):
+            renderer.advance(1 / 240)
+            pictures.append(renderer.read())
+        steps = [difference(a, b) for a, b in pairwise(pictures)]
+        assert min(steps) > 0.8 * max(steps) > 0
+
+
+@pytest.mark.parametrize(
+    ("effect", "rate"),
+    [
+        ("marble", "speed"),
+        ("tunnel", "speed"),
+        ("tunnel", "spin"),
+        ("tunnel", "sway_rate"),
+        ("trails", "speed"),
+    ],
+)
+def test_changing_a_rate_makes_no_jump(fx, effect, rate):
+    renderer = fx(effect, size=SMALL)
+    renderer.advance(5)
+    pictures = [renderer.read()]
+    renderer.set(**{rate: 0.9})
+    assert np.array_equal(renderer.read(), pictures[0])
+    renderer.advance(1 / 2000 if effect == "tunnel" else 1 / 30)
+    assert correlation(renderer.read(), pictures[0]) > 0.95
+
+
+def extremes(param):
+    if isinstance(param, Number):
+        return [param.low, param.high]
+    if isinstance(param, Choice):
+        return list(param.options)
+    others = {Switch: [True, False], Colour: ["black", "white"], Palette: ["black,red", "white,lime"]}
+    return others.get(type(param), ["tiles", "clouds"])
+
+
+@every_effect
+def test_every_parameter_changes_the_picture(ctx, effect):
+    base = (
+        {"texture": "xmap"} if effect in ("marble", "tunnel") else {"cooling": 2} if effect == "smoke" else {}
+    )
+    for param in BUILT_IN[effect].hd.declared:
+        pictures = set()
+        for value in extremes(param):
+            with Renderer(effect, size=(24, 48), params=base | {param.name: value}, ctx=ctx) as renderer:
+                if effect == "tunnel":
+                    renderer.pointer(0.9, 0.2)
+                renderer.advance(0.2)
+                pictures.add(renderer.read().tobytes())
+        assert len(pictures) > 1, param.name
+
+
+@every_effect
+def test_the_picture_recovers_from_every_extreme(fx, effect):
+    look = BUILT_IN[effect].hd
+    renderer, defaults = fx(effect, size=NARROW), look.defaults()
+    numbers = [param for param in look.declared if isinstance(param, Number)]
+    one_at_a_time = [{param.name: end} for param in numbers for end in extremes(param)]
+    all_at_once = [{param.name: extremes(param)[end] for param in numbers} for end in (0, 1)]
+    for values in one_at_a_time + all_at_once:
+        renderer.set(**values)
+        renderer.advance(2 if len(values) > 1 else 0.2)
+        renderer.draw()
+        assert is_finite(renderer), values
+        renderer.set(**{name: defaults[name] for name in values})
+    renderer.advance(10)
+    assert is_alive(renderer.read())
+
+
+@every_effect
+def test_presets_are_clearly_different(still, effect):
+    presets = built_in_presets(effect)
+    pictures = {name: still(effect, 2, size=(54, 54), preset=name) for name in presets}
+    assert len(presets) >= 4 and next(iter(presets)) == "default"
+    assert all(is_alive(picture) for picture in pictures.values())
+    for a, b in combinations(presets, 2):
+        assert difference(pictures[a], pictures[b]) > 12, (a, b)
+
+
+@every_effect
+def test_the_seed_changes_the_picture(still, effect):
+    assert difference(*(still(effect, 1, size=NARROW, seed=seed) for seed in (1, 2))) > 2
+
+
+@pytest.mark.parametrize("effect", ["smoke", "trails"])
+def test_resizing_keeps_what_is_on_screen(fx, effect):
+    renderer = fx(effect, size=(160, 90))
+    renderer.advance(1.5)
+    before = renderer.read()
+    renderer.resize((400, 300))
+    assert correlation(reduced(renderer.read(), (160, 90)), before) > 0.95
+
+
+@pytest.mark.parametrize("scale", [0.5, 2])
+def test_scale_keeps_the_size_and_the_composition(still, scale):
+    plain, scaled = (still("trails", 1, size=(160, 90), scale=factor) for factor in (1, scale))
+    assert scaled.shape == plain.shape and 0.95 < correlation(plain, scaled) < 1
+
+
+@pytest.mark.parametrize("classic", [False, True])
+@pytest.mark.parametrize("effect", ["smoke", "trails"])
+def test_alpha_has_no_dark_fringe_and_is_the_same_over_black(still, effect, classic):
+    params = {"view": "smoke"} if effect == "smoke" else {}
+    options = {
+        "classic": classic,
+        "size": None if classic else (160, 90),
+        "params": params | ({} if classic else {"background": "black"}),
+    }
+    overlay, opaque = (still(effect, 1.5, alpha=alpha, **options) for alpha in (True, False))
+    alpha = overlay[..., 3:] / 255
+    assert alpha.min() == 0 and alpha.max() > 0.1 and opaque[..., 3].min() == 255
+    assert np.abs(rgb(overlay) * alpha - rgb(opaque)).max() < 2.5
+    over_white = rgb(overlay) * alpha + 255 * (1 - alpha)
+    assert over_white.max(axis=2)[alpha[..., 0] < 0.25].min() >= 250
+
+
+@pytest.mark.parametrize("effect", ["smoke", "trails"])
+def test_the_background_is_the_colour_asked_for(still, effect):
+    assert np.abs(rgb(still(effect, size=SMALL, params={"background": "#00ff80"})) - (0, 255, 128)).max() <= 1

@@ -1,0 +1,201 @@
+"""Whatever the readers are fed, the answer is a result or an InputError, and past a limit it is quick."""
+
+import json
+import resource
+import struct
+import zlib
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from demofx import InputError, Renderer, limits
+from demofx.effects import BUILT_IN
+from demofx.export.timeline import parse_rate
+from demofx.files import SHADERS
+from demofx.live.osc import messages_in
+from demofx.loading import load_scene
+from demofx.sizes import parse_size
+from helpers import FIXTURES, NO_DISPLAY, demofx, isf
+
+WORDS = st.sampled_from(
+    [
+        "smoke",
+        "tunnel",
+        "self",
+        "float",
+        "long",
+        "image",
+        "color",
+        "point2D",
+        "event",
+        "4k",
+        "8x8",
+        "#f80",
+        "nan",
+        "1e999",
+        "$WIDTH",
+        "a.png",
+        "~nobody/a",
+    ]
+)
+SCALARS = (
+    st.none() | st.booleans() | st.integers() | st.just(10**400) | st.floats() | st.text(max_size=8) | WORDS
+)
+JUNK = (
+    SCALARS
+    | st.lists(SCALARS | st.lists(SCALARS, max_size=3), max_size=4)
+    | st.dictionaries(WORDS, SCALARS, max_size=2)
+)
+PARAMS = {param.kind: param for looks in BUILT_IN.values() for param in looks.hd.declared}
+TOY = """uniform vec2 a; // 1, 2 [0, 3]
+uniform int b = 2;
+// iChannel0: self
+void mainImage(out vec4 O, vec2 U) { O = texture(iChannel0, a); }"""
+
+
+def tables(keys, values=JUNK):
+    return st.dictionaries(st.sampled_from(keys.split()), values, max_size=4)
+
+
+@st.composite
+def damaged(draw, data):
+    for _ in range(draw(st.integers(1, 3))):
+        at = draw(st.integers(0, len(data)))
+        insert = draw(
+            st.binary(max_size=3)
+            | st.sampled_from([b"[", b"{", b'"', b"\n", b"-", b"e99", b"/*", b"\\", b"#"])
+        )
+        data = data[:at] + insert + data[at + draw(st.integers(0, 6)) :]
+    return data
+
+
+@given(JUNK)
+def test_sizes_and_rates(value):
+    with suppress(InputError):
+        assert 1 <= min(parse_size(value)) <= max(parse_size(value)) <= limits.PICTURE_SIDE
+    with suppress(InputError):
+        assert 0.01 <= parse_rate(value) <= 1000
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(list(PARAMS.values())), JUNK)
+def test_values(param, junk):
+    for read in (param.parse, param.clamp):
+        try:
+            value = read(junk)
+        except InputError as error:
+            assert str(error)
+        else:
+            assert param.parse(value) == value
+
+
+def opens_or_is_refused(ctx, path):
+    try:
+        with Renderer(path, size=(8, 8), ctx=ctx) as renderer:
+            renderer.advance(1 / 30)
+            assert renderer.read().shape == (8, 8, 4)
+    except InputError as error:
+        assert path.name in str(error)
+
+
+@pytest.mark.parametrize("name", ["version1.toml", "version1.jsonl"])
+@given(st.data())
+def test_damaged_presets_and_takes(write, name, data):
+    try:
+        assert load_scene(write(name, data.draw(damaged((FIXTURES / name).read_bytes())))).effect in BUILT_IN
+    except InputError as error:
+        assert name in str(error)
+
+
+@given(
+    tables("version effect classic seed size params"),
+    tables("t set pointer down", JUNK | tables("swirl palette view ash")),
+)
+def test_takes_of_the_wrong_shape(write, header, event):
+    for lines in ([{"effect": "smoke"} | header], [{"effect": "smoke"}, {"t": 1} | event]):
+        try:
+            assert load_scene(write("a.jsonl", "\n".join(map(json.dumps, lines)))).effect in BUILT_IN
+        except InputError as error:
+            assert "a.jsonl" in str(error)
+
+
+@pytest.mark.parametrize("text", [(SHADERS / "user/starter.fs").read_text(), TOY], ids=["isf", "shadertoy"])
+@settings(max_examples=60)
+@given(st.data())
+def test_damaged_shaders(ctx, write, text, data):
+    opens_or_is_refused(ctx, write("a.fs", data.draw(damaged(text.encode()))))
+
+
+@given(
+    st.sampled_from(["float", "long", "bool", "color", "point2D", "audio", "event"]),
+    tables("DEFAULT MIN MAX VALUES LABELS LABEL"),
+    tables("TARGET WIDTH HEIGHT FLOAT PERSISTENT")
+    | tables("WIDTH HEIGHT").map({"TARGET": "b"}.__or__)
+    | st.just({}),
+    tables("IMPORTED PERSISTENT_BUFFERS PASSES INPUTS") | st.just({}),
+)
+def test_isf_headers_of_the_wrong_shape(ctx, write, kind, entry, step, header):
+    header = {"INPUTS": [{"NAME": "a", "TYPE": kind} | entry], "PASSES": [step]} | header
+    opens_or_is_refused(ctx, write("a.fs", isf("void main() { gl_FragColor = vec4(a); }", **header)))
+
+
+@given(
+    damaged(
+        b"#bundle\0" + bytes(8) + struct.pack(">i", 16) + b"/pointer\0\0\0\0,f\0\0" + struct.pack(">i", -4)
+    )
+)
+def test_osc_datagrams(datagram):
+    assert all(message.address.startswith("/") for message in messages_in(datagram))
+
+
+def png_claiming(width, height):
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + struct.pack(">I", 13)
+        + header
+        + struct.pack(">I", zlib.crc32(header))
+        + b"\0\0\0\0IDAT"
+    )
+
+
+MAIN = "void main() {}"
+PAST_A_LIMIT = {
+    "big.toml": "#" * (limits.PRESET_BYTES + 1),
+    "big.fs": isf(MAIN + " " * limits.SHADER_BYTES),
+    "deep.fs": '/*{"A": ' + "[" * 9999 + "*/",
+    "header.fs": isf(MAIN, DESCRIPTION="a" * limits.HEADER_LENGTH),
+    "passes.fs": isf(MAIN, PASSES=[{}] * 999),
+    "buffers.fs": isf(
+        MAIN, PASSES=[{"TARGET": f"b{n}", "FLOAT": True, "WIDTH": 8000, "HEIGHT": 8000} for n in range(9)]
+    ),
+    "includes.fs": isf('#include "0.glsl"'),
+    "nested.toml": 'effect = "marble"\nparams.texture = "0.toml"',
+    "image.toml": 'effect = "marble"\nparams.texture = "large.png"',
+    "bomb.toml": 'effect = "marble"\nparams.texture = "bomb.png"',
+    "big.jsonl": "",
+}
+
+
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, write, name):
+    for n in range(40):
+        write(f"{n}.glsl", f'#include "{n + 1}.glsl"')
+        write(f"{n}.toml", f'effect = "marble"\nparams.texture = "{n + 1}.toml"')
+    write("large.png", png_claiming(10_000, 10_000))
+    write("bomb.png", png_claiming(99_999, 99_999))
+    with write(name, PAST_A_LIMIT[name]).open("ab") as file:
+        if name == "big.jsonl":
+            file.truncate(4 << 30)  # sparse
+    result = demofx(
+        "render",
+        name,
+        "-o",
+        "a.png",
+        cwd=tmp_path,
+        env=NO_DISPLAY | {"LP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"},  # each thread's stack counts
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (512 << 20, 512 << 20)),
+    )
+    assert result.returncode == 2 and "limit" in result.stderr, result.stderr

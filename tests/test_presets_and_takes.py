@@ -1,0 +1,139 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from demofx import InputError
+from demofx.clock import SECOND
+from demofx.effects import BUILT_IN, find_look
+from demofx.loading import load_scene
+from demofx.preset import write_preset
+from demofx.scene import Scene
+from helpers import FIXTURES
+
+PRESET, TAKE = FIXTURES / "version1.toml", FIXTURES / "version1.jsonl"
+
+
+def contents(path):
+    return replace(load_scene(path), file=None)
+
+
+def test_a_version_1_preset_opens_whole():
+    params = {
+        "texture": "bricks",
+        "palette": tuple(
+            tuple(byte / 255 for byte in bytes.fromhex(code)) for code in ("120a07", "a56a38", "f7e6c2")
+        ),
+        "edges": "mirror",
+        "speed": 2,
+        "sides": 5,
+        "fog_colour": (1, 136 / 255, 0),
+        "light_colour": (1, 0.5, 0.25),
+    }
+    assert contents(PRESET) == Scene("tunnel", False, 7, (320, 180), params)
+
+
+def test_a_version_1_take_is_the_same_as_performing_it(fx, still):
+    smoke = fx("smoke", size=(96, 54), seed=3, params={"autopilot": False, "palette": "ember"})
+    smoke.pointer(0.2, 0.8)
+    smoke.advance(0.1)
+    smoke.pointer(0.25, 0.75, down=True)
+    smoke.advance(0.15)
+    smoke.set(swirl=0.5, background="#001020")
+    smoke.advance(0.05)
+    smoke.pointer(0.5, 0.7, down=True)
+    smoke.advance(0.1)
+    smoke.pointer(0.7, 0.8)
+    smoke.advance(0.1)
+    assert load_scene(TAKE).length == SECOND // 2
+    assert np.array_equal(still(TAKE, 0.5), smoke.read())
+
+
+@pytest.mark.parametrize("file", [PRESET, TAKE])
+def test_a_bom_crlf_and_blank_lines_change_nothing(write, file):
+    windows = write(file.name.upper(), "\ufeff" + file.read_text().replace("\n", "\r\n\r\n"))
+    assert contents(windows) == contents(file)
+
+
+@pytest.mark.parametrize(
+    "colour", ['"#ff8800"', '"#F80"', "[255, 136, 0]", f"[1, {136 / 255}, 0]", '"255, 136, 0"']
+)
+def test_colours_as_people_write_them(write, colour):
+    preset = write("a.toml", f'effect = "trails"\nparams.background = {colour}')
+    assert load_scene(preset).params["background"] == (1, 136 / 255, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('effect = "smoke"\nsead = 1', "unknown key 'sead'; did you mean 'seed'"),
+        ('effect = "smoke"\nswirl = 1', r"'swirl'.*\[params\]"),
+        ('version = 2\nnew_key = 1\neffect = "smoke"', "version 2"),
+        ("seed = 1", "effect"),
+        ('effect = "smoke"\n[params]\nswril = 1', "did you mean 'swirl'"),
+        ('effect = "smoke"\n[params]\nswirl = nan', "swirl: expected a finite number"),
+        ('effect = "smoke"\n[params]\nbackground = #ff8800', "line 3"),
+        ('effect = "smoke"'.encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_wrong_preset_gets_a_message_that_names_the_cause(write, text, message):
+    with pytest.raises(InputError, match=rf"a\.toml.*{message}"):
+        load_scene(write("a.toml", text))
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ('{"t": 2}\n{"t": 1}\n', ":3: .*earlier"),
+        ('{"t": 1, "sett": {}}\n', ":2: .*'set'"),
+        ('{"t": 1, "set": {"swirl": 9}}\n', ":2: swirl"),
+        ('{"t": 1, "pointer": [1]}\n', ":2: a pointer"),
+        ('{"t": 1, \n{"t": 2}\n', ":2: not valid JSON"),
+        ('{"pointer": [0, 0]}\n', ":2: .*needs a time"),
+    ],
+)
+def test_a_wrong_take_names_its_line(write, lines, message):
+    with pytest.raises(InputError, match=message):
+        load_scene(write("a.jsonl", '{"effect": "smoke"}\n' + lines))
+
+
+def test_a_take_cut_off_anywhere_in_its_events_opens(write):
+    text, whole = TAKE.read_text(), load_scene(TAKE).events
+    for length in range(text.index("\n"), len(text)):
+        events = load_scene(write("cut.jsonl", text[:length])).events
+        assert events == whole[: len(events)] and len(events) >= text[:length].count("\n") - 1
+
+
+def test_options_override_the_file():
+    scene = load_scene(TAKE, seed=9, size="4k", params={"swirl": "2"})
+    assert (scene.seed, scene.size, scene.params["swirl"], scene.params["autopilot"]) == (
+        9,
+        (3840, 2160),
+        2,
+        False,
+    )
+    assert not any("swirl" in (event.values or {}) for event in scene.events)
+
+
+def test_the_other_look_keeps_what_fits_it(write):
+    assert load_scene(PRESET, classic=True).params == {"texture": "bricks", "speed": 2}
+    classic = write("a.toml", 'effect = "marble"\nclassic = true\nparams.row_mask = 255')
+    assert load_scene(classic).classic and not load_scene(classic, classic=False).classic
+
+
+def test_paths_are_relative_to_the_file(tmp_path, write):
+    scene = Scene("marble", params={"texture": str(tmp_path / "photos/é.jpg")})
+    write_preset(preset := write("looks/a.toml", ""), scene, find_look("marble", False))
+    assert '"../photos/é.jpg"' in preset.read_text(encoding="utf-8")
+    assert contents(preset) == scene
+    assert contents(write("looks/b.toml", "effect = 'marble'\nparams.texture = '..\\photos\\é.jpg'")) == scene
+
+
+@pytest.mark.parametrize("look", [look for looks in BUILT_IN.values() for look in looks])
+def test_every_value_survives_being_typed_and_stored(look):
+    for name, value in look.defaults().items():
+        param = look.params[name]
+        assert (
+            param.parse(param.text(value)) == param.parse(json.loads(json.dumps(param.plain(value)))) == value
+        )

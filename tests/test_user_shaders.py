@@ -1,0 +1,336 @@
+"""Small ISF and Shadertoy files, against values worked out from the specs."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from demofx import InputError
+from demofx.effects import find_look
+from demofx.effects.user.expressions import side_length
+from demofx.files import SHADERS
+from demofx.gl.source import load_source
+from helpers import QUADRANTS, corners, isf, validate
+
+SIZE = (64, 32)
+COUNTER = isf(
+    """void main() {
+        vec4 count = IMG_PIXEL(total, vec2(0.5));
+        gl_FragColor = PASSINDEX == 0 ? count + vec4(1.0, 0.001, 0.0, 0.0)
+                                      : vec4(count.r / 1020.0, count.g, 0.0, 1.0);
+    }""",
+    PASSES=[{"TARGET": "total", "PERSISTENT": True, "FLOAT": True, "WIDTH": 1, "HEIGHT": "1"}, {}],
+)
+
+
+def showing(bytes_expression, **header):
+    return isf(f"void main() {{ gl_FragColor = vec4(vec3({bytes_expression}) / 255.0, 1.0); }}", **header)
+
+
+def toy(bytes_expression, before=""):
+    colour = f"vec4(vec3({bytes_expression}) / 255.0, 0.0)"
+    return f"{before}\nvoid mainImage(out vec4 O, in vec2 U) {{ O = {colour}; }}"
+
+
+def pixel(renderer):
+    return renderer.read()[0, 0, :3].tolist()
+
+
+@pytest.fixture
+def run(fx, write):
+    return lambda text, **options: fx(write("shader.txt", text), **{"size": SIZE} | options)
+
+
+def test_the_origin_is_bottom_left(run):
+    for text in (
+        showing("gl_FragCoord.xy - 0.5, 0"),
+        showing("isf_FragNormCoord * RENDERSIZE - 0.5, 0"),
+        toy("U - 0.5, 0"),
+    ):
+        picture = run(text).read()
+        assert picture[-1, 0].tolist() == [0, 0, 0, 255] and picture[0, -1].tolist() == [63, 31, 0, 255]
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "IMG_THIS_PIXEL(inputImage)",
+        "IMG_NORM_PIXEL(inputImage, vv_FragNormCoord)",
+        "IMG_PIXEL(inputImage, gl_FragCoord.xy)",
+        "texture2D(inputImage, isf_FragNormCoord)",
+    ],
+)
+def test_a_filter_shows_its_image_the_right_way_up_at_any_size(run, read):
+    text = showing(f"255.0 * {read}", INPUTS=[{"NAME": "inputImage", "TYPE": "image"}])
+    assert np.array_equal(
+        corners(run(text, size=(200, 120), params={"inputImage": QUADRANTS}).read()), corners(QUADRANTS)
+    )
+    assert run(text).read()[..., :3].std() > 20  # the default picture
+
+
+def test_image_sizes(run):
+    text = showing(
+        "IMG_SIZE(inputImage).x, _inputImage_imgRect.w, _inputImage_imgSize.x",
+        INPUTS=[{"NAME": "inputImage", "TYPE": "image"}],
+    )
+    assert pixel(run(text, params={"inputImage": np.zeros((5, 9))})) == [9, 5, 9]
+
+
+def test_time_uniforms(run):
+    renderer = run(showing("100.0 * TIME, 600.0 * TIMEDELTA, FRAMEINDEX"))
+    assert pixel(renderer) == [0, 0, 0]
+    renderer.advance(1.5)
+    assert pixel(renderer) == [150, 10, 90]
+
+
+def test_the_date_runs_on_from_its_parameter(run):
+    for text, month in (
+        (showing("DATE.x - 2000.0, DATE.y, DATE.w"), 1),
+        (toy("iDate.x - 2000.0, iDate.y, iDate.w"), 0),
+    ):
+        renderer = run(text, params={"start_date": (2030, 12, 31, 86390)})
+        renderer.advance(17)
+        assert pixel(renderer) == [31, month, 7]
+
+
+def test_every_input_type(run):
+    inputs = [
+        {"NAME": "level", "TYPE": "float", "DEFAULT": 7, "MIN": 0, "MAX": 1},
+        {"NAME": "on", "TYPE": "bool", "DEFAULT": 1.0},
+        {"NAME": "mode", "TYPE": "long", "VALUES": [10, 20], "LABELS": ["Ten", "Twenty"]},
+        {"NAME": "spot", "TYPE": "point2D", "DEFAULT": [3, 4]},
+        {"NAME": "tint", "TYPE": "color", "DEFAULT": [0, 0, 1, 0.5]},
+    ]
+    renderer = run(
+        showing(
+            "level + (on ? 100.0 : 0.0), float(mode) + tint.a * 100.0, spot.x * 10.0 + spot.y", INPUTS=inputs
+        )
+    )
+    assert pixel(renderer) == [107, 60, 34]
+    renderer.set(level=1, on="off", mode="twenty", spot="5, 6", tint="#ffffff")
+    assert pixel(renderer) == [1, 120, 56]
+
+
+def test_a_point_that_is_taken_in_pixels(run):
+    renderer = run(
+        showing(
+            "200.0 * (spot / RENDERSIZE), 0",
+            INPUTS=[{"NAME": "spot", "TYPE": "point2D", "DEFAULT": [0.5, 1]}],
+        )
+    )
+    assert pixel(renderer) == [100, 200, 0]
+    renderer.set(spot=(16, 16))
+    assert pixel(renderer) == [50, 100, 0]
+
+
+def test_audio_is_silence(run):
+    inputs = [{"NAME": "wave", "TYPE": "audio", "MAX": 8}, {"NAME": "fft", "TYPE": "audioFFT"}]
+    text = showing("200.0 * IMG_THIS_PIXEL(wave).r, IMG_THIS_PIXEL(fft).r, IMG_SIZE(wave).x", INPUTS=inputs)
+    assert pixel(run(text)) == [100, 0, 8]
+
+
+@pytest.mark.parametrize("passes", [[], [{"TARGET": "kept", "PERSISTENT": True}]])
+def test_an_event_fires_for_one_frame(run, passes):
+    renderer = run(showing("bang ? 255 : 0", INPUTS=[{"NAME": "bang", "TYPE": "event"}], PASSES=passes))
+    seen = []
+    for frame in range(6):
+        if frame in (1, 4):
+            renderer.set(bang=True)
+        renderer.advance(1 / 60)
+        seen.append(pixel(renderer)[0])
+    assert seen == [0, 255, 0, 0, 255, 0]
+
+
+@pytest.mark.parametrize("rate", [24, 144])
+def test_a_persistent_float_buffer_counts_sixty_frames_a_second(run, rate):
+    renderer = run(COUNTER)
+    for _ in range(5 * rate):
+        renderer.advance(1 / rate)
+        renderer.draw()
+    assert pixel(renderer) == [round(301 / 4), round(0.301 * 255), 0]  # frame 0, and 300 more
+
+
+def test_version_1_persistent_buffers(run):
+    for buffers in (["kept"], {"kept": {"FLOAT": True}}):
+        renderer = run(
+            showing(
+                "255.0 * IMG_THIS_PIXEL(kept) + 2.0", PERSISTENT_BUFFERS=buffers, PASSES=[{"TARGET": "kept"}]
+            )
+        )
+        renderer.advance(9 / 60)
+        assert pixel(renderer) == [20, 20, 20]
+
+
+def test_a_half_size_pass_and_a_temporary_buffer(run):
+    body = """void main() {
+        if (PASSINDEX == 0) gl_FragColor = vec4(RENDERSIZE / 255.0, 0.0, 1.0) + IMG_THIS_PIXEL(half_size);
+        else gl_FragColor = vec4(IMG_THIS_PIXEL(half_size).rg, RENDERSIZE.x / 255.0, 1.0);
+    }"""
+    passes = [{"TARGET": "half_size", "WIDTH": "floor($WIDTH / 2.0)", "HEIGHT": "$HEIGHT * $share"}, {}]
+    renderer = run(isf(body, PASSES=passes, INPUTS=[{"NAME": "share", "TYPE": "float", "DEFAULT": 0.5}]))
+    assert pixel(renderer) == pixel(renderer) == [32, 16, 64]
+    renderer.set(share=0.25)
+    assert pixel(renderer) == [32, 8, 64]
+
+
+@pytest.mark.parametrize(
+    "expression", ["__import__('os')", "$WIDTH.real", "9**9**9", "'a'", "1/0", "$gone", "(" * 999, "[1]"]
+)
+def test_a_size_expression_is_only_arithmetic(expression):
+    with pytest.raises(InputError, match="cannot work out"):
+        side_length(expression, {"WIDTH": 8})
+
+
+def test_imported_images_and_a_companion_vertex_shader(run, write, tmp_path):
+    Image.fromarray(QUADRANTS).save(tmp_path / "logo.png")
+    write(
+        "shader.vs",
+        "varying vec2 flipped;\nvoid main() { vv_vertShaderInit(); flipped = 1.0 - vv_FragNormCoord; }",
+    )
+    text = isf(
+        "varying vec2 flipped;\nvoid main() { gl_FragColor = IMG_NORM_PIXEL(logo, flipped); }",
+        IMPORTED={"logo": {"PATH": "logo.png"}},
+    )
+    assert np.array_equal(corners(run(text).read()), corners(QUADRANTS)[::-1])
+
+
+def test_old_glsl_and_loose_json(run):
+    text = """\ufeff// caf\u00e9\r
+    /* { // a comment
+        INPUTS: [{"name": "sample", "TYPE": "Float", "DEFAULT": "5",},], "DESCRIPTION": "two
+        lines",
+    } */
+    #version 120
+    #define TWICE(x) \\
+        (2.0 * x)
+    precision mediump float;
+    struct Pair { float a, b; };
+    float round(float x) { return 40.0; }
+    void main() {
+        float sum, smooth = TWICE(sample), texture;
+        for (int i; i < 3; i++) sum += round(1.0);
+        gl_FragData[0] = vec4(vec3(sum, smooth + texture, -pow(-sample, 3.0)) / 255.0, 1.0);
+    }"""
+    assert pixel(run(text)) == [120, 10, 125]
+
+
+def test_alpha_is_over_black_unless_asked_for(run):
+    text = isf("void main() { if (gl_FragCoord.x > 32.0) discard; gl_FragColor = vec4(1.0, 0.0, 0.0, 0.2); }")
+    assert run(text).read()[0, ::63].tolist() == [[51, 0, 0, 255], [0, 0, 0, 255]]
+    assert run(text, alpha=True).read()[0, ::63].tolist() == [[255, 0, 0, 51], [0, 0, 0, 0]]
+    assert run(toy("9"), alpha=True).read()[0, 0].tolist() == [9, 9, 9, 255]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("/*{\n}*/\nvoid main() {\n  oops;\n}", r"shader\.txt:4: .*oops"),
+        ("\n\nvoid mainImage(out vec4 O, vec2 U) { O = oops; }", r"shader\.txt:3: .*oops"),
+        ('/*{\n"A": 1\n"B": 2}*/', r"shader\.txt:3: the header"),
+        (showing("0", INPUTS=[{"NAME": "a", "TYPE": "flaot"}]), "input a: .*did you mean 'float'"),
+        (showing("0", IMPORTED={"a": {"PATH": "gone.png"}}), r"gone\.png"),
+        (showing("0", PASSES=[{"TARGET": "a", "WIDTH": "$WIDTH * 9999"}]), "buffer a: .*limit"),
+        ("/*{}*/", r"shader\.txt.*main"),
+        ("void main() {}", "neither ISF"),
+    ],
+)
+def test_errors_name_the_users_file(run, text, message):
+    with pytest.raises(InputError, match=message):
+        run(text)
+
+
+def test_shadertoy_uniforms(run):
+    renderer = run(
+        toy(
+            "iResolution.x + iResolution.z, 100.0 * iTime + 60.0 * iTimeDelta, iFrame", "uniform float iTime;"
+        )
+    )
+    renderer.advance(2)
+    assert pixel(renderer) == [65, 201, 120]
+
+
+def test_imouse_signs(run):
+    renderer = run(toy("iMouse.x, 100.0 + iMouse.z, 100.0 + iMouse.w"))
+    seen = []
+    for x, y, down in [(0.5, 0.5, False), (0.25, 0.25, True), (0.5, 0.5, True), (0.75, 0.5, False)]:
+        renderer.pointer(x, y, down)
+        renderer.advance(1 / 60)
+        seen.append(pixel(renderer))
+    assert seen == [[0, 100, 100], [16, 116, 124], [32, 116, 76], [32, 84, 76]]
+
+
+def test_channels_are_upright_images_that_repeat(run):
+    renderer = run(
+        toy("255.0 * texture(iChannel2, U / iResolution.xy + 1.0)"), params={"iChannel2": QUADRANTS}
+    )
+    assert np.array_equal(corners(renderer.read()), corners(QUADRANTS))
+    assert pixel(run(toy("iChannelResolution[1]"), params={"iChannel1": np.zeros((5, 9))})) == [9, 5, 1]
+
+
+def test_a_channel_can_be_the_previous_frame(run):
+    adding = "255.0 * texelFetch(iChannel0, ivec2(U), 0) + 3.0"
+    for renderer in (run(toy(adding), params={"iChannel0": "self"}), run(toy(adding, "// iChannel0: self"))):
+        renderer.advance(9 / 60)
+        assert pixel(renderer) == [30, 30, 30]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "expected"),
+    [
+        ("float a; // 0.5 [0, 2] How fast", {"default": 0.5, "range": [0, 2], "help": "How fast"}),
+        ("float a; // default 0.5, range -1..2", {"default": 0.5, "range": [-1, 2]}),
+        ("float a; // default=0.5 min=0 max=2", {"default": 0.5, "range": [0, 2]}),
+        ("float a; // 0.5 0 2", {"default": 0.5, "range": [0, 2]}),
+        ("float a = 0.5; /* 0 to 2 */", {"default": 0.5, "range": [0, 2]}),
+        ("float a; // 3D depth", {"default": 0, "help": "3D depth"}),
+        ("int a; // 3 [1, 8]", {"type": "int", "default": 3, "range": [1, 8]}),
+        ("bool a; // true", {"type": "bool", "default": True}),
+        ("vec2 a; // 0.1, 0.2 [-1, 1]", {"default": [0.1, 0.2], "range": [[-1, -1], [1, 1]]}),
+        ("vec3 a; // #ff8800", {"type": "colour", "default": "#ff8800"}),
+        ("vec3 tint = vec3(1.0, 0.0, 0.0);", {"type": "colour", "default": "#ff0000"}),
+    ],
+)
+def test_an_added_uniform_becomes_a_slider(write, declaration, expected):
+    (param,) = find_look(str(write("a.glsl", toy("0", f"uniform {declaration}"))), False).declared
+    assert expected.items() <= param.describe().items()
+
+
+def test_an_added_uniform_reaches_the_shader(run):
+    renderer = run(toy("a", "uniform float a; // 7 [0, 99]"))
+    assert pixel(renderer)[0] == 7
+    renderer.set(a=50)
+    assert pixel(renderer)[0] == 50
+
+
+def test_a_reload_keeps_time_parameters_and_feedback(run, write):
+    renderer = run(
+        COUNTER.replace('"PASSES"', '"INPUTS": [{"NAME": "blue", "TYPE": "float"}], "PASSES"'),
+        params={"blue": 1},
+    )
+    renderer.advance(1)
+    before, path = pixel(renderer), write("shader.txt", "/*{}*/ broken")
+    with pytest.raises(InputError):
+        renderer.reload(frozenset([path]))
+    assert pixel(renderer) == before
+    inputs = '"INPUTS": [{"NAME": "blue", "TYPE": "float"}, {"NAME": "more", "TYPE": "image"}], "PASSES"'
+    write("shader.txt", COUNTER.replace('"PASSES"', inputs).replace("count.g, 0.0", "count.g, blue"))
+    renderer.reload(frozenset([path]))
+    assert pixel(renderer) == [*before[:2], 255] and "more" in renderer.values
+
+
+def test_the_starter_draws_a_trail(fx):
+    starter = fx(SHADERS / "user/starter.fs", size=SIZE)
+    first = starter.read()[..., 0]
+    starter.advance(1)
+    assert (starter.read()[..., 0] > 20).sum() > 4 * (first > 20).sum() > 0
+
+
+@pytest.mark.parametrize("entry", ["to_buffer", "to_frame"])
+def test_glslang_accepts_what_users_shaders_are_wrapped_in(tmp_path, write, entry):
+    version = load_source("user/version.glsl")
+    for path in (SHADERS / "user/starter.fs", write("toy.glsl", toy("iTime"))):
+        shader = find_look(str(path), False).shader
+        validate(
+            tmp_path,
+            version + shader.vertex(0),
+            version + load_source(f"user/{entry}.glsl") + shader.fragment(0),
+        )
