@@ -110,7 +110,7 @@ class Renderer:
 
     def _set(self, values: Values) -> None:
         self._feeds.load(self.look.params, values, self.time)
-        self.values.update(values)
+        self._stage.set(values, self.time)
         self._effect.change(frozenset(values), self.time)
 
     def pointer(self, x: float, y: float, down: bool = False) -> None:

@@ -1,7 +1,7 @@
 """What an effect is, and what it is given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -9,6 +9,7 @@ from typing import Protocol
 import moderngl
 
 from demofx.clock import SECOND
+from demofx.effects.motion import Travel
 from demofx.gl.gpu import Gpu
 from demofx.gl.targets import Frame
 from demofx.params import Param, Values
@@ -41,6 +42,16 @@ class Stage:
     aspect: float  # of the output, so that scaling never changes the motion
     alpha: bool
     loop: int | None = None  # flicks after which the motion should repeat
+    travels: dict[str, Travel] = field(default_factory=dict)  # of the numbers that have changed
+
+    def travel(self, name: str) -> Travel:
+        return self.travels.get(name) or Travel(self.values[name], self.loop)
+
+    def set(self, values: Values, time: int) -> None:
+        for name, value in values.items():
+            if isinstance(value, float) and value != self.values[name]:
+                self.travels[name] = self.travel(name).changed(value, time)
+        self.values.update(values)
 
 
 class Effect:
@@ -52,6 +63,7 @@ class Effect:
         self.stage = stage
         self.gpu = stage.gpu
         self.values = stage.values
+        self.travel = stage.travel
 
     def change(self, names: frozenset[str], time: int) -> None:
         """These parameters have just been set."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from demofx.effects.base import Effect, Look, Stage
 from demofx.effects.material import Material, material_params
-from demofx.effects.motion import Travel
 from demofx.effects.noise import clouds
 from demofx.effects.table import Table
 from demofx.gl.targets import Frame
@@ -35,7 +34,6 @@ class Marble(Effect):
         super().__init__(stage)
         self._bend = self.gpu.shader("marble/bend.frag")
         self._material = Material(stage)
-        self._travel = Travel(stage, "speed")
         self._wobble_start = random.Random(stage.seed).random()
         self._make_maps()
 
@@ -46,12 +44,11 @@ class Marble(Effect):
         self._maps = self.gpu.table("cloud maps", np.dstack(maps), repeats=True)
 
     def change(self, names: frozenset[str], time: int) -> None:
-        self._travel.follow(time)
         if "roughness" in names:
             self._make_maps()
 
     def draw(self, time: int) -> Frame:
-        stage, values, travel = self.stage, self.values, self._travel
+        stage, values, travel = self.stage, self.values, self.travel("speed")
         material = self._material.texture()
         shape = material.width / material.height
         # A built-in texture tiles; the user's own is as large as covers the picture.

@@ -9,7 +9,6 @@ from demofx.clock import SECOND
 from demofx.colours import along_palette, light_of, root_of
 from demofx.effects.base import HD_TICK, Effect, Look, Stage
 from demofx.effects.halo import halo_of
-from demofx.effects.motion import Travel
 from demofx.effects.noise import clouds
 from demofx.effects.pointer import AUTOPILOT, Hand, Point, Stroke
 from demofx.effects.pressure import project
@@ -72,7 +71,6 @@ class Smoke(Effect):
         self._puff = shader("smoke/puff.frag", "smoke/puff.vert", vertices=4, attributes="segment")
         self._light = shader("smoke/light.frag")
         self._hand = Hand(stage.seed)
-        self._cycle = Travel(stage, "cycle")
         self._first_colour = (0.5 + 0.382 * (stage.seed % 1000)) % 1
         rng = np.random.default_rng(stage.seed)
         flow = clouds(rng, NOISE_SIDE, 2.0, lowest=5, highest=36)
@@ -82,9 +80,6 @@ class Smoke(Effect):
         )
         grain = clouds(rng, NOISE_SIDE, 1.0, lowest=8, highest=24)
         self._noise = self.gpu.table("noise", np.dstack([gusts / gusts.std(), grain, grain]), repeats=True)
-
-    def change(self, names: frozenset[str], time: int) -> None:
-        self._cycle.follow(time)
 
     def point(self, x: float, y: float, down: bool, time: int) -> None:
         if self.values["view"] == "both":  # each half shows the middle of the stage
@@ -142,7 +137,7 @@ class Smoke(Effect):
 
     def _add_smoke(self, density: PingPong, brush: Brush, time: int) -> None:
         values = self.values
-        there_and_back = abs(2 * ((self._cycle.phase(time) + self._first_colour) % 1) - 1)
+        there_and_back = abs(2 * ((self.travel("cycle").phase(time) + self._first_colour) % 1) - 1)
         self._puff.add(
             density,
             np.array([brush.segment]),

@@ -5,8 +5,8 @@ import moderngl
 from demofx.effects.base import Stage
 from demofx.sizes import scaled
 
-_PIXELS_A_CELL = 4
-_FEWEST_ROWS = 270  # a small picture has a cell for every pixel
+_PIXELS_A_CELL = 6
+_FEWEST_ROWS = 180  # a small picture has a cell for every pixel
 
 
 class Table:

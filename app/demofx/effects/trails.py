@@ -11,7 +11,6 @@ from demofx.clock import SECOND
 from demofx.colours import gradient, root_of
 from demofx.effects.base import HD_TICK, Effect, Look, Stage
 from demofx.effects.halo import halo_of
-from demofx.effects.motion import Travel
 from demofx.effects.waves import Wave, as_vec4s, curve_through
 from demofx.gl.targets import Frame, PingPong
 from demofx.params import Colour, Integer, Number, Palette
@@ -59,7 +58,6 @@ class Trails(Effect):
             attributes="head tail last_head last_tail style",
         )
         self._stream = random.Random(stage.seed)
-        self._clock, self._cycle = Travel(stage, "speed"), Travel(stage, "cycle")
         self._waves: list[Wave] = []
         self._point_count = 0
         self._spans = np.empty((0, 0, 4), complex)
@@ -68,8 +66,6 @@ class Trails(Effect):
         self._palette = self.gpu.table("palette", gradient(self.values["palette"]))
 
     def change(self, names: frozenset[str], time: int) -> None:
-        self._clock.follow(time)
-        self._cycle.follow(time)
         if "palette" in names:
             self._palette = self.gpu.table("palette", gradient(self.values["palette"]))
 
@@ -84,7 +80,7 @@ class Trails(Effect):
         count = round((values["points"] - 1) * width / WIDE) + 1
         if count != self._point_count:
             self._point_count, self._waves = count, []
-        now = self._clock.distance(time)
+        now = self.travel("speed").distance(time)
         del self._waves[values["waves"] :]
         while len(self._waves) < values["waves"]:
             self._waves.append(Wave(self._stream, count, lambda: True, now - HEAD_START))
@@ -120,7 +116,7 @@ class Trails(Effect):
         waves, span_count = spans.shape[:2]
         style = np.empty((waves, span_count, 4), "f4")
         style[..., 0] = np.array(alphas)[:, None] * STEP / math.sqrt(waves)
-        style[..., 1] = np.arange(waves)[:, None] * 0.62 / waves + self._cycle.phase(time)
+        style[..., 1] = np.arange(waves)[:, None] * 0.62 / waves + self.travel("cycle").phase(time)
         style[..., 2] = np.arange(span_count) / span_count
         style[..., 3] = 1 / span_count
         half = canvas.size[0] / rows / 2

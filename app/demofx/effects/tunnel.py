@@ -2,15 +2,16 @@
 
 import math
 import random
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pyrr import matrix33
 
 from demofx.clock import SECOND
 from demofx.colours import light_of
 from demofx.effects.base import Effect, Look, Stage
 from demofx.effects.material import Material, material_params
-from demofx.effects.motion import Travel
 from demofx.effects.table import Table
 from demofx.gl.targets import Frame
 from demofx.params import Colour, Integer, Number
@@ -40,22 +41,22 @@ FOG_DEPTH, FOG_GAIN, END_GAIN = 4.0, 2.0, 8.0  # at fog 1 and light 1
 GAZE_SECONDS = 0.35  # for the view to turn most of the way to the pointer
 
 
+class Camera(NamedTuple):
+    rays: NDArray[np.float32]  # from clip space
+    eye: tuple[float, float]  # off the tube's axis
+    bend: tuple[float, float]  # where the far end seems to be
+    far_end: float  # on the picture, 0 to 1 from the left
+
+
 class Tunnel(Effect):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._walls = self.gpu.shader("tunnel/wall.frag")
         self._material = Material(stage)
-        self._flight, self._spin, self._sway = (
-            Travel(stage, name) for name in ("speed", "spin", "sway_rate")
-        )
         stream = random.Random(stage.seed)
         self._sway_starts = [stream.random() for _ in SWAY_CYCLES]
         self._gaze_from = self._gaze_to = 0j
         self._gaze_since = 0
-
-    def change(self, names: frozenset[str], time: int) -> None:
-        for travel in (self._flight, self._spin, self._sway):
-            travel.follow(time)
 
     def point(self, x: float, y: float, down: bool, time: int) -> None:
         self._gaze_from, self._gaze_since = self._gaze(time), time
@@ -65,40 +66,41 @@ class Tunnel(Effect):
         left = math.exp((self._gaze_since - time) / SECOND / GAZE_SECONDS)
         return self._gaze_to + (self._gaze_from - self._gaze_to) * left
 
-    def draw(self, time: int) -> Frame:
-        stage, values = self.stage, self.values
+    def _camera(self, time: int) -> Camera:
+        values, aspect = self.values, self.stage.aspect
         yaw, pitch, eye_x, eye_y, bend_x, bend_y = (
-            values["sway"] * math.sin(math.tau * (self._sway.phase(time, cycles) + start))
+            values["sway"] * math.sin(math.tau * (self.travel("sway_rate").phase(time, cycles) + start))
             for cycles, start in zip(SWAY_CYCLES, self._sway_starts, strict=True)
         )
-        lens = 2 * math.tan(math.radians(values["fov"]) / 2)  # the picture's height, one radius ahead
-        gaze = self._gaze(time) * values["follow"] * lens
-        camera = (
-            matrix33.create_from_scale([lens * stage.aspect / 2, lens / 2, 1])
-            @ matrix33.create_from_y_rotation(0.16 * yaw + math.atan(gaze.real * min(stage.aspect, 2)))
-            @ matrix33.create_from_x_rotation(0.1 * pitch - math.atan(gaze.imag))
-        )
+        lens = math.tan(math.radians(values["fov"]) / 2)  # half the picture's height, one radius ahead
+        gaze = self._gaze(time) * values["follow"] * 2 * lens
+        pan = matrix33.create_from_y_rotation(0.16 * yaw + math.atan(gaze.real * min(aspect, 2)))
+        turn = pan @ matrix33.create_from_x_rotation(0.1 * pitch - math.atan(gaze.imag))
+        bend = 0.3 * bend_x, 0.2 * bend_y
+        far_x, _, far_z = (turn @ (*bend, 1)).tolist()
+        rays = (turn * [[lens * aspect], [lens], [1]]).astype(np.float32)
+        return Camera(rays, (0.35 * eye_x, 0.3 * eye_y), bend, 0.5 + far_x / far_z / (2 * lens * aspect))
 
+    def draw(self, time: int) -> Frame:
+        stage, values, camera = self.stage, self.values, self._camera(time)
         material, mirrored = self._material.texture(values["glow"]), self._material.mirrored
         period = 2 if mirrored else 1  # copies before the pattern repeats
         around = math.ceil(values["repeats"] / period) * period
         along = around / math.tau * material.width / material.height  # copies a radius; texels stay square
-        # A round tube shows its spin only in the texture, which comes back sooner than a whole turn.
+        # The tube looks the same after part of a turn, which lets a loop keep a slow spin.
         symmetry = math.gcd(around // period, values["sides"] if values["shape"] else 0)
-        bend = 0.3 * bend_x, 0.2 * bend_y
+
         walls = Table(stage, "angle and depth", spare_columns=2)  # see tunnel/split.glsl
-        far_x, _, far_z = (*bend, 1) @ matrix33.inverse(camera)
-        split = 2 * round((far_x / far_z + 1) * walls.columns / 4 + 0.5)
+        layout = walls.uniforms | {"split": 2 * round(camera.far_end * walls.columns / 2 + 0.5)}
         self._walls(
             walls.target,
+            **layout,
             texels=walls.texels(material),
-            **walls.uniforms,
-            split=split,
-            camera=camera.astype(np.float32),
-            eye=(0.35 * eye_x, 0.3 * eye_y),
-            bend=bend,
+            camera=camera.rays,
+            eye=camera.eye,
+            bend=camera.bend,
             copies=(around, along),
-            turned=self._spin.phase(time, symmetry) / symmetry,
+            turned=self.travel("spin").phase(time, symmetry) / symmetry,
             twist=values["twist"] / 10,
             sides=values["sides"],
             corner_reach=values["shape"] * (1 / math.cos(math.pi / max(values["sides"], 4)) - 1),
@@ -108,11 +110,10 @@ class Tunnel(Effect):
         frame = self.gpu.frame("frame", stage.size)
         self.gpu.shader("tunnel/draw.frag", MIRRORED=mirrored)(
             frame,
+            **layout,
             walls=walls.target,
-            **walls.uniforms,
-            split=split,
             material=material,
-            rows=(along, self._flight.phase(time, along / period, may_stop=False) * period),
+            rows=(along, self.travel("speed").phase(time, along / period, may_stop=False) * period),
             fog_depth=FOG_DEPTH / values["fog"],
             fog_light=light_of(values["fog_colour"], FOG_GAIN * values["exposure"]),
             end_light=light_of(values["light_colour"], END_GAIN * values["light"] * values["exposure"]),

@@ -86,7 +86,7 @@ class Panel:
 
     def _status(self) -> None:
         app, renderer = self._app, self._session.renderer
-        imgui.text_colored(ACCENT, "demofx")
+        imgui.text_colored(*((ALARM, "recording") if self._session.recorder else (ACCENT, "demofx")))
         imgui.same_line()
         scale = f" at {renderer.scale:.0%}" if renderer.scale != 1 else ""
         size = "{} × {}".format(*renderer.size)
@@ -150,8 +150,6 @@ class Panel:
         }
         if pressed := _buttons(*actions):
             app.attempt(actions[pressed])
-        if session.recorder:
-            imgui.text_colored(ALARM, f"Recording {session.recorder.path.name}")
 
     def _saving(self) -> None:
         imgui.set_next_item_width(0.62 * imgui.get_content_region_avail().x)

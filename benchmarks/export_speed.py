@@ -1,0 +1,58 @@
+"""Export speed beside ShaderFlow at its best, on the same shader, size and x264 settings.
+
+    uv venv shaderflow-env && uv pip install --python shaderflow-env shaderflow
+    uv run benchmarks/export_speed.py shaderflow-env/bin/python
+
+ShaderFlow needs ffmpeg on the PATH. Each rate is from the difference between a long and a short
+export, so that start-up counts for neither.
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import av
+
+HERE = Path(__file__).parent
+SHADER = HERE / "plasma.glsl"
+SHORT, LONG, FPS, CRF, ROUNDS = 1, 5, 60, 20, 3
+
+Command = Callable[[Path, int], list[object]]
+
+
+def demofx(output: Path, seconds: int) -> list[object]:
+    encoder = ["--crf", CRF, "--encoder-preset", "veryfast"]
+    return [sys.executable, "-m", "demofx", "render", SHADER, "-o", output, "--duration", seconds, *encoder]
+
+
+def shaderflow(output: Path, seconds: int) -> list[object]:
+    return [sys.argv[1], HERE / "shaderflow_scene.py", SHADER, output, seconds, CRF]
+
+
+def seconds_for(command: Command, length: int) -> float:
+    with TemporaryDirectory() as folder:
+        output, began = Path(folder) / "plasma.mp4", time.perf_counter()
+        subprocess.run(list(map(str, command(output, length))), check=True, capture_output=True)
+        took = time.perf_counter() - began
+        with av.open(output) as video:
+            assert video.streams.video[0].frames == length * FPS
+    return took
+
+
+def main() -> None:
+    rates: dict[Command, list[float]] = {demofx: [], shaderflow: []}
+    for command in rates:
+        seconds_for(command, SHORT)  # fills the shader cache
+    for _ in range(ROUNDS):
+        for command, found in rates.items():
+            found.append((LONG - SHORT) * FPS / (seconds_for(command, LONG) - seconds_for(command, SHORT)))
+    ours, theirs = (median(found) for found in rates.values())
+    print(f"demofx {ours:.1f} fps, ShaderFlow {theirs:.1f} fps: {ours / theirs:.2f} times")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Whether memory is level: over a long export, and over an hour of each effect. Linux only."""
+
+import os
+import resource
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from demofx import Renderer
+from demofx.effects import BUILT_IN
+
+
+def export_peak(extension: str, seconds: int) -> float:
+    """MiB."""
+    with TemporaryDirectory() as folder:
+        options = [
+            "--size",
+            "320x180",
+            "--fps",
+            "25",
+            "--duration",
+            str(seconds),
+            "-o",
+            f"{folder}/a.{extension}",
+        ]
+        process = subprocess.Popen([sys.executable, "-m", "demofx", "render", "tunnel", *options])
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / 1024
+
+
+def exports() -> None:
+    for extension in ("mp4", "webm", "mov", "gif", "webp"):
+        short, long = export_peak(extension, 10), export_peak(extension, 100)
+        print(
+            f".{extension}: peak {short:.0f} MiB for 10 s, {long:.0f} MiB for 100 s ({long / short - 1:+.1%})"
+        )
+
+
+def resident() -> float:
+    """MiB."""
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
+
+
+def hours() -> None:
+    for effect in BUILT_IN:
+        memory, brightness = [], []
+        with Renderer(effect, size=(96, 54)) as renderer:
+            for _ in range(3600):
+                renderer.advance(1)
+                brightness.append(renderer.read()[..., :3].mean())
+                memory.append(resident())
+        levels = f"mean level from {min(brightness):.0f} to {max(brightness):.0f}"
+        print(
+            f"{effect}: {memory[59]:.1f} MiB after a minute, {memory[-1]:.1f} after an hour; {levels}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["exports", "hours"]:
+        {"exports": exports, "hours": hours}[part]()

@@ -1,0 +1,1 @@
+void main() { mainImage(fragColor, gl_FragCoord.xy); }

@@ -1,0 +1,84 @@
+"""Makes what the docs take from the code: `tables`, `pictures`, or both. `check` fails if a table is stale."""
+
+import re
+import sys
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from demofx import Renderer, render
+from demofx.catalogue import allowed_text
+from demofx.effects import BUILT_IN, find_look
+from demofx.preset import built_in_presets
+
+DOCS = Path(__file__).parent.parent / "docs"
+TILE = (400, 225)
+TIMES = {"smoke": 5.0}  # seconds; 4 for the others
+_TABLE = re.compile(r"(<!-- parameters: (hd|classic) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def table(effect: str, classic: bool) -> str:
+    look = find_look(effect, classic)
+    rows = ["| name | default | range | what it does |", "|---|---|---|---|"]
+    for name, value in look.defaults().items():
+        param = look.params[name]
+        rows.append(
+            f"| `{name}` | `{param.text(value)}` | {allowed_text(param) or param.kind} | {param.help} |"
+        )
+    return "\n".join(rows) + "\n"
+
+
+def stored(effect: str) -> str:
+    return (DOCS / f"{effect}.md").read_text(encoding="utf-8")
+
+
+def with_tables(effect: str) -> str:
+    return _TABLE.sub(
+        lambda found: found[1] + table(effect, found[2] == "classic") + found[3], stored(effect)
+    )
+
+
+def tables() -> None:
+    for effect in BUILT_IN:
+        (DOCS / f"{effect}.md").write_text(with_tables(effect), encoding="utf-8")
+
+
+def check() -> None:
+    if stale := [effect for effect in BUILT_IN if with_tables(effect) != stored(effect)]:
+        sys.exit(f"The tables of {', '.join(stale)} are stale: run scripts/make_docs.py tables")
+
+
+def picture(effect: str, preset: str | None = None, classic: bool = False) -> Image.Image:
+    size = None if classic else (1280, 720)
+    with Renderer(effect, preset=preset, classic=classic, size=size) as renderer:
+        renderer.advance(TIMES.get(effect, 4))
+        return Image.fromarray(renderer.read()).convert("RGB")
+
+
+def save_sheet(name: str, pictures: dict[str, Image.Image], columns: int, tile: tuple[int, int]) -> None:
+    sheet = Image.new("RGB", (columns * tile[0], -(-len(pictures) // columns) * tile[1]))
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
+    for index, (label, image) in enumerate(pictures.items()):
+        x, y = index % columns * tile[0], index // columns * tile[1]
+        sheet.paste(image.resize(tile, Image.Resampling.LANCZOS), (x, y))
+        pen.text((x + 10, y + tile[1] - 26), label, font=font, stroke_width=2, stroke_fill="black")
+    sheet.save(DOCS / "images" / name, quality=80)
+
+
+def pictures() -> None:
+    (DOCS / "images").mkdir(exist_ok=True)
+    defaults = {}
+    for effect, looks in BUILT_IN.items():
+        presets = {name: picture(effect, name) for name in built_in_presets(effect)}
+        defaults[effect] = presets["default"]
+        save_sheet(f"{effect}.webp", presets, 3, TILE)
+        if looks.classic:
+            picture(effect, classic=True).save(DOCS / f"images/{effect}-classic.webp", quality=80)
+    save_sheet("effects.webp", defaults, 2, (640, 360))
+    loop = DOCS / "images/loop.webp"
+    render("trails", loop, size="480x180", duration=4, fps=20, loop=True, force=True)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["tables", "pictures"]:
+        {"tables": tables, "pictures": pictures, "check": check}[part]()
