@@ -19,7 +19,8 @@ from PIL import ImageGrab
 from pythonosc.osc_message_builder import build_msg
 
 DEMOFX = str(Path(sys.executable).with_name("demofx"))
-FLAT = "uniform float blue; // 0 [0, 1]\nvoid mainImage(out vec4 O, vec2 U) { O = vec4(%d, fract(iTime), blue, 1); }"
+FLAT = """uniform float blue; // 0 [0, 1]
+void mainImage(out vec4 O, vec2 U) { O = vec4(%d, fract(iTime), blue, 1); }"""
 OSC_PORT = 57311
 
 
@@ -85,9 +86,8 @@ def window(folder: Path) -> None:
         window_id = xdotool("search", "--sync", "--name", "^demofx - ").split()[0]
         time.sleep(1)
         print(f"from saving a shader to seeing it: {typical(save_and_see):.2f} s")
-        print(
-            f"new pictures seen a second: {pictures_a_second(0):.0f}, and {pictures_a_second(5000):.0f} under 5,000 OSC messages a second"
-        )
+        calm, flooded = pictures_a_second(0), pictures_a_second(5000)
+        print(f"new pictures seen a second: {calm:.0f}, and {flooded:.0f} under 5,000 OSC messages a second")
         xdotool("windowactivate", "--sync", window_id, "key", "3", "space", "Tab")
         print(f"paused: {share_of_a_core(process.pid):.1%} of a core")
         xdotool("key", "space", "windowminimize", window_id)

@@ -1,4 +1,4 @@
-"""Makes what the docs take from the code: `tables`, `pictures`, or both. `check` fails if a table is stale."""
+"""Makes the docs' `tables`, `pictures`, or both. `check` fails if a table is stale."""
 
 import re
 import sys
