@@ -7,7 +7,6 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from demofx import Renderer, render
-from demofx.catalogue import allowed_text
 from demofx.effects import BUILT_IN, find_look
 from demofx.preset import built_in_presets
 
@@ -23,7 +22,7 @@ def table(effect: str, classic: bool) -> str:
     for name, value in look.defaults().items():
         param = look.params[name]
         rows.append(
-            f"| `{name}` | `{param.text(value)}` | {allowed_text(param) or param.kind} | {param.help} |"
+            f"| `{name}` | `{param.text(value)}` | {param.allowed_text() or param.kind} | {param.help} |"
         )
     return "\n".join(rows) + "\n"
 

@@ -9,12 +9,15 @@ import subprocess
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 from demofx import InputError, render
+from demofx.export import pipeline
+from demofx.export.video import VideoSink
 from helpers import (
     DEMOFX,
     EFFECTS,
@@ -242,3 +245,18 @@ def test_a_terminal_gets_a_progress_bar_for_the_run_up_too():
             shown += chunk
     os.close(ours)
     assert b"Running up" in shown and b"Rendering" in shown and b"left" in shown
+
+
+def test_ctrl_c_while_the_encoder_is_finishing_loses_nothing(ctx, monkeypatch):
+    def interrupted_once(futures):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    def at_the_end(sink):
+        monkeypatch.setattr(pipeline, "wait", interrupted_once)
+        finish(sink)
+
+    finish, path = VideoSink.finish, Path("a.mp4").resolve()
+    monkeypatch.setattr(VideoSink, "finish", at_the_end)
+    render("tunnel", path, classic=True, duration=0.25, encoder_preset="slow", ctx=ctx)
+    assert pipeline.wait is not interrupted_once and len(decode(path)) == 15

@@ -111,3 +111,19 @@ def test_a_cycle_is_refused_by_name(fx, write):
     write("b.toml", 'effect = "marble"\nparams.texture = "a.toml"')
     with pytest.raises(InputError, match=r"cycle: a\.toml -> b\.toml -> a\.toml"):
         fx(write("a.toml", 'effect = "tunnel"\nparams.texture = "b.toml"'), size=(8, 8))
+
+
+def test_a_moving_image_has_its_picture_as_soon_as_it_is_set(fx, tmp_path):
+    tunnel = fx("tunnel", classic=True)
+    for source, size in (("trails", (480, 480)), (encode(tmp_path / "a.mp4", counting(2), 1), (32, 32))):
+        tunnel.set(texture=source)
+        assert tunnel.buffers["texture"].size == size
+
+
+def test_a_takes_missing_image_is_refused_before_the_first_frame(fx, write):
+    with pytest.raises(InputError, match=r"gone\.png"):
+        fx(
+            write(
+                "a.jsonl", '{"effect": "tunnel", "classic": true}\n{"t": 9, "set": {"texture": "gone.png"}}'
+            )
+        )

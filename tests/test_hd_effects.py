@@ -142,3 +142,16 @@ def test_a_fast_wave_leaves_a_sheet_not_a_comb(fx):
     column = buffer_of(trails, "canvas")[:, 32, :3].sum(axis=1)
     lit = np.nonzero(column > 0.05 * column.max())[0]
     assert len(lit) > 60 and np.ptp(lit) + 1 == len(lit)
+
+
+def test_a_rounding_error_below_zero_does_not_grow(fx):
+    smoke = fx("smoke", size=(16, 16), params={"autopilot": False})
+    empty = smoke.read()
+    smoke.buffers["density"].texture.write(np.full((16, 16, 4), -1e-7, "f4"))
+    smoke.advance(1)
+    assert np.array_equal(smoke.read(), empty)
+
+
+def test_mipmaps_keep_a_flat_colour(still):
+    params = {"texture": np.full((1024, 1024, 3), 201, np.uint8), "polish": 0}
+    assert np.abs(rgb(still("marble", size=(16, 16), params=params)) - 201).max() <= 1

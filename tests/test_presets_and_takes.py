@@ -137,3 +137,8 @@ def test_every_value_survives_being_typed_and_stored(look):
         assert (
             param.parse(param.text(value)) == param.parse(json.loads(json.dumps(param.plain(value)))) == value
         )
+
+
+def test_names_in_any_case_and_numbers_in_quotes(write):
+    typed = write("a.toml", 'effect = " Tunnel"\nseed = "7"\n[params]\ntexture = "Bricks"\nspeed = "2"')
+    assert contents(typed) == Scene("tunnel", seed=7, params={"texture": "bricks", "speed": 2})

@@ -11,7 +11,7 @@ from PIL import Image
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 
-from demofx import InputError
+from demofx import DemofxError, InputError, limits
 from demofx.clock import SECOND
 from demofx.live.governor import Governor
 from demofx.live.osc import OscListener, parse_address
@@ -201,3 +201,20 @@ def test_one_hitch_does_not_lower_the_scale():
     for work in [0.005] * 10 + [2.0] + [0.005] * 10:
         governor.observe(work, max(work, 1 / 60))
     assert governor.factor == 1
+
+
+def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TAKE_BYTES", 1000)
+    session.start_take(take := tmp_path / "a.jsonl")
+    with pytest.raises(DemofxError, match="limit"):
+        for millisecond in range(1000):
+            session.point(Pointer(millisecond / 1000, 0.5, True))
+            if millisecond % 50 == 49:
+                session.advance(0.05)
+    assert not session.recorder and load_scene(take).length > SECOND // 5
+
+
+def test_saving_the_open_preset_keeps_its_size(session, write):
+    session.drop(preset := write("a.toml", 'effect = "trails"\nsize = "4k"'))
+    session.save(preset)
+    assert load_scene(preset).size == (3840, 2160)

@@ -229,6 +229,8 @@ def test_alpha_is_over_black_unless_asked_for(run):
         (showing("0", INPUTS=[{"NAME": "a", "TYPE": "flaot"}]), "input a: .*did you mean 'float'"),
         (showing("0", IMPORTED={"a": {"PATH": "gone.png"}}), r"gone\.png"),
         (showing("0", PASSES=[{"TARGET": "a", "WIDTH": "$WIDTH * 9999"}]), "buffer a: .*limit"),
+        (showing("a", INPUTS=[{"NAME": "a", "TYPE": "long", "VALUES": [2**32]}]), "input a: .*range"),
+        (toy("0", "uniform int a;\nuniform float a;"), r"shader\.txt:2: .*two types"),
         ("/*{}*/", r"shader\.txt.*main"),
         ("void main() {}", "neither ISF"),
     ],
@@ -281,6 +283,7 @@ def test_a_channel_can_be_the_previous_frame(run):
         ("float a; // default=0.5 min=0 max=2", {"default": 0.5, "range": [0, 2]}),
         ("float a; // 0.5 0 2", {"default": 0.5, "range": [0, 2]}),
         ("float a = 0.5; /* 0 to 2 */", {"default": 0.5, "range": [0, 2]}),
+        ("float a = 0.25; // 2 octaves", {"default": 0.25, "help": "2 octaves"}),
         ("float a; // 3D depth", {"default": 0, "help": "3D depth"}),
         ("int a; // 3 [1, 8]", {"type": "int", "default": 3, "range": [1, 8]}),
         ("bool a; // true", {"type": "bool", "default": True}),
@@ -334,3 +337,20 @@ def test_glslang_accepts_what_users_shaders_are_wrapped_in(tmp_path, write, entr
             version + shader.vertex(0),
             version + load_source(f"user/{entry}.glsl") + shader.fragment(0),
         )
+
+
+@pytest.mark.parametrize("rate", [24, 144])
+def test_an_event_is_seen_once_at_any_frame_rate(run, rate):
+    renderer = run(showing("bang ? 1 : 0", INPUTS=[{"NAME": "bang", "TYPE": "event"}]))
+    renderer.set(bang=True)
+    seen = []
+    for _ in range(4):
+        renderer.advance(1 / rate)
+        seen.append(pixel(renderer)[0])
+    assert seen == [1, 0, 0, 0]
+
+
+def test_the_base_of_a_power_is_evaluated_once(run):
+    assert pixel(
+        run(toy("pow(next(), 3.), calls, 0", "float calls; float next() { return ++calls + 1.; }"))
+    ) == [8, 1, 0]

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
@@ -11,7 +10,7 @@ from rich.text import Text
 from demofx.colours import PALETTES
 from demofx.effects import BUILT_IN, find_look
 from demofx.loading import load_scene
-from demofx.params import BUILT_IN_TEXTURES, Param
+from demofx.params import BUILT_IN_TEXTURES
 from demofx.preset import built_in_presets
 
 
@@ -47,15 +46,6 @@ def print_effects(as_json: bool) -> None:
     )
 
 
-def allowed_text(param: Param) -> str:
-    allowed = param.allowed()
-    if param.kind == "palette":
-        return "a name, or colours"
-    if "range" in allowed:
-        return " to ".join(",".join(f"{end:g}" for end in np.ravel(ends)) for ends in allowed["range"])
-    return ", ".join(map(str, allowed.get("labels") or allowed.get("choices", [])))
-
-
 def print_params(effect: str, classic: bool | None, as_json: bool) -> None:
     scene = load_scene(effect, classic=classic)
     look = find_look(scene.effect, scene.classic)
@@ -70,7 +60,7 @@ def print_params(effect: str, classic: bool | None, as_json: bool) -> None:
         return
     defaults = look.defaults()
     rows = (
-        (one.name, one.kind, one.text(defaults[one.name]), allowed_text(one), one.help)
+        (one.name, one.kind, one.text(defaults[one.name]), one.allowed_text(), one.help)
         for one in look.declared
     )
     print_table(f"{scene.effect}: {look.summary}", ("name", "type", "default", "range", "help"), rows)

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import io
 import signal
 import sys
 from collections.abc import Iterator
@@ -219,6 +220,8 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     command = typer.main.get_command(app)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not fit the console's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a farm's polite kill keeps the work too
     try:
         with command.make_context("demofx", _with_command(sys.argv[1:])) as context:

@@ -26,9 +26,9 @@ def absolute(path: StrPath, folder: Path | None = None) -> Path:
 
 
 def locate(reference: StrPath, folder: Path | None = None) -> str:
-    """A bare word is a built-in name and stays as it is. Anything else is a file: its absolute path."""
+    """A bare word is a built-in name, in any case. Anything else is a file: its absolute path."""
     if isinstance(reference, str) and is_name(reference):
-        return reference
+        return reference.strip().lower()
     return str(absolute(reference, folder))
 
 

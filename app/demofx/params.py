@@ -72,6 +72,12 @@ class Param:
         """The `range` or the `choices`, for those who describe the parameter."""
         return {}
 
+    def allowed_text(self) -> str:
+        allowed = self.allowed()
+        if "range" in allowed:
+            return " to ".join(",".join(f"{end:g}" for end in np.ravel(ends)) for ends in allowed["range"])
+        return ", ".join(map(str, allowed.get("labels") or allowed.get("choices", [])))
+
     def describe(self) -> dict[str, Any]:
         default = self.plain(self.parse(self.default))
         return {"name": self.name, "type": self.kind, "default": default, **self.allowed(), "help": self.help}
@@ -242,6 +248,9 @@ class Palette(Param):
 
     def allowed(self) -> dict[str, Any]:
         return {"choices": list(PALETTES)}
+
+    def allowed_text(self) -> str:
+        return "a name, or colours"
 
 
 BUILT_IN_TEXTURES = {

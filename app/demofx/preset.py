@@ -114,6 +114,7 @@ def read_preset(path: Path) -> Scene:
     with located(path):
         try:
             table = tomllib.loads(text)
+            repr(table)  # refuses a number with thousands of digits, which no message could quote
         except ValueError as error:
             raise InputError(f"not valid TOML: {error}") from None
         except RecursionError:

@@ -73,7 +73,7 @@ class Renderer:
             self._stage = Stage(self.gpu, self.values, self._feeds.open, scene.seed, (1, 1), 1, alpha)
             self.resize(scene.size or (look.canvas(self.values) if look.canvas else DEFAULT_SIZE), scale)
             self._feeds.load(look.params, self.values, 0)
-            self._feeds.seek(0)
+            self._feeds.check(look.params, scene.events)
             if loop and look.fits_loops and not self._feeds.moving and not scene.events:
                 self._stage.loop = flicks(loop) or None
             self._effect = look.build(self._stage)
@@ -141,6 +141,8 @@ class Renderer:
         self._enter()
         if time < self.time:
             raise InputError("time cannot go back")
+        if time > self.time:
+            self._stage.last_frame = self.time
         while self._events and self._events[0].time <= time:
             event = self._events.popleft()
             self._tick_until(event.time)

@@ -41,6 +41,8 @@ class Scene:
 
 
 def parse_seed(value: object) -> int:
+    if isinstance(value, str) and value.strip().isdecimal() and len(value) < 30:
+        value = int(value)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) <= limits.SEED:

@@ -82,9 +82,12 @@ class TakeWriter:
         self._append(scene_to_table(scene, look, path.parent), mode="w")
 
     def _append(self, table: dict[str, Any], mode: str = "a") -> None:
+        line = json.dumps(table) + "\n"
         try:
-            with self.path.open(mode, encoding="utf-8") as file:
-                file.write(json.dumps(table) + "\n")
+            with self.path.open(mode, encoding="utf-8", newline="") as file:
+                if file.tell() + len(line) > limits.TAKE_BYTES:
+                    raise DemofxError(f"{self.path} ends here: it has reached the limit of a take")
+                file.write(line)
         except OSError as error:
             raise DemofxError(f"cannot write {self.path}: {error.strerror}") from None
 

@@ -1,5 +1,5 @@
 #version 330 core
-// Colours a texture. Roots of light fit in 8 bits, and a small texture is a fast one.
+// Colours a texture. It holds roots of light, whose mipmaps keep thin bright lines from blooming.
 #include "lib/srgb.glsl"
 
 uniform sampler2D source;

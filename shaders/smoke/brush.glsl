@@ -12,5 +12,5 @@ float brushCover(vec2 place, vec4 segment, float radius) {
     float span = max(length(path), 1e-3);
     float along = dot(offset, path) / span;
     float across_squared = dot(offset, offset) - along * along;
-    return exp(-across_squared) * 0.8862 * (erfApprox(along) - erfApprox(along - span)) / span;
+    return exp(-across_squared) * 0.8862 * max(erfApprox(along) - erfApprox(along - span), 0.0) / span;
 }

@@ -16,6 +16,6 @@ void main() {
     vec2 source = uv - texture(wind, uv).xy * step_in_uv;
     vec4 smoke = texture(density, source);
     vec2 inside = min(source, 1.0 - source);
-    float left = min(inside.x, inside.y) > 0.0 ? max(kept - evaporated / (smoke.a + 1e-9), 0.0) : 0.0;
+    float left = min(inside.x, inside.y) > 0.0 ? max(kept - evaporated / max(smoke.a, 1e-9), 0.0) : 0.0;
     displaced = vec4(mix(smoke.rgb, ash * smoke.a, cooled), smoke.a) * left;
 }

@@ -42,6 +42,7 @@ class Stage:
     aspect: float  # of the output, so that scaling never changes the motion
     alpha: bool
     loop: int | None = None  # flicks after which the motion should repeat
+    last_frame: int = -1  # the time before the latest advance
     travels: dict[str, Travel] = field(default_factory=dict)  # of the numbers that have changed
 
     def travel(self, name: str) -> Travel:

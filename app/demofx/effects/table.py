@@ -6,13 +6,14 @@ from demofx.effects.base import Stage
 from demofx.sizes import scaled
 
 _PIXELS_A_CELL = 6
+_MOST_COLUMNS = 4096
 _FEWEST_ROWS = 180  # a small picture has a cell for every pixel
 
 
 class Table:
     def __init__(self, stage: Stage, name: str, spare_columns: int = 0) -> None:
         columns, rows = scaled(stage.size, min(1, max(1 / _PIXELS_A_CELL, _FEWEST_ROWS / stage.size[1])))
-        self.columns, rows = max(columns, 2), max(rows, 2)
+        self.columns, rows = min(max(columns, 2), _MOST_COLUMNS), max(rows, 2)
         self.target = stage.gpu.target(name, (self.columns + spare_columns, rows))
         self.uniforms = {
             "last_cell": (self.columns - 1, rows - 1),

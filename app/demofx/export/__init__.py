@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from functools import partial
-from pathlib import Path
 
 import moderngl
 
@@ -98,7 +97,7 @@ def render(
     """
     scene = load_scene(effect, preset=preset, classic=classic, seed=seed, size=size, params=params)
     raw, path = str(output) == "-", absolute(output)
-    extension = Path(output).suffix.lower()
+    extension = path.suffix.lower()
     if not raw and extension not in STILL_FORMATS | VIDEO_FORMATS:
         known = ", ".join(STILL_FORMATS | VIDEO_FORMATS)
         raise InputError(f"cannot tell a format from the name {quoted(path.name)}; end it in one of {known}")

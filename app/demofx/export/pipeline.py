@@ -3,8 +3,8 @@
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, suppress
 
 import moderngl
 import numpy as np
@@ -33,6 +33,14 @@ def _read_back(ctx: moderngl.Context, frames: Iterable[Frame], size: Size) -> Ge
         yield np.frombuffer(buffers[1].read(), np.uint8).reshape(shape)
 
 
+def see_through(work: Future[None]) -> None:
+    """Waits for work that must not be cut short, even by Ctrl-C."""
+    while not work.done():
+        with suppress(KeyboardInterrupt):
+            wait([work])
+    work.result()
+
+
 def deliver(
     ctx: moderngl.Context, frames: Iterable[Frame], size: Size, write: Callable[[Pixels], None]
 ) -> None:
@@ -45,8 +53,11 @@ def deliver(
         write(np.ascontiguousarray(rows[::-1]))
 
     with ThreadPoolExecutor(1, "encoder") as encoder, closing(_read_back(ctx, frames, size)) as pictures:
-        for rows in pictures:
-            waiting.append(encoder.submit(encode, rows, waiting[-1] if waiting else None))
-            if len(waiting) > _QUEUED:
-                waiting.popleft().result()
-        waiting[-1].result()
+        try:
+            for rows in pictures:
+                waiting.append(encoder.submit(encode, rows, waiting[-1] if waiting else None))
+                if len(waiting) > _QUEUED:
+                    waiting.popleft().result()
+        finally:
+            if waiting:
+                see_through(waiting[-1])

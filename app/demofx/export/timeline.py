@@ -67,7 +67,7 @@ def run_up(renderer: Renderer, time: int, progress: Progress) -> None:
 
 
 def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Frame]:
-    run_up(renderer, timeline.start, progress)
+    run_up(renderer, max(timeline.start - timeline.offset(1), 0), progress)  # to the frame before
     for index in range(timeline.count):
         renderer.advance_to(timeline.start + timeline.offset(index))
         yield renderer.draw()

@@ -1,6 +1,7 @@
 """Video files, through PyAV."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -17,6 +18,7 @@ from av.video.reformatter import (
 
 from demofx.errors import DemofxError, InputError
 from demofx.export.formats import VideoFormat
+from demofx.export.pipeline import see_through
 from demofx.files import drafting, unused
 from demofx.images import Pixels
 from demofx.sizes import Size
@@ -91,8 +93,14 @@ class VideoSink:
         self.count += 1
 
     def finish(self) -> None:
-        self._container.mux(self._stream.encode(None))
-        self._container.close()
+        """The encoder holds many frames, and the file does not play without them and its index."""
+
+        def flush() -> None:
+            self._container.mux(self._stream.encode(None))
+            self._container.close()
+
+        with ThreadPoolExecutor(1) as thread:
+            see_through(thread.submit(flush))
 
 
 @contextmanager

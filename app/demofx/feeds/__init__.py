@@ -1,6 +1,6 @@
 """Image parameters, kept in step with the effect: stills, videos and other effects."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +19,7 @@ from demofx.files import is_name
 from demofx.gl.context import longest_side
 from demofx.loading import SCENE_READERS
 from demofx.params import BUILT_IN_TEXTURES, OWN_FRAME, Image, Param, Values
-from demofx.scene import Pointer
+from demofx.scene import Event, Pointer
 from demofx.sizes import Size
 
 if TYPE_CHECKING:
@@ -79,6 +79,24 @@ class Feeds:
 
         return VideoFeed(self._ctx, param, file)
 
+    def _started(self, param: Image, source: object, time: int) -> Feed:
+        """With its first picture in place."""
+        with ExitStack() as undo:
+            feed = self._open(param, source, time)
+            undo.callback(feed.release)
+            feed.seek(time)
+            undo.pop_all()
+        return feed
+
+    def check(self, params: Mapping[str, Param], events: Iterable[Event]) -> None:
+        """Opens each image that a take will ask for, so that a missing one is known before the first frame."""
+        changes = ((params[name], value) for event in events for name, value in (event.values or {}).items())
+        for param, source in dict.fromkeys(
+            (param, value) for param, value in changes if isinstance(param, Image)
+        ):
+            with located(param.name):
+                self._started(param, source, 0).release()
+
     @contextmanager
     def loading(
         self, params: Mapping[str, Param], values: Values, time: int, whole: bool = False
@@ -95,7 +113,7 @@ class Feeds:
                 if isinstance(source, str) and isinstance(old, str) and source == old:
                     continue
                 with located(name):
-                    opened[name] = self._open(param, source, time)
+                    opened[name] = self._started(param, source, time)
                 undo.callback(opened[name].release)
             yield
             undo.pop_all()
@@ -112,7 +130,7 @@ class Feeds:
     def reload(self, changed: frozenset[Path], time: int) -> None:
         for name, feed in self.open.items():
             if feed.file in changed:
-                self.open[name] = self._open(feed.param, self._sources[name], time)
+                self.open[name] = self._started(feed.param, self._sources[name], time)
                 feed.release()
             elif isinstance(feed, NestedFeed):
                 feed.reload(changed)

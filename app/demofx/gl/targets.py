@@ -6,6 +6,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from demofx.errors import DemofxError
 from demofx.gl.context import longest_side
 from demofx.sizes import Size, check_size
 
@@ -39,7 +40,13 @@ class Target:
     ) -> None:
         self.size = size
         self.texture = new_texture(ctx, size, channels, dtype, repeats)
-        self.framebuffer = ctx.framebuffer(self.texture)
+        try:
+            self.framebuffer = ctx.framebuffer(self.texture)
+        except moderngl.Error as error:
+            self.texture.release()
+            raise DemofxError(
+                f"the driver cannot make a {size[0]}x{size[1]} buffer ({error}); it may be out of memory"
+            ) from None
         if dtype[0] != "u":  # glClear is undefined for integers; frames are always drawn whole
             self.framebuffer.clear()
 

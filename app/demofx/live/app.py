@@ -1,6 +1,5 @@
 """The window's loop, and its keys. This is the only place where a picture meets a real clock."""
 
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple, ParamSpec
 
 import glfw
-from moderngl_window.context.base import KeyModifiers
 
 from demofx.effects import BUILT_IN, find_look
 from demofx.errors import DemofxError, InputError, located
@@ -18,19 +16,21 @@ from demofx.export.stills import save_still
 from demofx.files import absolute, check_output, unused
 from demofx.images import Pixels
 from demofx.live.display import Display
-from demofx.live.governor import Governor
 from demofx.live.gui import Gui, banner
 from demofx.live.mouse import Mouse, Place
 from demofx.live.osc import OscListener, parse_address
 from demofx.live.panel import Panel
 from demofx.live.reloader import Reloader
 from demofx.live.session import Session
+from demofx.live.view import View
 from demofx.renderer import SCALE
 from demofx.scene import Scene
-from demofx.sizes import Box, fit
 
 Arguments = ParamSpec("Arguments")
 
+_MODIFIERS = range(
+    glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_SUPER + 1
+)  # Ctrl, Alt and Cmd: those are not our keys
 _WINDOW_SIZE = (1280, 720)
 _NOTICE_SECONDS = 4
 _IDLE_WAIT = 0.25  # seconds; input, OSC and saved files wake the loop sooner
@@ -74,12 +74,9 @@ class App:
     def __init__(self, scene: Scene, options: Options, cleanup: ExitStack) -> None:
         self._options = options
         self._notice, self._notice_ends = "", 0.0
-        self._frame_error: str | None = None
         self._frames_owed = _SETTLE_FRAMES
         self._panel_shown = self._panel_was_shown = False
-        self._governor = Governor()
         self._actions: list[Callable[[], object]] = []  # from callbacks, to be run between frames
-        self.frame_seconds = 0.0
 
         look = find_look(scene.effect, scene.classic)
         canvas = look.canvas and look.canvas(look.defaults() | scene.params)
@@ -95,6 +92,7 @@ class App:
         )
         self.session = Session(display.ctx, scene, display.pixels, options.scale, options.alpha, self.say)
         cleanup.callback(self.session.close)
+        self.view = View(display, self.session, options.auto_scale, self._notify)
         self._reloader = cleanup.enter_context(closing(Reloader(self.session, glfw.post_empty_event)))
         self._saver = cleanup.enter_context(ThreadPoolExecutor(1, "screenshot"))
         self.keys = self._keys()
@@ -128,7 +126,7 @@ class App:
 
     def _connect(self) -> None:
         window, handle = self.display.window, self.display.handle
-        mouse = Mouse(self._on_panel, self._in_picture, self.session.point)
+        mouse = Mouse(self._on_panel, self.view.fractions, self.session.point)
         window.mouse_position_event_func = window.mouse_drag_event_func = mouse.move
         window.mouse_press_event_func, window.mouse_release_event_func = mouse.press, mouse.release
         window.key_event_func = self._on_key
@@ -138,41 +136,24 @@ class App:
         )
         glfw.set_window_refresh_callback(handle, lambda _: self._redraw())
 
-    def _on_key(self, key: int, action: int, modifiers: KeyModifiers) -> None:
-        if (
-            action == glfw.PRESS
-            and key in self.keys
-            and not (self._gui.has_keys or modifiers.ctrl or modifiers.alt)
-        ):
+    def _on_key(self, key: int, action: int, _: object) -> None:
+        is_shortcut = any(glfw.get_key(self.display.handle, held) for held in _MODIFIERS)
+        if action == glfw.PRESS and key in self.keys and not (self._gui.has_keys or is_shortcut):
             self._actions.append(self.keys[key].action)
 
     def _on_panel(self, place: Place) -> bool:
         return self._panel_shown and (place[0] < self._panel.width or self._gui.has_popup)
 
-    def _picture_box(self) -> Box:
-        """All of the window, unless a take fixes the aspect."""
-        pixels, session = self.display.pixels, self.session
-        if session.recorder:
-            return fit(session.renderer.size, pixels)
-        return (
-            fit(session.scene.size, pixels)
-            if session.scene.events and session.scene.size
-            else Box(0, 0, *pixels)
-        )
-
-    def _in_picture(self, place: Place) -> Place:
-        box, ratio = self._picture_box(), self.display.pixels_per_unit
-        x, y = ((place[axis] + 0.5) * ratio - box[axis] for axis in (0, 1))
-        return round(x / max(box.width, 1), 5), round(y / max(box.height, 1), 5)
-
     def _redraw(self) -> None:
         self._frames_owed = _SETTLE_FRAMES
 
-    def say(self, message: str, echo: bool = True) -> None:
+    def _notify(self, message: str) -> None:
         self._notice, self._notice_ends = message, time.perf_counter() + _NOTICE_SECONDS
         self._redraw()
-        if echo:
-            print(message, flush=True)
+
+    def say(self, message: str) -> None:
+        self._notify(message)
+        print(message, flush=True)
 
     def attempt(
         self, action: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -202,11 +183,11 @@ class App:
         if self.session.recorder:
             self.session.end_take()
         else:
-            self._fit_renderer(self._options.scale)
+            self.view.fit_renderer()
             self.session.start_take(unused(self._new_file(".jsonl")))
 
     def _screenshot(self) -> None:
-        self._fit_renderer(self._options.scale)
+        self.view.fit_renderer()
         self._saver.submit(self._save, self.session.renderer.read(), self._new_file(".png"))
 
     def _save(self, pixels: Pixels, wanted: Path) -> None:
@@ -218,20 +199,8 @@ class App:
             self.say(str(error))
         glfw.post_empty_event()
 
-    @property
-    def _governed(self) -> bool:
-        """A take must replay to the pixel, and a paused picture has all the time it needs."""
-        session = self.session
-        return self._options.auto_scale and not (session.recorder or session.paused or session.scene.classic)
-
-    def _fit_renderer(self, scale: float) -> None:
-        renderer = self.session.renderer
-        size = renderer.size if self.session.recorder else self._picture_box()[2:]
-        if (size, scale) != (renderer.size, renderer.scale):
-            renderer.resize(size, scale)
-
     def _title(self) -> str:
-        session, lowered = self.session, self._governed and self._governor.factor < 1
+        session, lowered = self.session, self.view.lowered
         parts = (
             "demofx",
             Path(session.scene.effect).name + " (classic)" * session.scene.classic,
@@ -260,47 +229,15 @@ class App:
                 self._redraw()
             return
         self._frames_owed = max(self._frames_owed - 1, 0)
-        self._frame(elapsed)
+        self.view.draw(elapsed)
+        self._draw_gui()
+        if (title := self._title()) != self.display.window.title:
+            self.display.window.title = title
+        self.display.window.swap_buffers()
         time.sleep(max(0, now + _SHORTEST_FRAME - time.perf_counter()))
 
-    def _frame(self, elapsed: float) -> None:
-        display, began = self.display, time.perf_counter()
-        screen, box = display.ctx.screen, self._picture_box()
-        if box[2:] != display.pixels or self._frame_error:
-            screen.viewport = (0, 0, *display.pixels)
-            screen.clear()
-        try:
-            factor = self._governor.factor if self._governed else 1
-            self._fit_renderer(max(self._options.scale * factor, SCALE.low))
-            if not self.session.paused:
-                self.session.advance(elapsed)
-            screen.viewport = box
-            self.session.renderer.show(screen)
-            self._frame_error = None
-        except DemofxError as error:  # such as a slider that asks for too large a buffer
-            if str(error) != self._frame_error:
-                print(f"demofx: {error}", file=sys.stderr, flush=True)
-            self._frame_error = str(error)
-        display.ctx.finish()
-        self._observe(time.perf_counter() - began, elapsed)
-        self._draw_gui()
-        if (title := self._title()) != display.window.title:
-            display.window.title = title
-        display.window.swap_buffers()
-
-    def _observe(self, work: float, elapsed: float) -> None:
-        self.frame_seconds += 0.1 * (work - self.frame_seconds)
-        if self._governed:
-            before = self._governor.factor
-            self._governor.observe(work, elapsed)
-            if self._governor.factor < before:
-                self.say(
-                    f"Scale lowered to {self._options.scale * self._governor.factor:.0%} to keep up",
-                    echo=False,
-                )
-
     def _draw_gui(self) -> None:
-        error = self._reloader.error or self._frame_error
+        error = self._reloader.error or self.view.error
         if not (self._panel_shown and self._panel_was_shown):  # the Tab that opened it is not for ImGui
             self._gui.forget_input()
         self._panel_was_shown = self._panel_shown

@@ -29,6 +29,8 @@ class Inspector:
 
     def draw(self, renderer: Renderer) -> None:
         buffers, classic = renderer.buffers, renderer.scene.classic
+        if not buffers:  # a shader that has not been drawn yet
+            return
         names, width = list(buffers), imgui.get_content_region_avail().x
         imgui.set_next_item_width(0.62 * width)
         index = picker("##buffer", self._name, names)

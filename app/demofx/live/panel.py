@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
 
-from demofx.catalogue import allowed_text
 from demofx.clock import SECOND
 from demofx.effects import BUILT_IN
-from demofx.errors import InputError, quoted
+from demofx.errors import InputError
 from demofx.files import absolute, check_output
 from demofx.gl.context import renderer_name
 from demofx.live.controls import control, picker, text_field
@@ -90,7 +89,7 @@ class Panel:
         imgui.same_line()
         scale = f" at {renderer.scale:.0%}" if renderer.scale != 1 else ""
         size = "{} × {}".format(*renderer.size)
-        imgui.text(f"{size}{scale}   {1000 * app.frame_seconds:.1f} ms   {renderer.time / SECOND:.1f} s")
+        imgui.text(f"{size}{scale}   {1000 * app.view.frame_seconds:.1f} ms   {renderer.time / SECOND:.1f} s")
         imgui.push_text_wrap_pos()
         imgui.text_disabled(renderer_name(renderer.ctx))
         if app.osc:
@@ -130,15 +129,10 @@ class Panel:
         width = _label("seed")
         imgui.set_next_item_width(0.6 * width)
         if (typed := text_field("##seed", str(scene.seed))) is not None:
-            attempt(self._reseed, typed)
+            attempt(session.reseed, typed)
         imgui.same_line()
         if _buttons("Next"):
             attempt(session.reseed, scene.seed + 1)
-
-    def _reseed(self, typed: str) -> None:
-        if not typed.strip().isdecimal() or len(typed) > 30:
-            raise InputError(f"a seed is a whole number, not {quoted(typed)}")
-        self._session.reseed(int(typed))
 
     def _transport(self) -> None:
         app, session = self._app, self._session
@@ -177,7 +171,7 @@ class Panel:
         for param in look.declared:
             imgui.push_id(param.name)
             tweaked = values[param.name] != defaults[param.name]
-            about = f"{param.name}: {param.help}\n{allowed_text(param)}".strip()
+            about = f"{param.name}: {param.help}\n{param.allowed_text()}".strip()
             width = (
                 _label(param.name.replace("_", " "), about, tweaked) - side - imgui.get_style().item_spacing.x
             )

@@ -1,9 +1,13 @@
 """What is open in the window, and all that can be done to it. There is no GUI here."""
 
+import os
 import shlex
+import subprocess
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 
 import moderngl
@@ -18,7 +22,7 @@ from demofx.loading import SCENE_READERS, find_preset, load_scene, values_that_f
 from demofx.params import Image, Values, parse_values
 from demofx.preset import write_preset
 from demofx.renderer import Renderer
-from demofx.scene import Event, Pointer, Scene
+from demofx.scene import Event, Pointer, Scene, parse_seed
 from demofx.sizes import Size
 from demofx.take import TakeWriter
 
@@ -36,7 +40,7 @@ def command_line(scene: Scene, look: Look) -> str:
     ]
     for name, value in look.tweaks(values_that_fit(look, scene.params)).items():
         words += ["--set", f"{name}={look.params[name].text(value)}"]
-    return shlex.join(words)
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 class Session:
@@ -54,7 +58,7 @@ class Session:
         self._ctx, self._alpha, self._say = ctx, alpha, say
         self.paused = False
         self.recorder: TakeWriter | None = None
-        self._pointers: list[Pointer] = []
+        self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
         self._visited: dict[tuple[str, bool], Scene] = {}
         self._unsaved: dict[tuple[str, bool], Look] = {}  # the looks that have tweaks
         self.renderer = self._renderer_for(scene, size, scale)
@@ -94,8 +98,8 @@ class Session:
     def restart(self) -> None:
         self._start(self.scene)
 
-    def reseed(self, seed: int) -> None:
-        self._start(load_scene(self.scene, seed=seed))
+    def reseed(self, seed: object) -> None:
+        self._start(replace(self.scene, seed=parse_seed(seed)))
         self._note_tweak()
 
     def switch(self, effect: str, classic: bool | None = None) -> None:
@@ -174,7 +178,8 @@ class Session:
         self.scene = replace(self.scene, params=values_that_fit(self.renderer.look, self.scene.params))
 
     def save(self, path: Path) -> None:
-        write_preset(path, self.snapshot, self.renderer.look)
+        size = self.scene.size if path == self.scene.file else None  # the open preset keeps its own
+        write_preset(path, replace(self.snapshot, size=size), self.renderer.look)
         self.scene = replace(self.scene, file=path)
         self._unsaved.pop(self._key, None)
         self._say(f"Saved {path}")
@@ -187,11 +192,16 @@ class Session:
 
     def advance(self, seconds: float) -> None:
         """The pointer's moves are spread over the step, so that a slow frame still draws a smooth stroke."""
-        renderer, pointers, self._pointers = self.renderer, self._pointers, []
+        renderer = self.renderer
         step = min(flicks(seconds), _LONGEST_STEP_WITH_TICKS if renderer.feedback else _LONGEST_STEP)
-        events = [
+        # A mouse can report 1,000 times a second; a tick sees only the last place, and the button.
+        pointers, tick = self._pointers, renderer.look.tick
+        spread = [
             Event(renderer.time + step * i // len(pointers), pointer=one) for i, one in enumerate(pointers)
         ]
+        runs = groupby(spread, lambda event: (event.time // tick, event.pointer and event.pointer.down))
+        events = [[*run][-1] for _, run in runs]
+        pointers.clear()
         renderer.schedule(events)
         renderer.advance_to(renderer.time + step)
         for event in events:

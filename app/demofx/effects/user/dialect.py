@@ -110,15 +110,28 @@ def _zeroed(text: str) -> str:
 
 def _whole_powers(text: str) -> str:
     """pow(x, 3.0) is undefined for negative x, but works on Apple and Direct3D, and shaders count on it."""
-    if ("pow", "(") in _DECLARED.findall(text):
+    own_functions = {name for name, bracket in _DECLARED.findall(text) if bracket}
+    if "pow" in own_functions:
         return text
+
+    def is_pure(argument: str) -> bool:
+        """An odd power's macro evaluates it twice."""
+        return (
+            len(argument) < 200
+            and not re.search(r"=|\+\+|--|pow", argument)
+            and own_functions.isdisjoint(_WORD.findall(argument))
+        )
+
     calls: list[re.Match[str]] = []  # open brackets, innermost last
     names = {}
     for mark in re.finditer(r"(\bpow\s*)?\(|(?:,\s*(\d{1,3})(?:\.0*)?\s*)?\)", text):
         if mark[0].endswith("("):
             calls.append(mark)
         elif calls and (call := calls.pop())[1] and mark[2]:
-            names[call.start()] = "fx_odd_pow" if int(mark[2]) % 2 else "fx_even_pow"
+            if not int(mark[2]) % 2:
+                names[call.start()] = "fx_even_pow"
+            elif is_pure(text[call.end() : min(mark.start(), call.end() + 200)]):
+                names[call.start()] = "fx_odd_pow"
     return re.sub(r"\bpow\b", lambda word: names.get(word.start(), "pow"), text)
 
 

@@ -48,7 +48,7 @@ class ShaderEffect(Effect):
         self._mouse, self._triggers = Mouse(), Triggers()
         self._covered: dict[str, object] = {}
         self._take_up(shader, self.values)
-        self._fire(frozenset(self.values), -HD_TICK)
+        self._fire(frozenset(self.values), -1)
         if self.feedback:
             self.tick(0)
 
@@ -145,15 +145,16 @@ class ShaderEffect(Effect):
         }
 
     def _run(
-        self, index: int, destination: Frame | PingPong, buffers: dict[str | None, PingPong], time: int
+        self, index: int, destination: Frame | PingPong, buffers: dict[str | None, PingPong], span: range
     ) -> None:
-        shader, frame, seconds = self._shader, time // HD_TICK, time / SECOND
+        """`span` is the time from the frame before to this one."""
+        shader, frame, seconds = self._shader, span.stop // HD_TICK, span.stop / SECOND
         textures = {param.name: self._image(param) for param in shader.params if isinstance(param, Image)}
         textures |= self._tables | {name: buffer.texture for name, buffer in buffers.items() if name}
         for name in self._own_frame:
             textures[name] = buffers[_OWN_FRAME_STEP.target].texture
         triggers = {
-            param.name: self._triggers.is_on(param.name, frame)
+            param.name: self._triggers.is_on(param.name, span)
             for param in shader.params
             if isinstance(param, Trigger)
         }
@@ -163,7 +164,7 @@ class ShaderEffect(Effect):
             HD_TICK / SECOND if frame else 0.0,
             frame,
             date_at(self.values.get(START_DATE.name, START_DATE.default), seconds),
-            self._mouse.uniform(destination.size, frame),
+            self._mouse.uniform(destination.size, span),
             textures,
         )
         # Files give such a point's default as fractions, and hosts multiply it out.
@@ -190,6 +191,9 @@ class ShaderEffect(Effect):
             self.gpu.shader("user/blank.frag")(destination, **self._finish)
 
     def tick(self, time: int) -> None:
+        self._fill_buffers(range(time - HD_TICK, time))
+
+    def _fill_buffers(self, span: range) -> None:
         buffers = self._buffers()
         # A temporary buffer that is read before it is drawn is empty, not left over.
         stale = {step.target for step in self._steps if step.target and not step.persistent}
@@ -198,17 +202,18 @@ class ShaderEffect(Effect):
                 for name in stale:
                     if self._passes[index].program.uses(safe_name(name)):
                         buffers[name].front.framebuffer.clear()
-                self._run(index, buffers[step.target], buffers, time)
+                self._run(index, buffers[step.target], buffers, span)
                 stale.discard(step.target)
 
     def draw(self, time: int) -> Frame:
+        span = range(self.stage.last_frame, time)
         if not self.feedback:
-            self.tick(time)
+            self._fill_buffers(span)
         frame, buffers, last = self.gpu.frame("frame", self.stage.size), self._buffers(), self._steps[-1]
         if last.target:
             self.gpu.shader("user/show.frag")(frame, source=buffers[last.target], **self._finish)
         else:
-            self._run(len(self._steps) - 1, frame, buffers, time)
+            self._run(len(self._steps) - 1, frame, buffers, span)
         return frame
 
     @property

@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from demofx.effects.base import HD_TICK
 from demofx.sizes import Size
 
 
@@ -10,15 +9,14 @@ class Triggers:
     """An event input is true for one frame: the first after it is set."""
 
     def __init__(self) -> None:
-        self._frames: dict[str, tuple[int, int]] = {}  # the last two, since the older may still be on screen
+        self._times: dict[str, list[int]] = {}  # the last two, since the older may still be on screen
 
     def fire(self, name: str, time: int) -> None:
-        frame, (_, last) = time // HD_TICK + 1, self._frames.get(name, (-1, -1))
-        if frame != last:
-            self._frames[name] = last, frame
+        self._times[name] = sorted({*self._times.get(name, ()), time})[-2:]
 
-    def is_on(self, name: str, frame: int) -> bool:
-        return frame in self._frames.get(name, ())
+    def is_on(self, name: str, span: range) -> bool:
+        """`span` is from the frame before to this one."""
+        return any(time in span for time in self._times.get(name, ()))
 
 
 class Mouse:
@@ -30,18 +28,18 @@ class Mouse:
     def __init__(self) -> None:
         self._dragged = self._pressed = (0.0, 0.0)
         self._down = False
-        self._press_frame = -1
+        self._press_time = -2
 
     def point(self, x: float, y: float, down: bool, time: int) -> None:
         if down:
             self._dragged = x, 1 - y
             if not self._down:
-                self._pressed, self._press_frame = self._dragged, time // HD_TICK + 1
+                self._pressed, self._press_time = self._dragged, time
         self._down = down
 
-    def uniform(self, size: Size, frame: int) -> tuple[float, float, float, float]:
+    def uniform(self, size: Size, span: range) -> tuple[float, float, float, float]:
         (x, y), (z, w) = ((across * size[0], up * size[1]) for across, up in (self._dragged, self._pressed))
-        return x, y, z if self._down else -z, w if frame <= self._press_frame else -w
+        return x, y, z if self._down else -z, w if self._press_time >= span.start else -w
 
 
 def date_at(start: tuple[float, ...], seconds: float) -> tuple[int, int, int, float]:

@@ -35,6 +35,7 @@ _GLSL_TYPES = {
     "audio": "sampler2D",
     "audiofft": "sampler2D",
 }
+_WHOLE = Integer("", 0, "", -(2**31), 2**31 - 1)
 _SILENCE = {"audio": 0.5, "audiofft": 0.0}
 _FILTER_INPUTS = ("inputImage", "startImage", "endImage")
 
@@ -68,9 +69,11 @@ def _param(name: str, kind: str, entry: Table, is_first_image: bool) -> Param:
         )
         return vector_param(name, label, default or [0, 0], low, high)
     start, least, most = (_number(entry, key) for key in ("DEFAULT", "MIN", "MAX"))
-    if kind == "long" and (options := [int(finite(value)) for value in listed(entry, "VALUES")]):
+    if kind == "long" and (
+        options := [_WHOLE.parse(int(finite(value))) for value in listed(entry, "VALUES")]
+    ):
         labels = [str(text) for text in listed(entry, "LABELS")][: len(options)]
-        chosen = options[0] if start is None else int(start)
+        chosen = options[0] if start is None else _WHOLE.parse(int(start))
         options += [] if chosen in options else [chosen]
         return Choice(name, chosen, label, tuple(options), (*labels, *map(str, options[len(labels) :])))
     if kind == "float" and start is None:  # the middle, as in the format's own hosts

@@ -13,7 +13,7 @@ from demofx.effects.user.dialect import modernised, without_uniforms
 from demofx.effects.user.shader import START_DATE, Moment, UserShader, number_param, vector_param
 from demofx.errors import InputError, located
 from demofx.files import locate
-from demofx.gl.source import Source, load_source, read_shader
+from demofx.gl.source import ShaderError, Source, load_source, read_shader
 from demofx.params import Colour, Image, Integer, Number, Param, Switch, finite
 
 _CHANNELS = [f"iChannel{index}" for index in range(4)]
@@ -48,7 +48,7 @@ def _slider(name: str, glsl_type: str, note: str) -> Param:
     if glsl_type == "bool":
         word = re.match(r"\W*(?:default\W*)?(true|false|on|off|1|0)\b", note)
         return Switch(
-            name, bool(word and word[1] in ("true", "on", "1")), note[word.end() if word else 0 :].strip()
+            name, bool(word and word[1] in ("true", "on", "1")), note[word.end() if word else 0 :].strip("; ")
         )
     if count > 2 and (code := re.search(r"#[0-9a-fA-F]{3,8}\b", note)):
         return Colour(name, code[0], note[code.end() :].strip(), channels=count)
@@ -60,7 +60,7 @@ def _slider(name: str, glsl_type: str, note: str) -> Param:
     leading = _LEADING.match(note)
     assert leading
     numbers = [finite(n) for n in re.findall(_NUMBER, re.sub(r"vec\d", "", leading[0]))]
-    help = note[leading.end() :].strip()
+    help = note[leading.end() :].strip("; ")
     if not ends and len(numbers) == count + 2:
         numbers, ends = numbers[:count], numbers[count:]
     if len(numbers) not in (0, 1, count):
@@ -79,18 +79,22 @@ def _slider(name: str, glsl_type: str, note: str) -> Param:
 
 def _added_uniforms(source: Source) -> Iterator[Param]:
     raw_lines = cache(lambda file: read_shader(file).split("\n"))
+    types: dict[str, str] = {}
     for line in source.lines:
-        for glsl_type, declared in _UNIFORM.findall(line.text):
-            raw = raw_lines(line.file)[(line.number or 1) - 1]
-            comment = re.search(r";\s*/[/*](.{0,400})", raw)
-            note = comment[1].partition("*/")[0].strip() if comment else ""
+        if not (declarations := _UNIFORM.findall(line.text)):
+            continue
+        comment = re.search(r";\s*/[/*](.{0,400})", raw_lines(line.file)[(line.number or 1) - 1])
+        note = comment[1].partition("*/")[0].strip() if comment else ""
+        for glsl_type, declared in declarations:
             names, _, initial = declared.partition("=")
             for name in filter(str.isidentifier, map(str.strip, names.split(","))):
+                if types.setdefault(name, glsl_type) != glsl_type:
+                    raise ShaderError(line.file, line.number, f"{name} is declared with two types")
                 if glsl_type == "sampler2D":
                     yield _image(name, "landscape")
                     continue
                 with located(f"{line.file}:{line.number}"):
-                    param = _slider(name, glsl_type, f"{initial} {note}")
+                    param = _slider(name, glsl_type, f"{initial}; {note}" if initial else note)
                     param.parse(param.default)
                 yield replace(param, help=param.help or name)
 
