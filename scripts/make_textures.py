@@ -188,6 +188,13 @@ def classic_tiles(rng: Rng) -> Field:
     return np.asarray(colour * (0.2 + dome * (0.72 + 0.07 * clouds(rng, CLASSIC_SIDE, 1.6, 4)))[..., None])
 
 
+def noise(rng: Rng) -> Field:
+    """For Shadertoy's 3D value noise, which expects green and alpha to repeat red and blue at an offset."""
+    red, blue = rng.random((2, CLASSIC_SIDE, CLASSIC_SIDE))
+    green, alpha = (np.roll(channel, (-17, 37), (0, 1)) for channel in (red, blue))  # rows run down here
+    return np.dstack([red, green, blue, alpha])
+
+
 def landscape(rng: Rng) -> Field:
     """Mountains at dusk: colours, edges and a clear top and bottom, for trying filters on."""
     down, across = np.indices((1080, 1920)) / 1080
@@ -216,6 +223,7 @@ RECIPES: dict[str, Callable[[Rng], Field]] = {
     "xmap.png": classic_map,
     "ymap.png": classic_map,
     "tiles.png": classic_tiles,
+    "noise.png": noise,
 }
 
 

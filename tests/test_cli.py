@@ -45,6 +45,7 @@ def test_list_and_info(cli):
         "range": [-32, 32],
         "help": "Texture rows flown a tick",
     }
+    assert cli("--version")[1].startswith("demofx 0.")
     assert "carrara" in cli("list")[1] and "0 to 2" in cli("info smoke")[1]
 
 

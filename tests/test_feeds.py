@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from demofx import InputError, render
 from helpers import QUADRANTS, corners, difference, isf, load, require
@@ -127,3 +128,22 @@ def test_a_takes_missing_image_is_refused_before_the_first_frame(fx, write):
                 "a.jsonl", '{"effect": "tunnel", "classic": true}\n{"t": 9, "set": {"texture": "gone.png"}}'
             )
         )
+
+
+@pytest.mark.parametrize("name", ["a.webp", "a.png"])
+def test_animated_images_play(still, tmp_path, through, name):
+    first, *rest = map(Image.fromarray, counting(5))
+    first.save(path := tmp_path / name, append_images=rest, duration=[100, 300, 100, 100, 400], lossless=True)
+    shown = [
+        frame_number(still(through, time, size=(8, 8), params={"picture": path}))
+        for time in (0, 0.39, 0.4, 0.99, 1.1)
+    ]
+    assert shown == [0, 1, 2, 4, 1]
+
+
+@pytest.mark.parametrize("name", ["a.webm", "a.mov"])
+def test_a_transparent_export_keeps_its_alpha_as_a_texture(ctx, still, tmp_path, through, name):
+    options = {"size": (96, 54), "params": {"background": "black"}}
+    render("trails", tmp_path / name, duration=1, fps=10, alpha=True, ctx=ctx, **options)
+    shown = still(through, 1.9, size=(96, 54), params={"picture": tmp_path / name})
+    assert difference(shown, still("trails", 0.9, **options)) < 3

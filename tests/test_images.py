@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageCms
 
 from demofx import InputError
-from helpers import QUADRANTS
+from helpers import QUADRANTS, difference
 
 COLOUR = Image.fromarray(np.random.default_rng(0).integers(0, 256, (37, 91, 3), np.uint8))
 GREY = COLOUR.convert("L")
@@ -25,8 +25,8 @@ def drawn(still):
         ("deep.png", Image.fromarray(np.asarray(GREY).astype(np.uint16) * 257), GREY),
         ("deep.tiff", Image.fromarray((np.asarray(GREY).astype(np.uint16) * 257).astype(">u2")), GREY),
         ("float.tiff", Image.fromarray(np.asarray(GREY, "f4") / 255), GREY),
-        ("alpha.PNG", Image.merge("RGBA", (*COLOUR.split(), GREY)), COLOUR),
-        ("grey alpha.png", Image.merge("LA", (GREY, GREY)), GREY),
+        ("alpha.PNG", COLOUR.convert("RGBA"), COLOUR),
+        ("grey alpha.png", GREY.convert("LA"), GREY),
         ("print.tif", COLOUR.convert("CMYK"), COLOUR),
         ("één map/写真 1.Bmp", COLOUR, COLOUR),
         ("dot.png", Image.new("RGB", (1, 1), "teal"), Image.new("RGB", (1, 1), "teal")),
@@ -86,3 +86,13 @@ def test_a_broken_image_is_named(drawn, tmp_path, write):
 def test_an_array_that_is_no_image_is_refused(drawn, array):
     with pytest.raises(InputError, match="texture"):
         drawn(array)
+
+
+@pytest.mark.parametrize("classic", [False, True])
+def test_a_transparent_image_lies_over_black(still, classic):
+    logo = np.dstack([np.full((256, 256, 3), 255), np.indices((256, 256))[1]]).astype(np.uint8)
+    pictures = (
+        still("marble", classic=classic, size=(64, 48), params={"texture": image})
+        for image in (logo, logo[..., 3])
+    )
+    assert difference(*pictures) < 0.01

@@ -57,7 +57,7 @@ def test_a_bom_crlf_and_blank_lines_change_nothing(write, file):
 
 
 @pytest.mark.parametrize(
-    "colour", ['"#ff8800"', '"#F80"', "[255, 136, 0]", f"[1, {136 / 255}, 0]", '"255, 136, 0"']
+    "colour", ['"#ff8800"', '"#F80"', '"ff8800"', "[255, 136, 0]", f"[1, {136 / 255}, 0]", '"255, 136, 0"']
 )
 def test_colours_as_people_write_them(write, colour):
     preset = write("a.toml", f'effect = "trails"\nparams.background = {colour}')

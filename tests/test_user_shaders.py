@@ -354,3 +354,8 @@ def test_the_base_of_a_power_is_evaluated_once(run):
     assert pixel(
         run(toy("pow(next(), 3.), calls, 0", "float calls; float next() { return ++calls + 1.; }"))
     ) == [8, 1, 0]
+
+
+def test_a_shadertoy_file_from_another_host(run):
+    text = toy("iGlobalTime + iChannelResolution[0].x / 2.0", "// iChannel0: noise\n// iChannel1: unused")
+    assert pixel(run(text + "\nvoid main() { mainImage(gl_FragColor, gl_FragCoord.xy); }")) == [128] * 3

@@ -42,6 +42,23 @@ Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("demofx", version("demofx"))
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def _params(settings: list[str] | None) -> dict[str, object]:
     params: dict[str, object] = {}
     for setting in settings or []:
@@ -211,7 +228,7 @@ def _fail(message: str, status: int) -> NoReturn:
 def _with_command(arguments: list[str]) -> list[str]:
     """`play` may be left out."""
     commands, first = ("play", "render", "list", "info", "new", "bench"), "".join(arguments[:1])
-    if first in (*commands, "-h", "--help"):
+    if first in (*commands, "-h", "--help", "--version"):
         return arguments
     if first.isalpha() and get_close_matches(first, commands, cutoff=0.7):
         raise unknown("command", first, commands)

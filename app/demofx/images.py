@@ -25,7 +25,7 @@ def check_pixel_count(size: Size) -> None:
 
 
 @contextmanager
-def _decoding(source: object) -> Iterator[None]:
+def decoding(source: object) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # odd metadata is no reason to print
             yield
@@ -36,19 +36,23 @@ def _decoding(source: object) -> Iterator[None]:
 
 
 def open_still(path: Path) -> Image.Image | None:
-    """The decoded image, or None if the file is something else. An animated GIF counts as video."""
+    """The first frame, with info["animated"] set if more follow, or None if the file is no image."""
     file_size(path)
-    with _decoding(path), suppress(UnidentifiedImageError), Image.open(path) as image:
-        if image.format == "MPEG" or (image.format == "GIF" and getattr(image, "is_animated", False)):
+    with decoding(path), suppress(UnidentifiedImageError), Image.open(path) as image:
+        if image.format == "MPEG":  # Pillow knows the header, but cannot decode it
             return None
         check_pixel_count(image.size)
-        return ImageOps.exif_transpose(image)
+        still = ImageOps.exif_transpose(image)
+        still.info["animated"] = image.format in ("GIF", "PNG", "WEBP") and getattr(
+            image, "is_animated", False
+        )
+        return still
     return None
 
 
 def from_array(array: NDArray[Any]) -> Image.Image:
     """Takes grey, RGB or RGBA rows, top first: uint8, uint16, or floats from 0 to 1."""
-    with _decoding(f"an array of {array.dtype} shaped {array.shape}"):
+    with decoding(f"an array of {array.dtype} shaped {array.shape}"):
         if array.ndim not in (2, 3):
             raise ValueError("it must be (height, width) or (height, width, channels)")
         if array.ndim == 3 and array.shape[2] == 1:
@@ -72,9 +76,9 @@ def _as_srgb(image: Image.Image) -> Image.Image:
     return image
 
 
-def rgba(image: Image.Image, *, side: int | None, longest_side: int, keep_alpha: bool) -> Pixels:
+def rgba(image: Image.Image, *, side: int | None, longest_side: int) -> Pixels:
     """Top row first. Resized to a square of `side` if that is given, and to what the driver can hold."""
-    with _decoding("the image"):
+    with decoding("the image"):
         check_pixel_count(image.size)
         ImageOps.exif_transpose(image := image.copy(), in_place=True)
         if image.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey at 255
@@ -82,7 +86,5 @@ def rgba(image: Image.Image, *, side: int | None, longest_side: int, keep_alpha:
         elif image.mode == "F":
             image = from_array(np.asarray(image))
         image = _as_srgb(image).convert("RGBA")
-        if not keep_alpha:
-            image.putalpha(255)
         size = (side, side) if side else scaled(image.size, min(1, longest_side / max(image.size)))
         return np.asarray(image.resize(size, Image.Resampling.LANCZOS))

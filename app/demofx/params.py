@@ -75,6 +75,8 @@ class Param:
     def allowed_text(self) -> str:
         allowed = self.allowed()
         if "range" in allowed:
+            if np.all(np.abs(allowed["range"]) == Number.high):
+                return "any"
             return " to ".join(",".join(f"{end:g}" for end in np.ravel(ends)) for ends in allowed["range"])
         return ", ".join(map(str, allowed.get("labels") or allowed.get("choices", [])))
 
@@ -202,14 +204,19 @@ class Colour(Param):
     def parse(self, value: object) -> Rgb:
         if isinstance(value, str):
             with suppress(ValueError):
-                value = [byte / 255 for byte in ImageColor.getrgb(value.strip())]
+                value = [
+                    byte / 255
+                    for byte in ImageColor.getrgb(re.sub(r"^(?=[0-9a-fA-F]{6}$)", "#", value.strip()))
+                ]
         with suppress(InputError):
             numbers = [finite(item) for item in _items(value)]
             if any(n > 1 for n in numbers) and all(n.is_integer() for n in numbers):
                 numbers = [n / 255 for n in numbers]
             if len(numbers) in (3, 4) and all(0 <= n <= 1 for n in numbers):
                 return (*numbers, 1.0)[: self.channels]
-        raise InputError(f"a colour is '#ff8800', [1, 0.5, 0] or [255, 136, 0], not {quoted(value)}")
+        raise InputError(
+            f"a colour is #ff8800, a name, or numbers such as 1,0.5,0 or 255,136,0; not {quoted(value)}"
+        )
 
     def clamp(self, value: object) -> Rgb:
         if isinstance(value, str):
@@ -231,7 +238,7 @@ class Palette(Param):
     MOST_STOPS: ClassVar = 16
 
     def parse(self, value: object) -> tuple[Rgb, ...]:
-        items = _items(value)
+        items = [] if isinstance(value, Real) else _items(value)
         if len(items) == 1 and isinstance(items[0], str) and not items[0].startswith("#"):
             if items[0].lower() not in PALETTES:
                 raise unknown("palette", items[0], PALETTES)
@@ -263,7 +270,6 @@ class Image(Param):
     """A picture from anywhere: a built-in texture, an image, a video, or another effect."""
 
     side: int | None = None  # stills are resized to this square
-    keeps_alpha: bool = False
     repeats: bool = True
     mipmaps: bool = False
     may_be_own_frame: bool = False

@@ -10,7 +10,8 @@ ivec2 canvasPixel() {
 ivec3 imageBytes(sampler2D image, ivec2 place) {
     ivec2 size = textureSize(image, 0);
     ivec2 texel = ((2 * (place & 255) + 1) * size) >> 9;
-    return ivec3(texelFetch(image, ivec2(texel.x, size.y - 1 - texel.y), 0).rgb * 255.0 + 0.5);
+    vec4 colour = texelFetch(image, ivec2(texel.x, size.y - 1 - texel.y), 0);
+    return ivec3(colour.rgb * colour.a * 255.0 + 0.5); // over black
 }
 
 uint opaque(ivec3 bytes) {

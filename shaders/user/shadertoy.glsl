@@ -1,6 +1,7 @@
 // What Shadertoy gives a shader.
 
 #define HW_PERFORMANCE 1
+#define iGlobalTime iTime // its old name on the site
 
 uniform vec3 iResolution;
 uniform float iTime;

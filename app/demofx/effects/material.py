@@ -10,7 +10,7 @@ from demofx.params import BUILT_IN_TEXTURES, Choice, Image, Palette, Param
 
 _MOST_FLOAT_TEXELS = 2048 * 2048  # floats are the fastest to read, but twice the memory of 16 bits
 _TILES = BUILT_IN_TEXTURES.keys() - {"landscape"}
-_GREYS = _TILES - {"clouds", "tiles"}
+_GREYS = _TILES - {"clouds", "tiles", "noise"}
 
 
 def material_params(texture: str, palette: str) -> tuple[Param, ...]:

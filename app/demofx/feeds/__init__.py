@@ -13,10 +13,10 @@ from demofx import images, limits
 from demofx.effects import BUILT_IN
 from demofx.effects.user import is_shader
 from demofx.errors import InputError, located, unknown
+from demofx.feeds.animation import AnimationFeed
 from demofx.feeds.feed import Feed
 from demofx.feeds.nested import NestedFeed
 from demofx.files import is_name
-from demofx.gl.context import longest_side
 from demofx.loading import SCENE_READERS
 from demofx.params import BUILT_IN_TEXTURES, OWN_FRAME, Image, Param, Values
 from demofx.scene import Event, Pointer
@@ -43,11 +43,7 @@ class Feeds:
 
     def _still(self, param: Image, image: PIL.Image.Image, file: Path | None) -> Feed:
         feed = Feed(self._ctx, param, file)
-        feed.show(
-            images.rgba(
-                image, side=param.side, longest_side=longest_side(self._ctx), keep_alpha=param.keeps_alpha
-            )
-        )
+        feed.show_image(image)
         return feed
 
     def _nested(self, param: Image, effect: str, time: int) -> Feed:
@@ -72,7 +68,11 @@ class Feeds:
             raise unknown("built-in image", name, [*BUILT_IN_TEXTURES, *BUILT_IN])
         file = BUILT_IN_TEXTURES.get(name, Path(name))
         if image := images.open_still(file):
-            return self._still(param, image, file)
+            return (
+                AnimationFeed(self._ctx, param, file)
+                if image.info["animated"]
+                else self._still(param, image, file)
+            )
         if is_shader(file):
             return self._nested(param, name, time)
         from demofx.feeds.video import VideoFeed  # PyAV loads only when there is a video
@@ -89,7 +89,7 @@ class Feeds:
         return feed
 
     def check(self, params: Mapping[str, Param], events: Iterable[Event]) -> None:
-        """Opens each image that a take will ask for, so that a missing one is known before the first frame."""
+        """Opens each image that a take will ask for, so that a missing one is refused at once."""
         changes = ((params[name], value) for event in events for name, value in (event.values or {}).items())
         for param, source in dict.fromkeys(
             (param, value) for param, value in changes if isinstance(param, Image)

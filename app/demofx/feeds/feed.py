@@ -4,9 +4,11 @@ from pathlib import Path
 
 import moderngl
 import numpy as np
+import PIL.Image
 
+from demofx.gl.context import longest_side
 from demofx.gl.targets import upload
-from demofx.images import Pixels
+from demofx.images import Pixels, rgba
 from demofx.params import Image
 from demofx.scene import Pointer
 from demofx.sizes import Size
@@ -24,6 +26,9 @@ class Feed:
         self.param = param
         self.file = file
         self.version: object = None
+
+    def show_image(self, image: PIL.Image.Image) -> None:
+        self.show(rgba(image, side=self.param.side, longest_side=longest_side(self.ctx)))
 
     def show(self, pixels: Pixels) -> None:
         """Uploads RGBA rows, top first."""

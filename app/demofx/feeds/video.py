@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -17,7 +18,7 @@ from demofx.images import check_pixel_count
 from demofx.params import Image
 
 # Only real video files: FFmpeg would also follow playlists, to other files and to the network.
-_FORMATS = "mov,mp4,matroska,webm,avi,gif,mpegts,mpeg,ogg,flv,mxf,asf,nut,yuv4mpegpipe"
+_FORMATS = "mov,mp4,matroska,webm,avi,mpegts,mpeg,ogg,flv,mxf,asf,nut,yuv4mpegpipe"
 _ROUNDING = Fraction(2, 1000)  # seconds
 _SEEK_PAST = 2 * SECOND  # a longer step seeks instead of decoding its way there
 
@@ -53,6 +54,9 @@ class VideoFeed(Feed):
         self._stream = stream = self._container.streams.video[0]
         stream.thread_type = "AUTO"
         check_pixel_count((stream.width, stream.height))
+        self._decoder = stream.codec_context
+        if stream.metadata.get("alpha_mode") == "1" and self._decoder.name == "vp9":
+            self._decoder = av.CodecContext.create("libvpx-vp9", "r")  # FFmpeg's own drops the alpha
         self._unit = stream.time_base or Fraction(1)
         self._rate = stream.guessed_rate or Fraction(30)
         # Headers often give the sound's length, or none. The packets know, and need no decoding.
@@ -86,7 +90,8 @@ class VideoFeed(Feed):
         """Starts decoding at a key frame no later than `time`."""
         for target in (self._first + Fraction(time, SECOND), self._first, 0):
             self._container.seek(int(target / self._unit), stream=self._stream)
-            self._frames = self._container.decode(self._stream)
+            self._decoder.flush_buffers()
+            self._frames = chain.from_iterable(map(self._decoder.decode, self._container.demux(self._stream)))
             frame = next(self._frames, None)
             if frame and self._time_of(frame) <= time:  # files with no index can land late
                 break

@@ -65,7 +65,7 @@ class Source:
         for flagged, number, message in _LOG_LINE.findall(log):
             if flagged or "error" in message:
                 line = self.lines[min(max(int(number), 1), len(self.lines)) - 1]
-                return ShaderError(line.file, line.number, message)
+                return ShaderError(line.file, line.number, message.removesuffix("; candidates are:"))
         details = " ".join(log.split("==")[-1].strip("=").split())
         return ShaderError(self.lines[-1].file, None, details)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, ParamSpec
 
 import glfw
 
+from demofx.clock import SECOND
 from demofx.effects import BUILT_IN, find_look
 from demofx.errors import DemofxError, InputError, located
 from demofx.export.stills import save_still
@@ -206,6 +207,7 @@ class App:
             Path(session.scene.effect).name + " (classic)" * session.scene.classic,
             "paused" * session.paused,
             "recording" * bool(session.recorder),
+            f"playing a take of {session.scene.length / SECOND:.1f} s" * session.replaying,
             f"scale lowered to {session.renderer.scale:.0%}" * lowered,
             "Tab for the panel",
         )
@@ -238,12 +240,14 @@ class App:
 
     def _draw_gui(self) -> None:
         error = self._reloader.error or self.view.error
+        is_a_show = self.display.fullscreen and not self._panel_shown
+        notice = "" if is_a_show else self._notice
         if not (self._panel_shown and self._panel_was_shown):  # the Tab that opened it is not for ImGui
             self._gui.forget_input()
         self._panel_was_shown = self._panel_shown
-        if self._panel_shown or error or self._notice:
+        if self._panel_shown or error or notice:
             with self._gui.frame():
                 if self._panel_shown:
                     self._panel.draw()
-                if error or self._notice:
-                    banner(error, self._notice, self._panel.width * self._panel_shown)
+                if error or notice:
+                    banner(error, notice, self._panel.width * self._panel_shown)

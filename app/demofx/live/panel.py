@@ -68,7 +68,7 @@ class Panel:
         imgui.set_next_window_pos(ImVec2(0, 0))
         imgui.set_next_window_size(ImVec2(self.width, size.y))
         flags = imgui.WindowFlags_
-        imgui.begin("panel", flags=flags.no_title_bar | flags.no_resize | flags.no_move | flags.no_nav)
+        imgui.begin("panel", flags=flags.no_title_bar | flags.no_resize | flags.no_move)
         self._status()
         self._pickers()
         self._transport()
@@ -90,11 +90,9 @@ class Panel:
         scale = f" at {renderer.scale:.0%}" if renderer.scale != 1 else ""
         size = "{} × {}".format(*renderer.size)
         imgui.text(f"{size}{scale}   {1000 * app.view.frame_seconds:.1f} ms   {renderer.time / SECOND:.1f} s")
-        imgui.push_text_wrap_pos()
-        imgui.text_disabled(renderer_name(renderer.ctx))
-        if app.osc:
-            imgui.text_disabled(app.osc.status)
-        imgui.pop_text_wrap_pos()
+        for line in (renderer_name(renderer.ctx), *([app.osc.status] if app.osc else [])):
+            imgui.text_disabled(line)  # never wrapped, so that the controls below stay where they are
+            imgui.set_item_tooltip(line)
         imgui.separator()
 
     def _preset_in_use(self) -> str:
@@ -105,7 +103,8 @@ class Panel:
             }
         look, tweaks = self._session.renderer.look, self._session.snapshot.params
         presets = {} if self._session.scene.classic else self._presets[effect]
-        return next((name for name, values in presets.items() if look.tweaks(values) == tweaks), "")
+        matching = (name for name, values in presets.items() if look.tweaks(values) == tweaks)
+        return next(matching, "custom" if tweaks else "none")
 
     def _pickers(self) -> None:
         session, attempt = self._session, self._app.attempt
@@ -124,7 +123,7 @@ class Panel:
             if (index := picker("##look", looks[scene.classic], looks)) is not None:
                 attempt(session.switch, scene.effect, bool(index))
             _label("preset")
-            if (index := picker("##preset", self._preset_in_use() or "custom", presets)) is not None:
+            if (index := picker("##preset", self._preset_in_use(), presets)) is not None:
                 attempt(session.choose_preset, presets[index])
         width = _label("seed")
         imgui.set_next_item_width(0.6 * width)

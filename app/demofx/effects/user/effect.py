@@ -80,9 +80,7 @@ class ShaderEffect(Effect):
         with located(shader.path):
             if not (image := images.open_still(file)):
                 raise InputError(f"{file} is not an image")
-            return images.rgba(image, side=None, longest_side=longest_side(self.gpu.ctx), keep_alpha=True)[
-                ::-1
-            ]
+            return images.rgba(image, side=None, longest_side=longest_side(self.gpu.ctx))[::-1]
 
     def _compile(self, shader: UserShader, index: int, entry: str) -> Pass:
         version = load_source("user/version.glsl")

@@ -55,7 +55,7 @@ def _param(name: str, kind: str, entry: Table, is_first_image: bool) -> Param:
     label = str(entry.get("LABEL") or entry.get("DESCRIPTION") or name)
     if kind == "image":
         picture = "landscape" if is_first_image else "tiles"
-        return Image(name, picture, label, keeps_alpha=True, repeats=False, mipmaps=True)
+        return Image(name, picture, label, repeats=False, mipmaps=True)
     if kind == "event":
         return Trigger(name, False, label)
     if kind == "bool":

@@ -12,9 +12,9 @@ import numpy as np
 from demofx.effects.user.dialect import modernised, without_uniforms
 from demofx.effects.user.shader import START_DATE, Moment, UserShader, number_param, vector_param
 from demofx.errors import InputError, located
-from demofx.files import locate
+from demofx.files import is_name, locate
 from demofx.gl.source import ShaderError, Source, load_source, read_shader
-from demofx.params import Colour, Image, Integer, Number, Param, Switch, finite
+from demofx.params import BUILT_IN_TEXTURES, OWN_FRAME, Colour, Image, Integer, Number, Param, Switch, finite
 
 _CHANNELS = [f"iChannel{index}" for index in range(4)]
 _BUILT_IN = [
@@ -36,7 +36,6 @@ def _image(name: str, default: str) -> Image:
         name,
         default,
         "An image, a video, an effect, or self",
-        keeps_alpha=True,
         mipmaps=True,
         may_be_own_frame=True,
     )
@@ -103,12 +102,14 @@ def _channels(path: Path, code: str) -> Iterator[Param]:
     """Those in use. A comment such as "// iChannel0: self" gives one its default."""
     given = dict(
         re.findall(
-            r"^[ \t]*//[ \t]*(iChannel[0-3]) *[:=] *(self|\S+\.\w+)[ \t]*$", read_shader(path), re.MULTILINE
+            r"^[ \t]*//[ \t]*(iChannel[0-3]) *[:=] *(\S+\.\w+|[a-z]+)[ \t]*$", read_shader(path), re.MULTILINE
         )
     )
     for name in _CHANNELS:
         if name in code or "iChannelResolution" in code:
-            yield _image(name, locate(given.get(name, "landscape"), path.parent))
+            default = given.get(name, "landscape")
+            is_prose = is_name(default) and default not in (OWN_FRAME, *BUILT_IN_TEXTURES)
+            yield _image(name, "landscape" if is_prose else locate(default, path.parent))
 
 
 def _uniforms(moment: Moment) -> dict[str, Any]:
@@ -130,6 +131,8 @@ def _uniforms(moment: Moment) -> dict[str, Any]:
 
 def read(path: Path, source: Source) -> UserShader:
     source = without_uniforms(source, _BUILT_IN)
+    # A main of its own is left from another host, and would only call mainImage as we do.
+    source = source.rewritten(lambda text: re.sub(r"\bmain\b", "fx_unused_main", text))
     params = [*_added_uniforms(source), *_channels(path, source.text)]
     # Many shaders add to their output before they set it.
     body = modernised(source).rewritten(lambda text: re.sub(r"(\bmainImage\s*\(\s*)out\b", r"\1inout", text))
