@@ -103,7 +103,8 @@ def test_a_fast_stroke_leaves_a_line_not_dots(fx):
     for x in np.linspace(0.1, 0.9, 5):
         smoke.pointer(x, 0.5, down=True)
         smoke.advance(1 / 60)
-    assert buffer_of(smoke, "density")[40:50, 40:280, 3].max(axis=0).min() > 0.1
+    along = buffer_of(smoke, "density")[45, 45:275, 3]
+    assert along.min() > 0.6 * along.max() > 0.3
 
 
 def test_a_click_shorter_than_a_tick_still_makes_smoke(fx):
@@ -155,3 +156,12 @@ def test_a_rounding_error_below_zero_does_not_grow(fx):
 def test_mipmaps_keep_a_flat_colour(still):
     params = {"texture": np.full((1024, 1024, 3), 201, np.uint8), "polish": 0}
     assert np.abs(rgb(still("marble", size=(16, 16), params=params)) - 201).max() <= 1
+
+
+def test_a_fast_wave_fades_without_terraces(fx):
+    params = {"waves": 1, "points": 3, "tangle": 0, "speed": 3, "flow": 0, "blur": 0, "height": 0.5}
+    trails = fx("trails", size=(8, 2160), params=params)
+    trails.advance(1)
+    shine = buffer_of(trails, "canvas")[:, 4, 3]
+    tail = np.log(shine[(shine > 0.02 * shine.max()) & (shine < 0.5 * shine.max())])
+    assert len(tail) > 100 and np.percentile(np.abs(np.diff(tail)), 90) < 2 * np.median(np.abs(np.diff(tail)))

@@ -20,7 +20,7 @@ flat in vec4 gust_scroll;
 in vec2 uv;
 out vec4 blown;
 
-const float TOP_SPEED = 4.0;
+const float TOP_SPEED = 2.5;
 const float HEAT_KEPT = 0.985;
 
 // Vorticity confinement (Fedkiw, Stam and Jensen, 2001): gives back the spin that the grid smooths away.

@@ -4,17 +4,17 @@
 uniform sampler2D canvas;
 flat in ivec2 shift;
 flat in ivec2 spread;  // to each side tap
-flat in vec2 weights; // of the middle tap and of each side one, with the fade
+flat in vec2 weights; // of the middle tap and of each side one
+flat in vec4 kept;    // of light and of shine
 
 out vec4 flowed; // light, and shine
 
 const float FLOOR = 2e-6; // taken off as well, so that old sheets reach zero
-const vec4 KEPT = vec4(1.0, 1.0, 1.0, 0.7); // shine is gone in a few ticks, so it marks the leading edge
 
 void main() {
     ivec2 last = textureSize(canvas, 0) - 1;
     ivec2 wanted = ivec2(gl_FragCoord.xy) - shift, source = clamp(wanted, ivec2(0), last);
     vec4 sides = texelFetch(canvas, max(source - spread, 0), 0) + texelFetch(canvas, min(source + spread, last), 0);
     vec2 taken = source == wanted ? weights : vec2(0.0);
-    flowed = max(KEPT * (taken.x * texelFetch(canvas, source, 0) + taken.y * sides) - FLOOR, 0.0);
+    flowed = max(kept * (taken.x * texelFetch(canvas, source, 0) + taken.y * sides) - FLOOR, 0.0);
 }

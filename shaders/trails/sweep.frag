@@ -3,6 +3,7 @@
 // so a fast curve leaves a thin even sheet, and a slow one a bright fold.
 
 uniform float softness;
+uniform vec4 kept; // of light and of shine, a tick
 
 in vec3 light;
 in float across;
@@ -16,5 +17,8 @@ float lineBefore(float distance_across) {
 
 void main() {
     float reach = max(abs(half_swept), 0.02 * softness);
-    added = vec4(light, dot(light, vec3(1.0 / 3.0))) * (lineBefore(across + reach) - lineBefore(across - reach)) / (2.0 * reach);
+    float share = (lineBefore(across + reach) - lineBefore(across - reach)) / (2.0 * reach);
+    // The back of the band is a tick old already. Without that, the sheet would fade in terraces.
+    float age = clamp(0.5 - 0.5 * across * half_swept / (reach * reach + softness * softness), 0.0, 1.0);
+    added = vec4(light, dot(light, vec3(0.4))) * share * pow(kept, vec4(age));
 }

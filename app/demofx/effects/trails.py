@@ -41,6 +41,7 @@ SEGMENTS = 48  # a span; trails/sweep.vert has the same
 WIDE = 16 / 9
 OVERHANG = 0.35  # picture heights of wave past each side, so that its ends stay out of sight
 MOST_CANVAS_ROWS = 2160
+SHINE_KEPT = 0.7  # a tick: gone so soon that it marks only the leading edge
 BLUR = 0.012  # deviation after one second at blur 1, in picture heights
 
 
@@ -101,15 +102,21 @@ class Trails(Effect):
         # One axis a tick, with twice the variance, costs half the taps.
         variance = 2 * STEP * (BLUR * values["blur"] * rows) ** 2  # pixels squared
         spread = max(1, math.ceil(math.sqrt(2 * variance)))
-        side, kept = variance / spread**2 / 2, math.exp(-values["fade"] * STEP)
+        side, light_kept = variance / spread**2 / 2, math.exp(-values["fade"] * STEP)
+        kept = light_kept, light_kept, light_kept, light_kept * SHINE_KEPT
         self._flow(
             canvas,
             canvas=canvas,
             shift=shift,
             spread=(spread, 0) if time // HD_TICK % 2 else (0, spread),
-            weights=((1 - 2 * side) * kept, side * kept),
+            weights=(1 - 2 * side, side),
+            kept=kept,
         )
 
+        self._add_waves(canvas, time, kept)
+
+    def _add_waves(self, canvas: PingPong, time: int, kept: tuple[float, ...]) -> None:
+        values, rows = self.values, canvas.size[1]
         spans, alphas = self._curves(time)
         last = self._spans if self._spans.shape == spans.shape else spans
         self._spans = spans
@@ -126,8 +133,9 @@ class Trails(Effect):
         )
         self._sweep.add(
             canvas,
-            np.hstack([as_vec4s(spans), as_vec4s(last + flowed), style.reshape(-1, 4)]),
+            np.hstack([as_vec4s(spans), as_vec4s(last + self._moved), style.reshape(-1, 4)]),
             to_clip=to_clip,
+            kept=kept,
             palette=self._palette,
             softness=math.hypot(values["width"], 1.2 / rows),
         )
