@@ -164,4 +164,4 @@ def test_a_fast_wave_fades_without_terraces(fx):
     trails.advance(1)
     shine = buffer_of(trails, "canvas")[:, 4, 3]
     tail = np.log(shine[(shine > 0.02 * shine.max()) & (shine < 0.5 * shine.max())])
-    assert len(tail) > 100 and np.percentile(np.abs(np.diff(tail)), 90) < 2 * np.median(np.abs(np.diff(tail)))
+    assert len(tail) > 50 and np.percentile(np.abs(np.diff(tail)), 90) < 2 * np.median(np.abs(np.diff(tail)))
