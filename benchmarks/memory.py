@@ -12,7 +12,7 @@ from demofx.effects import BUILT_IN
 
 
 def export_peak(extension: str, seconds: int) -> float:
-    """MiB."""
+    """MiB. The classic tunnel needs little itself, so it hides no growth."""
     with TemporaryDirectory() as folder:
         options = [
             "--size",
@@ -24,7 +24,9 @@ def export_peak(extension: str, seconds: int) -> float:
             "-o",
             f"{folder}/a.{extension}",
         ]
-        process = subprocess.Popen([sys.executable, "-m", "demofx", "render", "tunnel", *options])
+        process = subprocess.Popen(
+            [sys.executable, "-m", "demofx", "render", "tunnel", "--classic", *options]
+        )
         _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return usage.ru_maxrss / 1024

@@ -167,8 +167,8 @@ def test_marble_and_tunnel_loop_with_no_cross_fade(fx, effect, preset):
 @pytest.mark.parametrize("name", ["a.webm", "a.mov", "a.webp", "%d.png"])
 def test_alpha_survives(ctx, still, name):
     render("trails", name, size=(160, 90), start=1, duration=0.1, fps=30, alpha=True, ctx=ctx)
-    alpha = (load("30.png") if name == "%d.png" else decode(name)[0])[..., 3]
-    expected = still("trails", 1, size=(160, 90), alpha=True)[..., 3]
+    alpha = (load("32.png") if name == "%d.png" else decode(name)[2])[..., 3]
+    expected = still("trails", 32 / 30, size=(160, 90), alpha=True)[..., 3]
     assert np.ptp(expected) > 200 and np.abs(alpha.astype(int) - expected).mean() < 1.5
 
 

@@ -29,7 +29,7 @@ class VideoFormat:
     container_options: dict[str, str] = field(default_factory=dict)
     tag: str | None = None
     worst_crf: int | None = None  # None if it has no such setting
-    with_alpha: tuple[str, dict[str, str]] | None = None  # pixels, and more options
+    with_alpha: tuple[str, str, dict[str, str]] | None = None  # encoder, pixels, and more options
 
 
 _FAST_START = {"movflags": "+faststart+write_colr"}
@@ -57,7 +57,7 @@ _VP9 = VideoFormat(
     "yuv420p",
     {"crf": "18", "b": "0", "row-mt": "1", "cpu-used": "3"},
     worst_crf=63,
-    with_alpha=("yuva420p", {}),
+    with_alpha=("libvpx-vp9", "yuva420p", {}),
 )
 _PRORES = VideoFormat(
     "ProRes",
@@ -66,11 +66,18 @@ _PRORES = VideoFormat(
     "yuv422p10le",
     {"profile": "hq", "vendor": "apl0"},
     _FAST_START,
-    with_alpha=("yuva444p10le", {"profile": "4444"}),
+    with_alpha=("prores_ks", "yuva444p10le", {"profile": "4444"}),
 )
 _GIF = VideoFormat("GIF", "gif", "gif", "pal8", container_options={"loop": "0"})
+# libwebp streams to the file, but its transparent frames would pile up on each other.
 _WEBP = VideoFormat(
-    "WebP", "webp", "libwebp_anim", "bgra", {"quality": "90"}, {"loop": "0"}, with_alpha=("bgra", {})
+    "WebP",
+    "webp",
+    "libwebp",
+    "bgra",
+    {"quality": "90"},
+    {"loop": "0"},
+    with_alpha=("libwebp_anim", "bgra", {}),
 )
 
 # By extension, then by --codec; the first is the default.
@@ -95,11 +102,12 @@ def choose_format(
     if codec not in codecs:
         raise InputError(f"a {extension} file takes the codec {' or '.join(codecs)}, not {quoted(codec)}")
     chosen = codecs[codec]
-    pixels, options = chosen.pixels, dict(chosen.options)
+    encoder, pixels, options = chosen.encoder, chosen.pixels, dict(chosen.options)
     if alpha:
         if not chosen.with_alpha:
             raise no_alpha(chosen.name)
-        pixels, options = chosen.with_alpha[0], options | chosen.with_alpha[1]
+        encoder, pixels, more = chosen.with_alpha
+        options |= more
     if chosen.worst_crf is None:
         if crf is not None or preset is not None:
             raise InputError(f"{chosen.name} has no --crf or --encoder-preset")
@@ -115,7 +123,7 @@ def choose_format(
             if "preset" in options
             else {"cpu-used": str(8 - ENCODER_PRESETS.index(preset))}
         )
-    return replace(chosen, pixels=pixels, options=options)
+    return replace(chosen, encoder=encoder, pixels=pixels, options=options)
 
 
 def check_even(video: VideoFormat, size: Size) -> None:

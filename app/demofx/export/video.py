@@ -33,7 +33,7 @@ def _palette_filter(size: Size, rate: Fraction) -> av.filter.Graph:
         width=size[0], height=size[1], format=av.VideoFormat("rgba"), time_base=1 / rate
     )
     split, fit = graph.add("split"), graph.add("palettegen", "stats_mode=single")
-    apply = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")  # ordered dither does not crawl
+    apply = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=3")  # ordered dither does not crawl
     source.link_to(split)
     split.link_to(apply, 0, 0)
     split.link_to(fit, 1, 0)
