@@ -114,17 +114,18 @@ def test_animated_images(ctx, write, name):
         ] * 10
 
 
-def test_an_mp4_starts_fast_and_is_close_to_the_stills(ctx, fx, tmp_path):
-    render("trails", "a.mp4", size=(320, 180), start=1, duration=0.5, ctx=ctx)
+@pytest.mark.parametrize("effect", ["marble", "tunnel", "trails"])
+def test_an_mp4_starts_fast_and_is_close_to_the_stills(ctx, fx, tmp_path, effect):
+    render(effect, "a.mp4", size=(320, 180), start=1, duration=0.5, ctx=ctx)
     data = (tmp_path / "a.mp4").read_bytes()
     assert data.index(b"moov") < data.index(b"mdat")
-    trails, luma = fx("trails", size=(320, 180)), [0.2126, 0.7152, 0.0722]
-    trails.advance(1)
+    stills, luma = fx(effect, size=(320, 180)), [0.2126, 0.7152, 0.0722]
+    stills.advance(1)
     frames = decode("a.mp4")
     assert len(frames) == 30
     for frame in frames:
-        assert psnr(rgb(frame) @ luma, rgb(trails.read()) @ luma) >= 38
-        trails.advance(1 / 60)
+        assert psnr(rgb(frame) @ luma, rgb(stills.read()) @ luma) >= 38
+        stills.advance(1 / 60)
 
 
 def test_a_range_matches_the_same_frames_of_the_whole(ctx, still, tmp_path):
@@ -147,8 +148,8 @@ def test_a_take_goes_to_stdout_at_its_own_size_and_length(still):
 
 @pytest.mark.parametrize("effect", EFFECTS)
 def test_a_loop_has_no_visible_join(ctx, effect):
-    render(effect, "a.mov", size=(64, 64), duration=2, fps=30, loop=True, ctx=ctx)
-    frames = decode("a.mov")
+    render(effect, "a.mp4", size=(96, 54), duration=2, fps=30, loop=True, ctx=ctx)
+    frames = decode("a.mp4")
     steps = [difference(a, b) for a, b in pairwise(frames)]
     assert len(frames) == 60 and np.median(steps) > 0.2
     assert difference(frames[-1], frames[0]) <= 1.5 * np.median(steps)

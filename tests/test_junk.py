@@ -165,7 +165,7 @@ MAIN = "void main() {}"
 PAST_A_LIMIT = {
     "big.toml": "#" * (limits.PRESET_BYTES + 1),
     "big.fs": isf(MAIN + " " * limits.SHADER_BYTES),
-    "deep.fs": '/*{"A": ' + "[" * 9999 + "*/",
+    "deep.fs": '/*{"A": ' + "[" * 9999 + "*/" + MAIN,
     "header.fs": isf(MAIN, DESCRIPTION="a" * limits.HEADER_LENGTH),
     "passes.fs": isf(MAIN, PASSES=[{}] * 999),
     "buffers.fs": isf(

@@ -225,13 +225,13 @@ def test_alpha_is_over_black_unless_asked_for(run):
     [
         ("/*{\n}*/\nvoid main() {\n  oops;\n}", r"shader\.txt:4: .*oops"),
         ("\n\nvoid mainImage(out vec4 O, vec2 U) { O = oops; }", r"shader\.txt:3: .*oops"),
-        ('/*{\n"A": 1\n"B": 2}*/', r"shader\.txt:3: the header"),
+        ('/*{\n"A": 1\n"B": 2}*/ void main() {}', r"shader\.txt:3: the header"),
         (showing("0", INPUTS=[{"NAME": "a", "TYPE": "flaot"}]), "input a: .*did you mean 'float'"),
         (showing("0", IMPORTED={"a": {"PATH": "gone.png"}}), r"gone\.png"),
         (showing("0", PASSES=[{"TARGET": "a", "WIDTH": "$WIDTH * 9999"}]), "buffer a: .*limit"),
         (showing("a", INPUTS=[{"NAME": "a", "TYPE": "long", "VALUES": [2**32]}]), "input a: .*range"),
         (toy("0", "uniform int a;\nuniform float a;"), r"shader\.txt:2: .*two types"),
-        ("/*{}*/", r"shader\.txt.*main"),
+        ("/*{}*/", "no main function"),
         ("void main() {}", "neither ISF"),
     ],
 )

@@ -10,7 +10,7 @@ import moderngl
 
 from demofx.clock import SECOND
 from demofx.errors import DemofxError, InputError, quoted
-from demofx.export.formats import GIF_FPS, VIDEO_FORMATS, check_even, choose_format
+from demofx.export.formats import GIF_FPS, VIDEO_FORMATS, check_even, choose_format, with_clean_ends
 from demofx.export.pipeline import deliver
 from demofx.export.stills import FRAME_NUMBER, STILL_FORMATS, SequenceSink, check_still, save_still
 from demofx.export.timeline import (
@@ -122,6 +122,8 @@ def render(
         _refuse(reason, duration=duration, start=start, fps=fps, loop=loop)
         timeline = Timeline(parse_time(STILL_TIME if time is None else time, "--time"), Fraction(FPS), 1)
     video = choose_format(extension, codec, crf, encoder_preset, alpha) if is_video else None
+    if video and loop and crf is None:
+        video = with_clean_ends(video, timeline.count)
 
     with ExitStack() as stack:
         open_renderer = partial(Renderer, scene, scale=scale, alpha=alpha)

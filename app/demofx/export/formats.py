@@ -34,12 +34,13 @@ class VideoFormat:
 
 _FAST_START = {"movflags": "+faststart+write_colr"}
 # Adaptive quantisation mode 3 spends bits on dark flat areas, where banding shows first.
+# The macroblock tree would starve the last frames, and all fine detail that moves.
 _H264 = VideoFormat(
     "H.264",
     "mp4",
     "libx264",
     "yuv420p",
-    {"crf": "16", "preset": "medium", "aq-mode": "3"},
+    {"crf": "12", "preset": "medium", "aq-mode": "3", "mbtree": "0"},
     _FAST_START,
     worst_crf=51,
 )
@@ -47,7 +48,7 @@ _HEVC = replace(
     _H264,
     name="HEVC",
     encoder="libx265",
-    options={"crf": "17", "preset": "medium", "x265-params": "aq-mode=3:log-level=none"},
+    options={"crf": "14", "preset": "medium", "x265-params": "aq-mode=3:log-level=none"},
     tag="hvc1",  # the only one that Apple's players open
 )
 _VP9 = VideoFormat(
@@ -55,7 +56,7 @@ _VP9 = VideoFormat(
     "webm",
     "libvpx-vp9",
     "yuv420p",
-    {"crf": "18", "b": "0", "row-mt": "1", "cpu-used": "3"},
+    {"crf": "15", "b": "0", "row-mt": "1", "cpu-used": "3"},
     worst_crf=63,
     with_alpha=("libvpx-vp9", "yuva420p", {}),
 )
@@ -124,6 +125,14 @@ def choose_format(
             else {"cpu-used": str(8 - ENCODER_PRESETS.index(preset))}
         )
     return replace(chosen, encoder=encoder, pixels=pixels, options=options)
+
+
+def with_clean_ends(video: VideoFormat, frames: int) -> VideoFormat:
+    """For a loop. H.264 carries its errors from frame to frame, and they would all change at the join."""
+    if video.encoder != "libx264" or frames < 8:
+        return video
+    zones = f"zones=0,0,q=1/{frames - 4},{frames - 1},q=1"
+    return replace(video, options=video.options | {"crf": "8", "x264-params": zones})
 
 
 def check_even(video: VideoFormat, size: Size) -> None:

@@ -26,11 +26,11 @@ def read_look(path: Path) -> Look:
     if "\0" in text:
         raise InputError(f"{path} is not a shader in UTF-8 text; an image goes in --set texture=FILE")
     source = load_source(path)
-    has_header = HEADER.search(text)
-    if re.search(r"\bmainImage\b", source.text) and not (
-        has_header and re.search(r"\bmain\s*\(", source.text)
-    ):
+    has_header, has_main = HEADER.search(text), re.search(r"\bmain\b", source.text)
+    if re.search(r"\bmainImage\b", source.text) and not (has_header and has_main):
         return ShaderLook.of(shadertoy.read(path, source))
+    if has_header and not has_main:
+        raise InputError(f"{path} has an ISF header, but no main function")
     if has_header:
         return ShaderLook.of(isf.read(path, text, source))
     raise InputError(
