@@ -8,7 +8,6 @@ from demofx.colours import gradient
 from demofx.effects.base import Stage
 from demofx.params import BUILT_IN_TEXTURES, Choice, Image, Palette, Param
 
-_MOST_FLOAT_TEXELS = 2048 * 2048  # floats are the fastest to read, but twice the memory of 16 bits
 _TILES = BUILT_IN_TEXTURES.keys() - {"landscape"}
 _GREYS = _TILES - {"clouds", "tiles", "noise"}
 
@@ -57,9 +56,8 @@ class Material:
         palette = self._stage.values["palette"]
         colours = self._stage.values["colours"]
         use_palette = self._is_one_of(_GREYS) if colours == "auto" else colours == "palette"
-        # Never 8 bits: software GL darkens such mipmaps, and under x86 emulation it reads them wrong.
-        is_large = picture.texture.width * picture.texture.height > _MOST_FLOAT_TEXELS
-        target = gpu.target("material", picture.texture.size, dtype="nu2" if is_large else "f4")
+        # 16 bits, not 8: software GL darkens such mipmaps, and under x86 emulation it reads them wrong.
+        target = gpu.target("material", picture.texture.size, dtype="nu2")
         recipe = picture.version, palette, use_palette, glow, self._paint.program
         if recipe != self._painted_from:
             self._painted_from = recipe
