@@ -80,7 +80,7 @@ def rgba(image: Image.Image, *, side: int | None, longest_side: int) -> Pixels:
     """Top row first. Resized to a square of `side` if that is given, and to what the driver can hold."""
     with decoding("the image"):
         check_pixel_count(image.size)
-        ImageOps.exif_transpose(image := image.copy(), in_place=True)
+        image = ImageOps.exif_transpose(image)
         if image.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey at 255
             image = from_array(np.asarray(image).clip(0, 65535).astype(np.uint16))
         elif image.mode == "F":

@@ -13,10 +13,12 @@ from demofx.effects.motion import Travel
 from demofx.gl.gpu import Gpu
 from demofx.gl.targets import Frame
 from demofx.params import Param, Values
-from demofx.sizes import Size
+from demofx.sizes import Size, scaled
 
 HD_TICK = SECOND // 60
+HD_STEP = HD_TICK / SECOND  # seconds
 CLASSIC_TICK = SECOND // 30
+_MOST_FEEDBACK_ROWS = 2160  # past this the picture gains nothing but memory
 
 
 class Picture(Protocol):
@@ -44,6 +46,10 @@ class Stage:
     loop: int | None = None  # flicks after which the motion should repeat
     last_frame: int = -1  # the time before the latest advance
     travels: dict[str, Travel] = field(default_factory=dict)  # of the numbers that have changed
+
+    @property
+    def feedback_size(self) -> Size:
+        return scaled(self.size, min(1, _MOST_FEEDBACK_ROWS / self.size[1]))
 
     def travel(self, name: str) -> Travel:
         return self.travels.get(name) or Travel(self.values[name], self.loop)

@@ -7,14 +7,13 @@ import numpy as np
 
 from demofx.clock import SECOND
 from demofx.colours import along_palette, light_of, root_of
-from demofx.effects.base import HD_TICK, Effect, Look, Stage
+from demofx.effects.base import HD_STEP, HD_TICK, Effect, Look, Stage
 from demofx.effects.halo import halo_of
 from demofx.effects.noise import clouds
 from demofx.effects.pointer import AUTOPILOT, Hand, Point, Stroke
 from demofx.effects.pressure import project
 from demofx.gl.targets import Frame, PingPong
 from demofx.params import Choice, Colour, Number, Palette
-from demofx.sizes import scaled
 
 PARAMS = (
     Number("swirl", 1.0, "Real flow: pressure, and curls that keep turning", 0, 2),
@@ -40,10 +39,8 @@ PARAMS = (
     AUTOPILOT,
 )
 
-STEP = HD_TICK / SECOND
 WIND_ROWS = 128  # fixed, so that every size has the same motion
 MOST_WIND_COLUMNS = 2048
-MOST_DENSITY_ROWS = 2160  # past this the picture gains nothing but memory
 NOISE_SIDE = 256
 RELIEF = 0.0035  # picture heights over which an edge is seen to face the light
 THIN = 0.015  # smoke thinner than this is gone in about 1 / fade seconds
@@ -89,8 +86,9 @@ class Smoke(Effect):
     def _buffers(self) -> tuple[PingPong, PingPong]:
         stage = self.stage
         columns = min(max(round(WIND_ROWS * stage.aspect), 2), MOST_WIND_COLUMNS)
-        size = scaled(stage.size, min(1, MOST_DENSITY_ROWS / stage.size[1]))
-        return self.gpu.ping_pong("wind", (columns, WIND_ROWS)), self.gpu.ping_pong("density", size)
+        return self.gpu.ping_pong("wind", (columns, WIND_ROWS)), self.gpu.ping_pong(
+            "density", stage.feedback_size
+        )
 
     def _on_stage(self, point: Point) -> complex:
         return complex(point[0] * self.stage.aspect, 1 - point[1])
@@ -105,10 +103,10 @@ class Smoke(Effect):
             density,
             density=density,
             wind=wind,
-            step_in_uv=(STEP / self.stage.aspect, STEP),
-            kept=math.exp(-values["fade"] * STEP),
-            evaporated=THIN * values["fade"] * STEP,
-            cooled=1 - math.exp(-values["cooling"] * STEP),
+            step_in_uv=(HD_STEP / self.stage.aspect, HD_STEP),
+            kept=math.exp(-values["fade"] * HD_STEP),
+            evaporated=THIN * values["fade"] * HD_STEP,
+            cooled=1 - math.exp(-values["cooling"] * HD_STEP),
             ash=light_of(values["ash"]),
         )
         if stroke.down:
@@ -127,7 +125,7 @@ class Smoke(Effect):
             down=down,
             lift=values["heat"],
             updraft=values["updraft"],
-            calmed=1 - math.exp(-values["drag"] * STEP),
+            calmed=1 - math.exp(-values["drag"] * HD_STEP),
             swirl=values["swirl"],
             turbulence=values["turbulence"],
             gust_scroll=tuple(rate * seconds % 1 for rate in (0.021, -0.034, -0.027, -0.013)),

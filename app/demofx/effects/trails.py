@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pyrr import matrix44
 
-from demofx.clock import SECOND
 from demofx.colours import gradient, root_of
-from demofx.effects.base import HD_TICK, Effect, Look, Stage
+from demofx.effects.base import HD_STEP, HD_TICK, Effect, Look, Stage
 from demofx.effects.halo import halo_of
 from demofx.effects.waves import Wave, as_vec4s, curve_through
 from demofx.gl.targets import Frame, PingPong
 from demofx.params import Colour, Integer, Number, Palette
-from demofx.sizes import scaled
 
 PARAMS = (
     Integer("waves", 5, "Number of waves", 1, 12),
@@ -35,12 +33,10 @@ PARAMS = (
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
 )
 
-STEP = HD_TICK / SECOND
 HEAD_START = 6.0  # seconds; the waves are born bunched up at the left
 SEGMENTS = 48  # a span; trails/sweep.vert has the same
 WIDE = 16 / 9
 OVERHANG = 0.35  # picture heights of wave past each side, so that its ends stay out of sight
-MOST_CANVAS_ROWS = 2160
 SHINE_KEPT = 0.7  # a tick: gone so soon that it marks only the leading edge
 BLUR = 0.012  # deviation after one second at blur 1, in picture heights
 
@@ -71,8 +67,7 @@ class Trails(Effect):
             self._palette = self.gpu.table("palette", gradient(self.values["palette"]))
 
     def _canvas(self) -> PingPong:
-        size = self.stage.size
-        return self.gpu.ping_pong("canvas", scaled(size, min(1, MOST_CANVAS_ROWS / size[1])))
+        return self.gpu.ping_pong("canvas", self.stage.feedback_size)
 
     def _curves(self, time: int) -> tuple[NDArray[np.complex128], list[float]]:
         """Every wave's spans, in picture heights from the centre, and its brightness."""
@@ -95,14 +90,14 @@ class Trails(Effect):
     def tick(self, time: int) -> None:
         values, canvas = self.values, self._canvas()
         rows = canvas.size[1]
-        flowed = complex(values["flow"], values["lift"]) * STEP
+        flowed = complex(values["flow"], values["lift"]) * HD_STEP
         owed = (self._lag + flowed) * rows
         shift = round(owed.real), round(owed.imag)
         self._last_lag, self._lag, self._moved = self._lag, (owed - complex(*shift)) / rows, flowed
         # One axis a tick, with twice the variance, costs half the taps.
-        variance = 2 * STEP * (BLUR * values["blur"] * rows) ** 2  # pixels squared
+        variance = 2 * HD_STEP * (BLUR * values["blur"] * rows) ** 2  # pixels squared
         spread = max(1, math.ceil(math.sqrt(2 * variance)))
-        side, light_kept = variance / spread**2 / 2, math.exp(-values["fade"] * STEP)
+        side, light_kept = variance / spread**2 / 2, math.exp(-values["fade"] * HD_STEP)
         kept = light_kept, light_kept, light_kept, light_kept * SHINE_KEPT
         self._flow(
             canvas,
@@ -122,7 +117,7 @@ class Trails(Effect):
         self._spans = spans
         waves, span_count = spans.shape[:2]
         style = np.empty((waves, span_count, 4), "f4")
-        style[..., 0] = np.array(alphas)[:, None] * STEP / math.sqrt(waves)
+        style[..., 0] = np.array(alphas)[:, None] * HD_STEP / math.sqrt(waves)
         style[..., 1] = np.arange(waves)[:, None] * 0.62 / waves + self.travel("cycle").phase(time)
         style[..., 2] = np.arange(span_count) / span_count
         style[..., 3] = 1 / span_count

@@ -10,7 +10,7 @@ import numpy as np
 
 from demofx import images, limits
 from demofx.clock import SECOND
-from demofx.effects.base import HD_TICK, Effect, Look, Stage
+from demofx.effects.base import HD_STEP, HD_TICK, Effect, Look, Stage
 from demofx.effects.user.dialect import safe_name
 from demofx.effects.user.expressions import side_length
 from demofx.effects.user.inputs import Mouse, Triggers, date_at
@@ -159,7 +159,7 @@ class ShaderEffect(Effect):
         moment = Moment(
             destination.size,
             seconds,
-            HD_TICK / SECOND if frame else 0.0,
+            HD_STEP if frame else 0.0,
             frame,
             date_at(self.values.get(START_DATE.name, START_DATE.default), seconds),
             self._mouse.uniform(destination.size, span),
@@ -189,10 +189,9 @@ class ShaderEffect(Effect):
             self.gpu.shader("user/blank.frag")(destination, **self._finish)
 
     def tick(self, time: int) -> None:
-        self._fill_buffers(range(time - HD_TICK, time))
+        self._fill(self._buffers(), range(time - HD_TICK, time))
 
-    def _fill_buffers(self, span: range) -> None:
-        buffers = self._buffers()
+    def _fill(self, buffers: dict[str | None, PingPong], span: range) -> None:
         # A temporary buffer that is read before it is drawn is empty, not left over.
         stale = {step.target for step in self._steps if step.target and not step.persistent}
         for index, step in enumerate(self._steps):
@@ -204,10 +203,10 @@ class ShaderEffect(Effect):
                 stale.discard(step.target)
 
     def draw(self, time: int) -> Frame:
-        span = range(self.stage.last_frame, time)
+        buffers, span = self._buffers(), range(self.stage.last_frame, time)
         if not self.feedback:
-            self._fill_buffers(span)
-        frame, buffers, last = self.gpu.frame("frame", self.stage.size), self._buffers(), self._steps[-1]
+            self._fill(buffers, span)
+        frame, last = self.gpu.frame("frame", self.stage.size), self._steps[-1]
         if last.target:
             self.gpu.shader("user/show.frag")(frame, source=buffers[last.target], **self._finish)
         else:
