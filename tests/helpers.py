@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests/fixtures"
@@ -31,6 +31,36 @@ def require(*programs):
 def demofx(*arguments, **options):
     options = {"capture_output": True, "text": True, "env": NO_DISPLAY, "timeout": 120} | options
     return subprocess.run([*DEMOFX, *map(str, arguments)], check=False, **options)
+
+
+def capped(limit, most):
+    """A preexec_fn that sets one of the resource module's limits. Windows has none."""
+    resource = pytest.importorskip("resource")
+    return lambda: resource.setrlimit(getattr(resource, limit), (most, most))
+
+
+def complaints(errors):
+    """The lines of stderr, but for the one that tells of software GL."""
+    return [line for line in errors.splitlines() if "rendering on software GL" not in line]
+
+
+def probe(path):
+    require("ffprobe")
+    command = ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", path]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["streams"][0]
+
+
+def decode(path):
+    """Every frame as RGBA, read by the system's ffmpeg and not by the library that wrote it."""
+    if str(path).endswith(".webp"):  # ffmpeg cannot read an animated one
+        with Image.open(path) as image:
+            return np.array([frame.convert("RGBA") for frame in ImageSequence.Iterator(image)])
+    stream = probe(path)
+    decoder = ["-c:v", "libvpx-vp9"] if stream["codec_name"] == "vp9" else []  # the built-in one drops alpha
+    output = "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -"
+    command = ["ffmpeg", "-v", "error", *decoder, "-i", path, *output.split()]
+    raw = subprocess.run(command, capture_output=True, check=True)
+    return np.frombuffer(raw.stdout, np.uint8).reshape(-1, stream["height"], stream["width"], 4)
 
 
 def eventually(condition, seconds=30):

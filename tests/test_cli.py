@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from demofx.cli import main
-from helpers import EFFECTS, NO_DISPLAY, QUADRANTS, ROOT, demofx, difference, load, require
+from helpers import EFFECTS, NO_DISPLAY, QUADRANTS, ROOT, complaints, demofx, difference, load, require
 
 
 @pytest.fixture
@@ -30,7 +30,8 @@ def cli(monkeypatch, capsys, tmp_path):
 
 @pytest.mark.parametrize(("name", "tolerance"), [("a.png", 0), ("a.WebP", 0), ("a.jpg", 3)])
 def test_a_still_is_the_renderers_picture_at_four_seconds(cli, still, name, tolerance):
-    assert cli(f"render marble --classic -o {name}") == (0, "", "")
+    status, output, errors = cli(f"render marble --classic -o {name}")
+    assert (status, output, complaints(errors)) == (0, "", [])
     assert difference(load(name), still("marble", 4, classic=True)) <= tolerance
 
 
@@ -90,6 +91,7 @@ def test_bench_reports_each_look(cli):
         ("render smoke -o a.mp4 --duration 0.001", "no frames"),
         ("render smoke -o a.mp4 --duration 1 --crf 99", "--crf"),
         ("render smoke -o a.webm --duration 1 --codec hevc", "vp9"),
+        ("render smoke -o a.png --device 99", "no device 99"),
         ("smoke --osc 99999", "--osc"),
         ("smoke --record a.txt", ".jsonl"),
     ],
@@ -113,6 +115,22 @@ def test_with_no_display_it_points_to_render():
         pytest.skip("there is always a display")
     result = demofx()
     assert result.returncode == 1 and "demofx render" in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_under_wayland_alone_it_asks_for_xwayland():
+    if sys.platform != "linux":
+        pytest.skip("there is no Wayland")
+    result = demofx(env=NO_DISPLAY | {"WAYLAND_DISPLAY": "wayland-0"})
+    assert result.returncode == 1 and "XWayland" in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_devices_are_listed_and_a_render_on_software_says_so(cli, x_display):
+    listed = json.loads(demofx("devices", "--json", env=NO_DISPLAY | {"DISPLAY": x_display}).stdout)
+    assert [monitor["size"] for monitor in listed["monitors"]] == [[1280, 900]]
+    assert sum(device["default"] for device in listed["graphics"]) == 1
+    for device in listed["graphics"]:
+        status, _, errors = cli(f"render tunnel --classic -o a.png --force --device {device['number']}")
+        assert status == 0 and errors.count("software GL") == (device["kind"] == "software")
 
 
 def test_with_no_driver_it_says_what_to_install(tmp_path):

@@ -1,34 +1,29 @@
 """Files are read back with the system's ffprobe and ffmpeg, not with the library that wrote them."""
 
-import json
 import os
-import pty
-import resource
-import signal
 import subprocess
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 from demofx import InputError, render
-from demofx.export import pipeline
-from demofx.export.video import VideoSink
 from helpers import (
     DEMOFX,
     EFFECTS,
     FIXTURES,
     NO_DISPLAY,
+    complaints,
     corners,
+    decode,
     demofx,
     difference,
-    eventually,
     isf,
     load,
+    probe,
     psnr,
     require,
     rgb,
@@ -47,34 +42,6 @@ CHART = isf("""void main() {
 def _needs_ffmpeg(tmp_path, monkeypatch):
     require("ffmpeg", "ffprobe")
     monkeypatch.chdir(tmp_path)
-
-
-def probe(path):
-    command = ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", path]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["streams"][0]
-
-
-def decode(path):
-    if str(path).endswith(".webp"):  # ffmpeg cannot read an animated one
-        with Image.open(path) as image:
-            return np.array([frame.convert("RGBA") for frame in ImageSequence.Iterator(image)])
-    stream = probe(path)
-    decoder = ["-c:v", "libvpx-vp9"] if stream["codec_name"] == "vp9" else []  # the built-in one drops alpha
-    output = [
-        "-vsync",
-        "passthrough",
-        "-sws_flags",
-        "accurate_rnd+full_chroma_int",
-        "-f",
-        "rawvideo",
-        "-pix_fmt",
-        "rgba",
-        "-",
-    ]
-    raw = subprocess.run(
-        ["ffmpeg", "-v", "error", *decoder, "-i", path, *output], capture_output=True, check=True
-    )
-    return np.frombuffer(raw.stdout, np.uint8).reshape(-1, stream["height"], stream["width"], 4)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +110,8 @@ def test_a_range_matches_the_same_frames_of_the_whole(ctx, still, tmp_path):
 def test_a_take_goes_to_stdout_at_its_own_size_and_length(still):
     result = demofx("render", FIXTURES / "version1.jsonl", "-o", "-", "--fps", 10, text=False)
     frames = np.frombuffer(result.stdout, np.uint8).reshape(5, 54, 96, 4)
-    assert np.array_equal(frames[4], still(FIXTURES / "version1.jsonl", 0.4)) and not result.stderr
+    assert np.array_equal(frames[4], still(FIXTURES / "version1.jsonl", 0.4))
+    assert not complaints(result.stderr.decode())
 
 
 @pytest.mark.parametrize("effect", EFFECTS)
@@ -173,59 +141,8 @@ def test_alpha_survives(ctx, still, name):
     assert np.ptp(expected) > 200 and np.abs(alpha.astype(int) - expected).mean() < 1.5
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.gif"])
-def test_ctrl_c_leaves_a_playable_partial_file(tmp_path, write, name):
-    kept = write(name, "precious")
-    command = [
-        *DEMOFX,
-        "render",
-        "tunnel",
-        "--classic",
-        "--size",
-        "128x128",
-        "--duration",
-        "9999",
-        "-o",
-        name,
-        "--force",
-    ]
-    with subprocess.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-    ) as process:
-        eventually(lambda: any(draft.stat().st_size > 50_000 for draft in tmp_path.glob(".demofx-*")))
-        process.send_signal(signal.SIGINT)
-        message = process.stderr.read()
-    partial = name.replace(".", ".partial.")
-    assert (
-        process.returncode == 130 and f"kept {len(decode(partial))} frames in {tmp_path / partial}" in message
-    )
-    assert kept.read_text() == "precious" and len(list(tmp_path.iterdir())) == 2
-
-
-@pytest.mark.parametrize("arguments", ["a.mp4 --duration 3", "a.webp --duration 0.2", "a.png"])
-def test_a_full_disk_leaves_the_old_file_untouched(tmp_path, write, arguments):
-    kept = write(arguments.split()[0], "precious")
-    result = demofx(
-        "render",
-        "tunnel",
-        "--classic",
-        "--force",
-        "-o",
-        *arguments.split(),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)),
-        env=NO_DISPLAY | {"MESA_SHADER_CACHE_DISABLE": "true", "PYTHONDONTWRITEBYTECODE": "1"},
-    )
-    assert (
-        result.returncode == 1 and result.stderr.count("\n") == 1 and f"cannot write {kept}" in result.stderr
-    )
-    assert kept.read_text() == "precious" and list(tmp_path.iterdir()) == [kept]
-
-
 def test_a_terminal_gets_a_progress_bar_for_the_run_up_too():
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     command = [
         *DEMOFX,
         "render",
@@ -248,16 +165,43 @@ def test_a_terminal_gets_a_progress_bar_for_the_run_up_too():
     assert b"Running up" in shown and b"Rendering" in shown and b"left" in shown
 
 
-def test_ctrl_c_while_the_encoder_is_finishing_loses_nothing(ctx, monkeypatch):
-    def interrupted_once(futures):
-        monkeypatch.undo()
-        raise KeyboardInterrupt
+@pytest.mark.parametrize("fps", ["29.97", "23.976", "25", "0.35"])
+def test_parts_cut_anywhere_fill_one_folder_with_the_frames_of_the_whole(ctx, write, tmp_path, fps):
+    clock = write("clock.fs", isf("void main() { gl_FragColor = vec4(fract(TIME * vec3(1, 9, 97)), 1.0); }"))
+    options = {"size": (2, 2), "fps": fps, "ctx": ctx}
+    render(clock, "whole/%d.png", duration=6, **options)
+    for start, end in pairwise([0, 0.1, 0.1 + 0.2, 0.5, 0.51, 2, 4.02, 6]):
+        render(clock, "parts/%d.png", start=start, duration=end - start, **options)
+    whole, parts = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()} for name in ("whole", "parts")
+    )
+    assert len(whole) == round(6 * float(fps)) and parts == whole
 
-    def at_the_end(sink):
-        monkeypatch.setattr(pipeline, "wait", interrupted_once)
-        finish(sink)
 
-    finish, path = VideoSink.finish, Path("a.mp4").resolve()
-    monkeypatch.setattr(VideoSink, "finish", at_the_end)
-    render("tunnel", path, classic=True, duration=0.25, encoder_preset="slow", ctx=ctx)
-    assert pipeline.wait is not interrupted_once and len(decode(path)) == 15
+@pytest.mark.parametrize("frames", [1, 2, 3])
+def test_the_shortest_hevc(ctx, write, frames):
+    for _ in range(6):  # x265's fault depends on what its memory held before
+        options = {"size": (64, 64), "duration": frames / 60, "force": True, "ctx": ctx}
+        render(write("chart.fs", CHART), "a.mp4", codec="hevc", **options)
+    stream = probe("a.mp4")
+    assert (stream["nb_read_frames"], stream["codec_tag_string"]) == (str(frames), "hvc1")
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.mov", "a.gif", "a.webp"])
+def test_the_lowest_frame_rate(ctx, write, name):
+    clock = write("clock.fs", isf("void main() { gl_FragColor = vec4(vec3(TIME / 200.0), 1.0); }"))
+    render(clock, name, size=(16, 16), duration=300, fps=0.01, ctx=ctx)
+    assert np.abs(decode(name)[:, 8, 8, 1] - np.array([0, 128, 255])).max() <= 3
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mov"])
+def test_a_finished_file_is_plain_and_starts_at_zero(ctx, write, name):
+    render(write("chart.fs", CHART), name, size=(64, 64), duration=1, fps=30, ctx=ctx)
+    stream = probe(name)
+    assert (stream["nb_frames"], float(stream["start_time"]), float(stream["duration"])) == ("30", 0, 1)
+
+
+@pytest.mark.parametrize(("effect", "is_opaque"), [("tunnel", True), ("trails", False)])
+def test_alpha_on_an_opaque_picture_says_so(ctx, caplog, effect, is_opaque):
+    render(effect, "a.png", size=(16, 16), time=0.1, alpha=True, ctx=ctx)
+    assert ("opaque" in caplog.text) == is_opaque

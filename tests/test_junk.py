@@ -1,7 +1,6 @@
 """Whatever the readers are fed, the answer is a result or an InputError, and past a limit it is quick."""
 
 import json
-import resource
 import struct
 import zlib
 from contextlib import suppress
@@ -17,7 +16,7 @@ from demofx.files import SHADERS
 from demofx.live.osc import messages_in
 from demofx.loading import load_scene
 from demofx.sizes import parse_size
-from helpers import FIXTURES, NO_DISPLAY, demofx, isf
+from helpers import FIXTURES, NO_DISPLAY, capped, demofx, isf
 
 WORDS = st.sampled_from(
     [
@@ -196,6 +195,6 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, write, name)
         "a.png",
         cwd=tmp_path,
         env=NO_DISPLAY | {"LP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"},  # each thread's stack counts
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (512 << 20, 512 << 20)),
+        preexec_fn=capped("RLIMIT_DATA", 512 << 20),
     )
     assert result.returncode == 2 and "limit" in result.stderr, result.stderr

@@ -1,7 +1,10 @@
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 
+import moderngl
 import numpy as np
 import pytest
 
@@ -44,21 +47,75 @@ def test_renderers_with_their_own_contexts_do_not_disturb_each_other(still):
         first.read()
 
 
-def test_hardware_is_preferred_to_an_earlier_software_device(monkeypatch):
-    class Device:
-        def __init__(self, name):
-            self.info, self.released = {"GL_RENDERER": name}, False
+DEVICES = {
+    "llvmpipe (LLVM 15.0.6, 128 bits)": "software",
+    "Mesa Intel(R) UHD Graphics 630 (CFL GT2)": "integrated",
+    "Mesa Intel(R) Arc(tm) Graphics (MTL)": "integrated",
+    "AMD Radeon Graphics (radeonsi, renoir, LLVM 15.0.7)": "integrated",
+    "AMD Radeon RX Vega 11 Graphics": "integrated",
+    "NVIDIA GeForce RTX 3060 Laptop GPU/PCIe/SSE2": "discrete",
+    "AMD Radeon RX 6700 XT (navi22, LLVM 15.0.6)": "discrete",
+    "Mesa Intel(R) Arc(tm) A770 Graphics (DG2)": "discrete",
+}
 
-        def __enter__(self):
-            return self
 
-        def release(self):
-            self.released = True
+@pytest.mark.parametrize(("count", "best"), [(1, 1), (5, 2), (8, 6)])
+def test_a_discrete_card_is_preferred_and_software_comes_last(monkeypatch, count, best):
+    devices = [context.Device(number, name) for number, name in enumerate(DEVICES, 1)]
+    assert [device.kind for device in devices] == list(DEVICES.values())
+    monkeypatch.setattr(context, "devices", lambda: devices[:count])
+    assert context.default_device().number == best
 
-    devices = [Device("llvmpipe"), Device("A graphics card")]
-    monkeypatch.setattr(context.sys, "platform", "linux")
-    monkeypatch.setattr(context.moderngl, "create_context", lambda device_index, **_: devices[device_index])
-    assert context.create_headless() is devices[1] and devices[0].released
+
+def test_another_thread_is_refused_and_can_have_a_renderer_of_its_own(fx, still):
+    def draw():
+        with Renderer("trails", classic=True) as own:
+            own.advance(0.2)
+            return own.read()
+
+    renderer = fx("trails", classic=True)
+    with ThreadPoolExecutor(1) as thread:
+        with pytest.raises(DemofxError, match="thread"):
+            thread.submit(renderer.advance, 0.2).result()
+        assert np.array_equal(thread.submit(draw).result(), still("trails", 0.2, classic=True))
+    assert renderer.time == 0
+
+
+FORKING = """
+import multiprocessing
+from demofx import DemofxError, Renderer
+
+def work(_):
+    with Renderer("tunnel", classic=True) as fx:
+        return fx.read().shape
+
+for _ in range(2):  # before the parent has drawn anything, and after
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            print(pool.map(work, [0]))
+        except DemofxError as error:
+            print(error)
+    work(0)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+def test_a_forked_pool_works_or_says_why_not():
+    result = subprocess.run([sys.executable, "-c", FORKING], capture_output=True, timeout=60, check=True)
+    before, after = result.stdout.decode().splitlines()
+    assert before == "[(480, 480, 4)]" and "spawn" in after
+
+
+def test_a_renderer_that_is_dropped_is_freed(fx):
+    def drop():
+        contexts.append(Renderer("tunnel", classic=True, params={"texture": "trails"}).ctx)
+
+    contexts = []
+    drop()
+    (thread := Thread(target=drop)).start()
+    thread.join()
+    fx("tunnel", classic=True)
+    assert [type(ctx.mglo) for ctx in contexts] == [moderngl.InvalidObject] * 2
 
 
 def test_a_refused_change_changes_nothing(fx):
@@ -82,9 +139,7 @@ def test_importing_the_renderer_loads_no_window_gui_or_video_library():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "moderngl" in loaded
-    assert not {"av", "glfw", "moderngl_window", "imgui_bundle", "watchfiles", "pythonosc", "typer"} & set(
-        loaded
-    )
+    assert not {"av", "glfw", "moderngl_window", "imgui_bundle", "pythonosc", "typer"} & set(loaded)
 
 
 def test_an_error_in_a_nested_include_names_its_file_and_line(ctx, write):

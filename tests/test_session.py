@@ -1,6 +1,8 @@
 """The live side, without a window."""
 
+import os
 import shlex
+import shutil
 import socket
 import time
 from contextlib import closing
@@ -11,7 +13,7 @@ from PIL import Image
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 
-from demofx import DemofxError, InputError, limits
+from demofx import InputError, limits
 from demofx.clock import SECOND
 from demofx.live.governor import Governor
 from demofx.live.osc import OscListener, parse_address
@@ -23,8 +25,9 @@ from helpers import FIXTURES, QUADRANTS, eventually, free_port, isf
 
 
 @pytest.fixture
-def session(ctx):
-    with closing(Session(ctx, Scene("trails"), (48, 32), 1, False, lambda _: None)) as opened:
+def session(ctx, caplog):
+    caplog.set_level("INFO", "demofx")
+    with closing(Session(ctx, Scene("trails"), (48, 32), 1, False)) as opened:
         yield opened
 
 
@@ -37,11 +40,11 @@ def test_switching_and_back_keeps_the_tweaks(session):
     assert session.renderer.values["waves"] == 2
 
 
-def test_unsaved_tweaks_are_printed_before_they_are_lost(session, capsys, tmp_path):
+def test_unsaved_tweaks_are_printed_before_they_are_lost(session, caplog, tmp_path):
     session.set({"waves": 2, "palette": "red,#0000ff"})
     session.reseed(4)
     session.choose_preset("gold")
-    line = capsys.readouterr().out.splitlines()[-1]
+    line = caplog.messages[-1].splitlines()[-1]
     assert shlex.split(line) == [
         "demofx",
         "trails",
@@ -57,8 +60,9 @@ def test_unsaved_tweaks_are_printed_before_they_are_lost(session, capsys, tmp_pa
     session.switch("smoke")
     session.set({"swirl": 2})
     session.switch("trails")
+    caplog.clear()
     session.close()
-    assert capsys.readouterr().out.splitlines()[1:] == ["demofx smoke --seed 4 --set swirl=2.0"]
+    assert "\n".join(caplog.messages).splitlines()[1:] == ["demofx smoke --seed 4 --set swirl=2.0"]
 
 
 def test_a_stall_slows_time_down(session):
@@ -148,39 +152,22 @@ def test_saved_presets_images_and_includes_are_followed(session, tmp_path, write
     assert session.renderer.values["live"] == 9 and session.renderer.time == SECOND // 20
 
 
-def test_osc(session, write):
-    port = free_port()
-    with (
-        closing(OscListener(str(port), lambda: None)) as osc,
-        socket.socket(type=socket.SOCK_DGRAM) as sender,
-    ):
+def test_osc(session, send, write):
+    send(
+        ("/param/waves", 99.0),
+        ("/param/background", [2.0, 0.5, -1.0]),
+        ("/param/fade", float("nan")),
+        ("/param/flow", 1),
+        ("/param/flow", 0),
+    )
+    assert session.snapshot.params == {"waves": 12, "background": (1, 0.5, 0), "flow": 0}
+    send(("/effect", "smoke"), ("/preset", "fire"), ("/param/view", 1))
+    assert session.renderer.values["view"] == "wind" and session.renderer.values["cooling"] > 0
 
-        def send(*messages):
-            bundle = OscBundleBuilder(IMMEDIATELY)
-            for message in messages:
-                bundle.add_content(build_msg(*message))
-            sender.sendto(bundle.build().dgram, ("127.0.0.1", port))
-
-        def until(condition):
-            eventually(lambda: osc.deliver(session) and condition())
-
-        send(
-            ("/param/waves", 99.0),
-            ("/param/background", [2.0, 0.5, -1.0]),
-            ("/param/fade", float("nan")),
-            ("/param/flow", 0),
-        )
-        until(lambda: session.renderer.values["flow"] == 0)
-        assert session.snapshot.params == {"waves": 12, "background": (1, 0.5, 0), "flow": 0}
-        send(("/effect", "smoke"), ("/preset", "fire"), ("/param/view", 1))
-        until(lambda: session.renderer.values.get("view") == "wind")
-        assert session.renderer.values["cooling"] > 0
-
-        session.switch("marble", classic=True)
-        file = str(write("a.toml", 'effect = "marble"'))
-        send(("/effect", file), ("/preset", file), ("/param/texture", file), ("/param/row_mask", 300))
-        until(lambda: session.renderer.values["row_mask"] == 255)
-        assert session.snapshot == Scene("marble", True, params={"row_mask": 255})
+    session.switch("marble", classic=True)
+    file = str(write("a.toml", 'effect = "marble"'))
+    send(("/effect", file), ("/preset", file), ("/param/texture", file), ("/param/row_mask", 300))
+    assert session.snapshot == Scene("marble", True, params={"row_mask": 255})
 
 
 def test_osc_listens_on_loopback_unless_a_host_is_named():
@@ -203,18 +190,155 @@ def test_one_hitch_does_not_lower_the_scale():
     assert governor.factor == 1
 
 
-def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tmp_path, monkeypatch):
+def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(limits, "TAKE_BYTES", 1000)
     session.start_take(take := tmp_path / "a.jsonl")
-    with pytest.raises(DemofxError, match="limit"):
-        for millisecond in range(1000):
-            session.point(Pointer(millisecond / 1000, 0.5, True))
-            if millisecond % 50 == 49:
-                session.advance(0.05)
+    for millisecond in range(1000):
+        session.point(Pointer(millisecond / 1000, 0.5, True))
+        if millisecond % 50 == 49:
+            session.advance(0.05)
     assert not session.recorder and load_scene(take).length > SECOND // 5
+    assert [record.levelname for record in caplog.records if "limit" in record.message] == ["ERROR"]
 
 
 def test_saving_the_open_preset_keeps_its_size(session, write):
     session.drop(preset := write("a.toml", 'effect = "trails"\nsize = "4k"'))
+    with pytest.raises(InputError, match="exists"):
+        session.save(preset)
     session.save(preset)
     assert load_scene(preset).size == (3840, 2160)
+
+
+def asks(session, path):
+    try:
+        session.save(path)
+    except InputError:
+        return True
+    return False
+
+
+def test_a_preset_is_replaced_unasked_only_if_this_scene_last_wrote_it(session, tmp_path, write):
+    look = tmp_path / "look.toml"
+    assert [asks(session, look), asks(session, look)] == [False, False]
+    session.switch("smoke")
+    assert [asks(session, look), asks(session, look), asks(session, look)] == [True, False, False]
+    session.switch("trails")
+    assert asks(session, look) and load_scene(look).effect == "smoke"
+    session.switch("smoke")
+    write("look.toml", look.read_text() + "# a note from an editor")
+    assert asks(session, look)
+
+
+def test_the_question_lapses_when_the_scene_or_the_file_changes(session, write):
+    look = write("look.toml", "precious")
+    changes = (
+        lambda: session.switch("smoke"),
+        lambda: session.choose_preset("fire"),
+        lambda: write("look.toml", "more precious"),
+    )
+    assert asks(session, look)
+    for change in changes:
+        change()
+        assert asks(session, look) and "precious" in look.read_text()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows refuses to rename an open file")
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_take_that_is_renamed_or_deleted_as_it_records_stays_one_file(session, tmp_path, is_deleted):
+    session.start_take(take := tmp_path / "a.jsonl")
+    session.set({"waves": 2})
+    take.unlink() if is_deleted else take.rename(tmp_path / "b.jsonl")
+    session.set({"waves": 3})
+    session.end_take()
+    (kept,) = tmp_path.iterdir()
+    assert [event.values for event in load_scene(kept).events] == [{"waves": 2}, {"waves": 3}, None]
+
+
+def test_a_renamed_texture_does_not_lock_the_user_out(session, tmp_path, caplog):
+    for name in ("a.png", "map.png"):
+        Image.fromarray(QUADRANTS).save(tmp_path / name)
+    session.switch("marble", classic=True)
+    session.set({"texture": tmp_path / "a.png", "xmap": tmp_path / "map.png", "row_mask": 255})
+    session.switch("trails")
+    (tmp_path / "a.png").rename(tmp_path / "b.png")
+    session.switch("marble")
+    assert session.snapshot.params == {"xmap": str(tmp_path / "map.png"), "row_mask": 255}
+    assert "a.png" in caplog.text
+
+
+def test_reload_outlives_a_folder_that_is_deleted_and_made_again(session, write):
+    def reloaded(done):
+        eventually(lambda: reloader.update() and done())
+
+    def flat(level):
+        return write(
+            "shaders/a.fs", isf(f"void main() {{ gl_FragColor = vec4(vec3({level}.0 / 255.0), 1); }}")
+        )
+
+    session.drop(shader := flat(0))
+    with closing(Reloader(session, lambda: None)) as reloader:
+        reloader.update()
+        shutil.rmtree(shader.parent)
+        reloaded(lambda: reloader.error)
+        for level in (1, 20):
+            flat(level)
+            reloaded(lambda level=level: session.renderer.read()[0, 0, 0] == level)
+        assert reloader.error is None
+
+
+def test_a_missing_textures_error_goes_with_the_texture(session, tmp_path):
+    Image.fromarray(QUADRANTS).save(photo := tmp_path / "a.png")
+    session.open(Scene("tunnel", True, params={"texture": str(photo)}))
+    with closing(Reloader(session, lambda: None)) as reloader:
+        reloader.update()
+        photo.rename(tmp_path / "b.png")
+        eventually(lambda: reloader.update() and reloader.error)
+        session.drop(tmp_path / "b.png")
+        eventually(lambda: reloader.update() and not reloader.error)
+
+
+@pytest.fixture
+def send(session):
+    """Sends messages in one bundle, so that they arrive between the same two frames."""
+    port = free_port()
+    with (
+        closing(OscListener(str(port), lambda: None)) as osc,
+        socket.socket(type=socket.SOCK_DGRAM) as sender,
+    ):
+
+        def send_and_deliver(*messages):
+            bundle = OscBundleBuilder(IMMEDIATELY)
+            for message in messages:
+                bundle.add_content(build_msg(*message))
+            sender.sendto(bundle.build().dgram, ("127.0.0.1", port))
+            eventually(lambda: osc.deliver(session))
+            return osc
+
+        yield send_and_deliver
+
+
+@pytest.mark.parametrize("kind", ["event", "bool"])
+def test_a_buttons_press_and_release_between_two_frames_is_seen(session, send, write, kind):
+    body = "void main() { gl_FragColor = vec4(flash); }"
+    session.drop(write("a.fs", isf(body, INPUTS=[{"NAME": "flash", "TYPE": kind}])))
+    osc, seen = send(("/param/flash", 1.0), ("/param/flash", 0.0)), []
+    for _ in range(2):
+        session.advance(1 / 60)
+        seen.append(session.renderer.read()[0, 0, 0])
+        osc.deliver(session)
+    assert seen == [255, 0]
+
+
+@pytest.mark.parametrize("channels", [[255, 136, 0], [255.0, 136.0, 0.0], [300, 136.0001, -4]])
+def test_osc_reads_a_colour_as_set_does(session, send, channels):
+    send(("/param/background", channels))
+    assert session.renderer.values["background"] == pytest.approx((1, 136 / 255, 0), abs=1e-5)
+
+
+def test_failures_during_an_osc_change_are_logged(session, send, tmp_path, monkeypatch, caplog):
+    session.start_take(tmp_path / "a.jsonl")
+    monkeypatch.setattr(limits, "TAKE_BYTES", 0)
+    for _ in range(2):
+        osc = send(("/param/waves", 2), ("/param/palette", "embre"))
+    assert session.renderer.values["waves"] == 2 and not session.recorder and "'ember'" in osc.refusal
+    assert [record.levelname for record in caplog.records] == ["ERROR", "WARNING"]

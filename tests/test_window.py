@@ -1,6 +1,8 @@
 """A real window under Xvfb, worked with xdotool."""
 
+import ctypes
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -19,6 +21,7 @@ from helpers import (
     DEMOFX,
     NO_DISPLAY,
     ROOT,
+    capped,
     correlation,
     difference,
     eventually,
@@ -26,6 +29,7 @@ from helpers import (
     isf,
     load,
     reduced,
+    require,
     rgb,
 )
 
@@ -103,11 +107,17 @@ class Window:
 def play(x_display, tmp_path):
     with ExitStack() as stack:
 
-        def start(line):
+        def start(line, **options):
             env, pipe = {**NO_DISPLAY, "DISPLAY": x_display}, subprocess.PIPE
             subprocess.run(["xdotool", "mousemove", "1270", "890"], env=env, check=True)
             process = subprocess.Popen(
-                [*DEMOFX, *line.split()], cwd=tmp_path, env=env, stdout=pipe, stderr=pipe, text=True
+                [*DEMOFX, *line.split()],
+                cwd=tmp_path,
+                env=env,
+                stdout=pipe,
+                stderr=pipe,
+                text=True,
+                **options,
             )
             stack.enter_context(process)
             stack.callback(process.kill)
@@ -123,6 +133,7 @@ def test_a_drag_leaves_smoke_where_the_pointer_went_also_after_a_resize(play):
         eventually(lambda size=(height, width, 4): window.screenshot().shape == size)
         left = width // 2 - 60
         window.drag(*[(left + 20 * step, row) for step in range(7)])
+        eventually(lambda size=(left + 130, row + 25): window.seen(size)[-60:, -45:].any())  # caught up
         window.pause()
         rows, columns = np.nonzero(window.screenshot()[..., 0] > 8)
         assert (
@@ -254,3 +265,52 @@ def test_200_reloads_resizes_and_switches_leak_nothing(x_display, tmp_path):
     early, late = json.loads(result.stdout)
     assert late["objects"] == early["objects"] > 10 and late["error"] == "GL_NO_ERROR"
     assert late["memory"] < 1.1 * early["memory"]
+
+
+def test_in_fullscreen_a_failure_is_shown_and_an_idle_cursor_is_not(play, x_display, write):
+    def cursor_is_seen():
+        """XFixes gives a structure with the width and height at bytes 4 and 6, and the pixels at 24."""
+        cursor = fixes.XFixesGetCursorImage(connection)
+        width, height = (ctypes.c_ushort * 2).from_address(cursor + 4)
+        pixels = ctypes.c_void_p.from_address(cursor + 24).value
+        return any((ctypes.c_ulong * (width * height)).from_address(pixels))
+
+    def has_red_text():
+        return (window.seen((1280, 900))[800:] @ [1, -1, 0] > 100).any()
+
+    xlib, fixes = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXfixes.so.3")
+    xlib.XOpenDisplay.restype = fixes.XFixesGetCursorImage.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xlib.XOpenDisplay(x_display.encode()))
+    write("blue.fs", isf("void main() { gl_FragColor = vec4(0.0, 0.0, 1.0, 1.0); }"))
+    window = play("blue.fs --fullscreen", preexec_fn=lambda: (os.close(1), capped("RLIMIT_FSIZE", 2000)()))
+    window.xdotool("key", "t")
+    eventually(lambda: "recording" in window.title)
+    window.xdotool("key", "t")  # with stdout closed, its news is no reason to crash
+    eventually(lambda: "recording" not in window.title and not cursor_is_seen())
+    assert not has_red_text()
+    window.xdotool("mousemove", 300, 300, "key", "s")
+    eventually(cursor_is_seen)
+    eventually(has_red_text)
+    xlib.XCloseDisplay(connection)
+    window.xdotool("key", "Escape")
+    assert "File too large" in window.quit()
+
+
+def test_at_150_percent_the_window_fits_the_screen_and_is_centred(x_display):
+    def run(*command, **options):
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=False, **options).stdout
+
+    require("xrdb")
+    env = NO_DISPLAY | {"DISPLAY": x_display}
+    with ExitStack() as cleanup:
+        run("xrdb", "-nocpp", input="Xft.dpi: 144")
+        cleanup.callback(run, "xrdb", "-remove")
+        for size, expected in (("720p", "0,90 1280x720"), ("400x200", "340,300 600x300")):
+            command = [*DEMOFX, "tunnel", "--classic", "--size", size, "--monitor", "1"]
+            with subprocess.Popen(command, env=env) as process:
+                cleanup.callback(process.kill)
+                found = eventually(
+                    lambda: run("xdotool", "search", "--name", "^demofx - ", "getwindowgeometry")
+                )
+                process.terminate()
+            assert " ".join(found.split()[3::4]) == expected

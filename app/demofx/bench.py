@@ -87,9 +87,11 @@ def _rows(
                         yield {"effect": effect, "look": look, **measure(renderer, frames)}
 
 
-def report(effects: list[str] | None, size_names: list[str], frames: int, as_json: bool) -> None:
+def report(
+    effects: list[str] | None, size_names: list[str], frames: int, device: int | None, as_json: bool
+) -> None:
     sizes = [None if name == "canvas" else parse_size(name) for name in size_names]
-    ctx = create_headless()
+    ctx = create_headless(device)
     try:
         name = renderer_name(ctx)
         with Console(stderr=True).status("Measuring"):

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from demofx.colours import PALETTES
 from demofx.effects import BUILT_IN, find_look
+from demofx.gl.context import default_device, devices
 from demofx.loading import load_scene
 from demofx.params import BUILT_IN_TEXTURES
 from demofx.preset import built_in_presets
@@ -68,3 +69,32 @@ def print_params(effect: str, classic: bool | None, as_json: bool) -> None:
         print("\nPalettes:", ", ".join(PALETTES))
     if any(param.kind == "image" for param in look.declared):
         print("\nBuilt-in images:", ", ".join(BUILT_IN_TEXTURES))
+
+
+def print_devices(as_json: bool) -> None:
+    from demofx.live.display import monitors
+
+    graphics = [
+        {"number": one.number, "name": one.name, "kind": one.kind, "default": one == default_device()}
+        for one in devices()
+    ]
+    screens = [one._asdict() for one in monitors()]
+    if as_json:
+        print(json.dumps({"graphics": graphics, "monitors": screens}, indent=2))
+        return
+    print_table(
+        "Graphics devices, for demofx render --device N",
+        ("N", "name", "kind", ""),
+        ((one["number"], one["name"], one["kind"], "default" if one["default"] else "") for one in graphics),
+    )
+    if not screens:
+        print("\nMonitors: none, since there is no display")
+        return
+    print_table(
+        "\nMonitors, for demofx --monitor N",
+        ("N", "name", "size", "Hz", "scale"),
+        (
+            (one["number"], one["name"], "{}x{}".format(*one["size"]), one["rate"], f"{one['scale']:.0%}")
+            for one in screens
+        ),
+    )

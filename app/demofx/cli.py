@@ -1,17 +1,19 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
 import io
+import logging
+import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from demofx.errors import DemofxError, InputError, quoted, unknown
+from demofx.errors import DemofxError, InputError, log, quoted, unknown
 
 if TYPE_CHECKING:
     from demofx.export.timeline import Progress
@@ -39,6 +41,9 @@ Settings = Annotated[
 Scale = Annotated[float, typer.Option(metavar="X", help="Draw below or above the size; 2 is supersampling.")]
 Alpha = Annotated[bool, typer.Option("--alpha", help="Leave the background transparent.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
+Device = Annotated[
+    int | None, typer.Option(metavar="N", help="A graphics device from `demofx devices`. [default: the best]")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -146,6 +151,7 @@ def render(
     ] = None,
     encoder_preset: Annotated[str | None, typer.Option(metavar="NAME", help="ultrafast to veryslow.")] = None,
     force: Force = False,
+    device: Device = None,
 ) -> None:
     """Write a still or a video. It needs no display."""
     from demofx import export
@@ -170,6 +176,7 @@ def render(
             crf=crf,
             encoder_preset=encoder_preset,
             force=force,
+            device=device,
             progress=progress,
         )
 
@@ -191,12 +198,20 @@ def info(effect: Effect, classic: Classic = None, as_json: AsJson = False) -> No
 
 
 @app.command()
+def devices(as_json: AsJson = False) -> None:
+    """List the graphics devices and the monitors."""
+    from demofx import catalogue
+
+    catalogue.print_devices(as_json)
+
+
+@app.command()
 def new(file: Annotated[Path, typer.Argument(metavar="FILE.fs")], force: Force = False) -> None:
     """Write a short ISF shader to start from."""
     from demofx.files import SHADERS, absolute, check_output, write_text
 
     check_output(absolute(file), force)
-    write_text(absolute(file), (SHADERS / "user/starter.fs").read_text(encoding="utf-8"))
+    write_text(absolute(file), (SHADERS / "user/starter.fs").read_text(encoding="utf-8"), force)
     print(f"Wrote {file}. Open it with demofx and edit it; the window follows each save.")
 
 
@@ -212,22 +227,55 @@ def bench(
     frames: Annotated[
         int, typer.Option(metavar="N", min=1, max=100_000, help="Frames to time for each row.")
     ] = 60,
+    device: Device = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure frame times on this machine."""
     from demofx import bench
 
-    bench.report(effects, sizes or ["1080p", "4k"], frames, as_json)
+    bench.report(effects, sizes or ["1080p", "4k"], frames, device, as_json)
 
 
-def _fail(message: str, status: int) -> NoReturn:
-    print("demofx:", " ".join(message.splitlines()), file=sys.stderr)
+class _Console(logging.Handler):
+    """News goes to stdout and all else to stderr. A closed terminal or a full pipe is no reason to stop."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError, ValueError):
+            if record.levelno == logging.INFO:
+                print(record.getMessage(), file=sys.stdout or sys.stderr, flush=True)
+            elif sys.stderr:
+                print("demofx:", " ".join(record.getMessage().splitlines()), file=sys.stderr, flush=True)
+
+
+def _fail(message: str, error: BaseException, status: int) -> NoReturn:
+    log.error("; ".join([message, *getattr(error, "__notes__", [])]))
     sys.exit(status)
+
+
+def _interrupt(*_: object) -> None:
+    if not isinstance(sys.exception(), KeyboardInterrupt):  # a second signal must not cut the saving short
+        raise KeyboardInterrupt
+
+
+def _catch_signals() -> None:
+    """A farm's polite kill and a closed terminal keep the work, as Ctrl-C does. nohup is respected."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+
+
+def _drop_unwritten_output() -> None:
+    """Or Python would try again as it exits, and print a traceback."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _with_command(arguments: list[str]) -> list[str]:
     """`play` may be left out."""
-    commands, first = ("play", "render", "list", "info", "new", "bench"), "".join(arguments[:1])
+    commands, first = ("play", "render", "list", "info", "devices", "new", "bench"), "".join(arguments[:1])
     if first in (*commands, "-h", "--help", "--version"):
         return arguments
     if first.isalpha() and get_close_matches(first, commands, cutoff=0.7):
@@ -238,18 +286,25 @@ def _with_command(arguments: list[str]) -> list[str]:
 def main() -> None:
     command = typer.main.get_command(app)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not fit the console's encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a farm's polite kill keeps the work too
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    _catch_signals()
+    log.setLevel(logging.INFO)
+    log.addHandler(console := _Console())
     try:
         with command.make_context("demofx", _with_command(sys.argv[1:])) as context:
             command.invoke(context)
     except typer.Exit as done:
         sys.exit(done.exit_code)
     except typer.TyperException as error:
-        _fail(error.format_message(), InputError.exit_status)
+        _fail(error.format_message(), error, InputError.exit_status)
     except DemofxError as error:
-        _fail(str(error), error.exit_status)
-    except MemoryError:
-        _fail("out of memory; try a smaller --size or --scale", DemofxError.exit_status)
+        _fail(str(error), error, error.exit_status)
+    except OSError as error:
+        _fail(str(error), error, DemofxError.exit_status)
+    except MemoryError as error:
+        _fail("out of memory; try a smaller --size or --scale", error, DemofxError.exit_status)
     except KeyboardInterrupt as interrupt:
-        _fail("; ".join(["interrupted", *getattr(interrupt, "__notes__", [])]), 128 + signal.SIGINT)
+        _fail("interrupted", interrupt, 128 + signal.SIGINT)
+    finally:
+        log.removeHandler(console)
+        _drop_unwritten_output()

@@ -1,9 +1,13 @@
 """The errors that users see. Each carries one line that names the cause."""
 
+import logging
 import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+
+# What the user should know but nothing can be raised for: news (info), a notice (warning), a failure (error).
+log = logging.getLogger("demofx")
 
 
 class DemofxError(Exception):

@@ -1,12 +1,14 @@
 """Reading users' text files, and writing files so that nothing is lost."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from demofx.errors import DemofxError, InputError, quoted
 
@@ -79,19 +81,63 @@ def unused(path: Path) -> Path:
     return next(name for name in names if not os.path.lexists(name))
 
 
+def draft_for(path: Path) -> Path:
+    """A hidden name beside `path`, to write under until the file is whole."""
+    return path.with_name(f".demofx-{os.urandom(6).hex()}{path.suffix}")
+
+
+def set_aside(draft: Path, wanted: Path) -> Path:
+    """Gives a draft the first free name from `wanted` on. If even that fails, it keeps its own."""
+    with suppress(OSError):
+        return draft.rename(unused(wanted))
+    return draft
+
+
+def publish(draft: Path, path: Path, force: bool) -> None:
+    """Gives a whole draft its name. Where it cannot have that name, both files are kept."""
+    try:
+        with ExitStack() as undo:
+            if not force:
+                path.touch(exist_ok=False)  # claims the name in one step, on any file system
+                undo.callback(path.unlink)
+            draft.replace(path)
+            undo.pop_all()
+    except OSError as error:
+        reason = "it appeared meanwhile" if isinstance(error, FileExistsError) else error.strerror or error
+        raise DemofxError(
+            f"did not replace {path} ({reason}); the new file is {set_aside(draft, path)}"
+        ) from None
+
+
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """A hidden file beside `path`. Rename it once it is whole; otherwise it is removed."""
-    draft = path.with_name(f".demofx-{os.urandom(6).hex()}{path.suffix}")
+def drafting(path: Path, force: bool) -> Iterator[Path]:
+    """A draft that is published when the block ends, and removed if the block fails."""
+    draft = draft_for(path)
     try:
         yield draft
-    except OSError as error:
-        raise DemofxError(f"cannot write {path}: {error.strerror or error}") from None
-    finally:
+    except BaseException as error:
         draft.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            raise DemofxError(f"cannot write {path}: {error.strerror or error}") from None
+        raise
+    publish(draft, path, force)
 
 
-def write_text(path: Path, text: str) -> None:
-    with drafting(path) as draft:
+def write_text(path: Path, text: str, force: bool) -> None:
+    with drafting(path, force) as draft:
         draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
+
+
+class Version(NamedTuple):
+    """Equal for as long as a file holds the same bytes."""
+
+    path: Path
+    digest: bytes
+
+
+def version_of(path: Path) -> Version:
+    try:
+        with path.open("rb") as file:
+            return Version(path, hashlib.file_digest(file, "sha256").digest())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None

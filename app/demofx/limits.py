@@ -1,5 +1,7 @@
 """Every limit on input. docs/limits.md lists them for users."""
 
+from fractions import Fraction
+
 MIB = 1 << 20
 
 PICTURE_SIDE = 16384  # pixels; the driver's own limit may be lower
@@ -7,7 +9,7 @@ PICTURE_PIXELS = 1 << 27  # 8K at --scale 2
 SCALE_RANGE = (0.1, 4.0)
 IMAGE_PIXELS = 80_000_000
 SECONDS = 10_000_000  # about 115 days
-FPS_RANGE = (0.01, 1000)
+FPS_RANGE = (Fraction(1, 100), 1000)
 SEED = 2**63 - 1  # the largest whole number in TOML
 
 PRESET_BYTES = MIB // 16

@@ -221,8 +221,15 @@ class Colour(Param):
     def clamp(self, value: object) -> Rgb:
         if isinstance(value, str):
             return self.parse(value)
-        channel = Number(self.name, 0, "", 0, 1)
-        return self.parse([channel.clamp(item) for item in _items(value)])
+        with suppress(InputError):
+            return self.parse(value)
+        numbers = [Number(self.name, 0, "", 0, 255).clamp(item) for item in _items(value)]
+        # A fader set to 0 to 255 sends fractions too; one set to 0 to 1 only ever overshoots a little.
+        return self.clip([number / 255 for number in numbers] if max(numbers, default=0) > 2 else numbers)
+
+    def clip(self, channels: Iterable[float]) -> Rgb:
+        """For channels that are known to be on the scale of 0 to 1."""
+        return self.parse([min(max(channel, 0), 1) for channel in channels])
 
     def plain(self, value: Rgb) -> str | list[float]:
         code = "#" + bytes(round(channel * 255) for channel in value).hex()

@@ -123,4 +123,4 @@ def read_preset(path: Path) -> Scene:
 
 
 def write_preset(path: Path, scene: Scene, look: Look) -> None:
-    write_text(path, tomli_w.dumps(scene_to_table(scene, look, path.parent)))
+    write_text(path, tomli_w.dumps(scene_to_table(scene, look, path.parent)), force=True)

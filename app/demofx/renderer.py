@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -14,12 +15,13 @@ from demofx import limits
 from demofx.clock import Seconds, flicks
 from demofx.effects import find_look
 from demofx.effects.base import Stage
-from demofx.errors import DemofxError, InputError, located
+from demofx.errors import InputError, located
 from demofx.feeds import Feeds
 from demofx.files import StrPath
 from demofx.gl import output
-from demofx.gl.context import create_headless, longest_side, make_current
+from demofx.gl.context import longest_side
 from demofx.gl.gpu import Gpu
+from demofx.gl.owner import Owner
 from demofx.gl.targets import Buffer, Frame
 from demofx.loading import load_scene, values_that_fit
 from demofx.params import Number, Values, finite, parse_values
@@ -28,6 +30,12 @@ from demofx.sizes import Size, check_size, fit, parse_size, scaled
 
 DEFAULT_SIZE = (1920, 1080)
 SCALE = Number("scale", 1.0, "", *limits.SCALE_RANGE)
+
+
+def _nest(stage: Stage, effect: str, within: tuple[str, ...]) -> "Renderer":
+    scene = load_scene(effect)
+    seed = scene.seed if scene.file else stage.seed
+    return Renderer(scene, size=stage.size, seed=seed, ctx=stage.gpu.ctx, _within=within)
 
 
 class Renderer:
@@ -51,6 +59,7 @@ class Renderer:
         alpha: bool = False,
         loop: Seconds | None = None,
         ctx: moderngl.Context | None = None,
+        device: int | None = None,
         _within: tuple[str, ...] = (),
     ) -> None:
         self.scene = scene = load_scene(
@@ -60,36 +69,25 @@ class Renderer:
         self.values: Values = look.defaults() | scene.params
         self.time = 0  # flicks
         self._events = deque(scene.events)
-        self._closed = False
-        with ExitStack() as cleanup:
-            self.ctx = ctx or create_headless()
-            if not ctx:
-                cleanup.callback(self.ctx.release)
-            make_current(self.ctx)
+        self._owner = owner = Owner(self, ctx, device)
+        self.ctx, self._enter = owner.ctx, owner.enter
+        with ExitStack() as undo:
+            undo.callback(owner.close)
             self.gpu = Gpu(self.ctx)
-            cleanup.callback(self.gpu.release)
-            self._feeds = Feeds(self.ctx, self._nest, (*_within, str(scene.file or scene.effect)))
-            cleanup.callback(self._feeds.release)
-            self._stage = Stage(self.gpu, self.values, self._feeds.open, scene.seed, (1, 1), 1, alpha)
+            owner.cleanup.callback(self.gpu.release)
+            stage = Stage(self.gpu, self.values, {}, scene.seed, (1, 1), 1, alpha)
+            self._feeds = Feeds(self.ctx, partial(_nest, stage), (*_within, str(scene.file or scene.effect)))
+            owner.cleanup.callback(self._feeds.release)
+            self._stage, stage.pictures = stage, self._feeds.open
             self.resize(scene.size or (look.canvas(self.values) if look.canvas else DEFAULT_SIZE), scale)
             self._feeds.load(look.params, self.values, 0)
             self._feeds.check(look.params, scene.events)
             if loop and look.fits_loops and not self._feeds.moving and not scene.events:
                 self._stage.loop = flicks(loop) or None
             self._effect = look.build(self._stage)
-            cleanup.callback(self._effect.release)
+            owner.cleanup.callback(self._effect.release)
             self.advance_to(0)
-            self._cleanup = cleanup.pop_all()
-
-    def _nest(self, effect: str, within: tuple[str, ...]) -> "Renderer":
-        scene = load_scene(effect)
-        seed = scene.seed if scene.file else self.scene.seed
-        return Renderer(scene, size=self._stage.size, seed=seed, ctx=self.ctx, _within=within)
-
-    def _enter(self) -> None:
-        if self._closed:
-            raise DemofxError("this renderer is closed")
-        make_current(self.ctx)
+            undo.pop_all()
 
     def resize(self, size: Size | str, scale: float | None = None) -> None:
         """What is on screen is kept. A classic look has its own canvas and is never scaled."""
@@ -213,10 +211,7 @@ class Renderer:
         self.values.update(values)
 
     def close(self) -> None:
-        if not self._closed:
-            self._enter()
-            self._cleanup.close()
-            self._closed = True
+        self._owner.close()
 
     def __enter__(self) -> Self:
         return self

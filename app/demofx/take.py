@@ -1,6 +1,9 @@
 """Takes: JSON Lines, a preset first and then events in time order."""
 
 import json
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +13,7 @@ from demofx.clock import SECOND, flicks
 from demofx.effects import find_look
 from demofx.effects.base import Look
 from demofx.errors import DemofxError, InputError, located, quoted
-from demofx.files import read_text
+from demofx.files import read_text, unused
 from demofx.params import finite
 from demofx.preset import (
     check_table,
@@ -74,22 +77,48 @@ def read_take(path: Path) -> Scene:
 
 
 class TakeWriter:
-    """Writes each event as it happens, so that a crash loses almost nothing."""
+    """Writes each event as it happens, so that a crash loses almost nothing.
 
-    def __init__(self, path: Path, scene: Scene, look: Look) -> None:
+    The file stays open, so it can be renamed meanwhile.
+    """
+
+    def __init__(self, path: Path, scene: Scene, look: Look, force: bool) -> None:
         self.path = path
         self._written_to = 0
-        self._append(scene_to_table(scene, look, path.parent), mode="w")
+        with self._writing():
+            self._file = path.open("w+b" if force else "x+b")
+        with ExitStack() as undo:
+            undo.callback(self.close)
+            self._append(scene_to_table(scene, look, path.parent))
+            undo.pop_all()
 
-    def _append(self, table: dict[str, Any], mode: str = "a") -> None:
-        line = json.dumps(table) + "\n"
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         try:
-            with self.path.open(mode, encoding="utf-8", newline="") as file:
-                if file.tell() + len(line) > limits.TAKE_BYTES:
-                    raise DemofxError(f"{self.path} ends here: it has reached the limit of a take")
-                file.write(line)
+            yield
         except OSError as error:
             raise DemofxError(f"cannot write {self.path}: {error.strerror}") from None
+
+    def _append(self, table: dict[str, Any]) -> None:
+        line = json.dumps(table).encode() + b"\n"
+        with self._writing():
+            if self._file.tell() + len(line) > limits.TAKE_BYTES:
+                raise DemofxError(f"{self.path} has reached the limit of {limits.TAKE_BYTES:,} bytes")
+            self._file.write(line)
+            self._file.flush()
+
+    def close(self) -> str:
+        """Tells where the take is. One that was deleted meanwhile, or moved to another disk, is put back."""
+        place = f"the file that was {self.path}"
+        with suppress(OSError), self._file:
+            status = os.fstat(self._file.fileno())
+            if not status.st_nlink:
+                self._file.seek(0)
+                (copy := unused(self.path)).write_bytes(self._file.read())
+                place = str(copy)
+            elif os.path.samestat(status, self.path.stat()):
+                place = str(self.path)
+        return place
 
     def write(self, event: Event, look: Look) -> None:
         table: dict[str, Any] = {"t": event.time / SECOND}

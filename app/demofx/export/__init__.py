@@ -8,8 +8,8 @@ from functools import partial
 
 import moderngl
 
-from demofx.clock import SECOND
-from demofx.errors import DemofxError, InputError, quoted
+from demofx.clock import SECOND, flicks
+from demofx.errors import DemofxError, InputError, log, quoted
 from demofx.export.formats import GIF_FPS, VIDEO_FORMATS, check_even, choose_format, with_clean_ends
 from demofx.export.pipeline import deliver
 from demofx.export.stills import FRAME_NUMBER, STILL_FORMATS, SequenceSink, check_still, save_still
@@ -19,10 +19,12 @@ from demofx.export.timeline import (
     Timeline,
     blended_loop,
     frames,
+    nearest_frame,
     parse_rate,
-    parse_time,
+    parse_seconds,
 )
 from demofx.files import StrPath, absolute, check_output
+from demofx.gl.context import is_software, renderer_name
 from demofx.images import Pixels
 from demofx.loading import load_scene
 from demofx.renderer import Renderer
@@ -32,6 +34,8 @@ from demofx.sizes import Size
 STILL_TIME = 4
 FPS = 60
 
+Writer = Callable[[Pixels], None]
+
 
 def _refuse(reason: str, **options: object) -> None:
     """An option that would be ignored is a mistake."""
@@ -40,22 +44,25 @@ def _refuse(reason: str, **options: object) -> None:
             raise InputError(f"--{name.replace('_', '-')} {reason}")
 
 
-def _timeline(scene: Scene, start: Quantity | None, duration: Quantity | None, rate: Fraction) -> Timeline:
-    first = parse_time(start or 0, "--start")
-    if duration is None and not scene.length:
+def _timeline(
+    scene: Scene, start: Quantity | None, duration: Quantity | None, rate: Fraction, loop: bool
+) -> Timeline:
+    """Both ends go to the nearest frame of one grid, so that parts cut anywhere make the whole."""
+    begins = parse_seconds(start or 0, "--start")
+    if duration is not None:
+        ends = begins + parse_seconds(duration, "--duration")
+    elif not scene.length:
         raise InputError("a video needs --duration, in seconds")
-    if duration is None and first >= scene.length:
-        raise InputError(f"--start is past the take's end at {scene.length / SECOND:g} s; give a --duration")
-    length = scene.length - first if duration is None else parse_time(duration, "--duration")
-    count = round(length * rate / SECOND)
-    if not count:
-        raise InputError(f"a duration of {length / SECOND:g} s at {float(rate):g} fps has no frames")
-    return Timeline(first, rate, count)
+    elif (ends := Fraction(scene.length, SECOND)) <= begins:
+        raise InputError(f"--start is past the take's end at {float(ends):g} s; give a --duration")
+    first = nearest_frame(begins, rate)
+    last = first + nearest_frame(ends - begins, rate) if loop else nearest_frame(ends, rate)
+    return Timeline(range(first, last), rate)
 
 
 @contextmanager
-def _standard_output() -> Iterator[Callable[[Pixels], None]]:
-    if sys.stdout.isatty():
+def _standard_output() -> Iterator[Writer]:
+    if sys.stdout is None or sys.stdout.isatty():
         raise InputError("-o - writes raw RGBA; pipe it to a program or a file")
 
     def write(pixels: Pixels) -> None:
@@ -66,6 +73,22 @@ def _standard_output() -> Iterator[Callable[[Pixels], None]]:
         yield write
     except OSError as error:
         raise DemofxError(f"cannot write to standard output: {error.strerror}") from None
+
+
+@contextmanager
+def _expecting_alpha(write: Writer) -> Iterator[Writer]:
+    opaque = True
+
+    def look_and_write(pixels: Pixels) -> None:
+        nonlocal opaque
+        opaque = opaque and bool(pixels[..., 3].min() == 255)
+        write(pixels)
+
+    yield look_and_write
+    if opaque:
+        log.warning(
+            "--alpha changed nothing: the picture is opaque. Smoke, trails and ISF shaders have alpha"
+        )
 
 
 def render(
@@ -88,6 +111,7 @@ def render(
     crf: float | None = None,
     encoder_preset: str | None = None,
     force: bool = False,
+    device: int | None = None,
     progress: Progress = lambda *_: None,
     ctx: moderngl.Context | None = None,
 ) -> None:
@@ -116,19 +140,29 @@ def render(
         rate = parse_rate((GIF_FPS if extension == ".gif" else FPS) if fps is None else fps)
         if extension == ".gif" and rate > GIF_FPS:
             raise InputError(f"a GIF plays at {GIF_FPS} fps at most; give a lower --fps")
-        timeline = _timeline(scene, start, duration, rate)
+        timeline = _timeline(scene, start, duration, rate, loop)
+        if not timeline.numbers:
+            message = f"so short a duration has no frames at {float(rate):g} fps"
+            if not numbered:
+                raise InputError(message)
+            log.warning(message)  # it may be one part of a longer job
+            return
     else:
         reason = "needs --duration" if may_move else "is for a video, or a sequence such as frames/%05d.png"
         _refuse(reason, duration=duration, start=start, fps=fps, loop=loop)
-        timeline = Timeline(parse_time(STILL_TIME if time is None else time, "--time"), Fraction(FPS), 1)
+        timeline = Timeline(
+            range(1), Fraction(FPS), flicks(parse_seconds(STILL_TIME if time is None else time, "--time"))
+        )
     video = choose_format(extension, codec, crf, encoder_preset, alpha) if is_video else None
     if video and loop and crf is None:
-        video = with_clean_ends(video, timeline.count)
+        video = with_clean_ends(video, len(timeline.numbers))
 
     with ExitStack() as stack:
         open_renderer = partial(Renderer, scene, scale=scale, alpha=alpha)
         renderer = stack.enter_context(
-            open_renderer(ctx=ctx, loop=timeline.count / timeline.rate if loop else None)
+            open_renderer(
+                ctx=ctx, device=device, loop=len(timeline.numbers) / timeline.rate if loop else None
+            )
         )
         pictures = frames(renderer, timeline, progress)
         if loop and not renderer.loops_exactly:
@@ -136,21 +170,23 @@ def render(
                 renderer, stack.enter_context(open_renderer(ctx=renderer.ctx)), timeline, progress
             )
 
-        write: Callable[[Pixels], None]
+        write: Writer
         if video:
             from demofx.export.video import video_file  # PyAV loads only for a video
 
             check_even(video, renderer.size)
-            write = stack.enter_context(video_file(path, video, renderer.size, timeline.rate)).write
+            write = stack.enter_context(video_file(path, video, renderer.size, timeline.rate, force)).write
         elif raw:
             write = stack.enter_context(_standard_output())
         else:
             check_still(path, renderer.size, alpha)
-            first = round(timeline.start * timeline.rate / SECOND)
-            numbers = range(first, first + timeline.count)
             write = (
-                SequenceSink(path, numbers, alpha, force).write
+                SequenceSink(path, timeline.numbers, alpha, force).write
                 if numbered
-                else partial(save_still, path=path, alpha=alpha)
+                else partial(save_still, path=path, alpha=alpha, force=force)
             )
+        if alpha:
+            write = stack.enter_context(_expecting_alpha(write))
+        if ctx is None and is_software(name := renderer_name(renderer.ctx)):
+            log.warning(f"rendering on software GL ({name}); a graphics card is many times faster")
         deliver(renderer.ctx, pictures, renderer.size, write)

@@ -32,7 +32,8 @@ class VideoFormat:
     with_alpha: tuple[str, str, dict[str, str]] | None = None  # encoder, pixels, and more options
 
 
-_FAST_START = {"movflags": "+faststart+write_colr"}
+# MP4 and QuickTime files are written in fragments, so that one which a full disk cuts short still plays.
+_FRAGMENTS = {"frag_duration": "250000"}  # microseconds
 # Adaptive quantisation mode 3 spends bits on dark flat areas, where banding shows first.
 # The macroblock tree would starve the last frames, and all fine detail that moves.
 _H264 = VideoFormat(
@@ -41,7 +42,7 @@ _H264 = VideoFormat(
     "libx264",
     "yuv420p",
     {"crf": "12", "preset": "medium", "aq-mode": "3", "mbtree": "0"},
-    _FAST_START,
+    _FRAGMENTS | {"movflags": "+delay_moov+write_colr"},
     worst_crf=51,
 )
 _HEVC = replace(
@@ -66,7 +67,7 @@ _PRORES = VideoFormat(
     "prores_ks",
     "yuv422p10le",
     {"profile": "hq", "vendor": "apl0"},
-    _FAST_START,
+    _FRAGMENTS | {"movflags": "+hybrid_fragmented+write_colr"},  # a plain file once it is closed
     with_alpha=("prores_ks", "yuva444p10le", {"profile": "4444"}),
 )
 _GIF = VideoFormat("GIF", "gif", "gif", "pal8", container_options={"loop": "0"})

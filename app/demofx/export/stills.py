@@ -31,24 +31,23 @@ def check_still(path: Path, size: Size, alpha: bool) -> None:
         raise InputError(f"WebP holds at most {_WEBP_SIDE} pixels a side")
 
 
-def save_still(pixels: Pixels, path: Path, alpha: bool = False) -> None:
+def save_still(pixels: Pixels, path: Path, alpha: bool, force: bool) -> None:
     """`path` is replaced only once the new file is whole."""
     image = PIL.Image.fromarray(pixels)
-    with drafting(path) as draft:
+    with drafting(path, force) as draft:
         (image if alpha else image.convert("RGB")).save(draft, None, **STILL_FORMATS[path.suffix.lower()])
-        draft.replace(path)
 
 
 class SequenceSink:
     """Frames are numbered from time 0, so that ranges rendered apart fill one folder."""
 
     def __init__(self, pattern: Path, numbers: range, alpha: bool, force: bool) -> None:
-        self._pattern, self._alpha = pattern, alpha
+        self._pattern, self._alpha, self._force = pattern, alpha, force
         self._numbers = iter(numbers)
         folder = pattern.parent
         if not os.path.lexists(folder):
-            check_output(folder, force=False)
-            folder.mkdir()
+            check_output(folder.parent / pattern.name, force=True)
+            folder.mkdir(exist_ok=True)  # another part of the same job may be making it too
         check_output(self._path(numbers[0]), force)
         before, after = map(re.escape, FRAME_NUMBER.split(pattern.name, maxsplit=1)[::2])
         for file in folder.iterdir():
@@ -62,4 +61,4 @@ class SequenceSink:
         )
 
     def write(self, pixels: Pixels) -> None:
-        save_still(pixels, self._path(next(self._numbers)), self._alpha)
+        save_still(pixels, self._path(next(self._numbers)), self._alpha, self._force)

@@ -16,7 +16,7 @@ Progress = Callable[[str, int, int], None]  # what is being done, how many are d
 Quantity = float | Fraction | str
 
 _NTSC = {23.976: 24, 23.98: 24, 29.97: 30, 47.952: 48, 59.94: 60, 119.88: 120}
-_WARM_UP = 6 * SECOND  # by then feedback has filled the picture
+_WARM_UP = Fraction(6)  # seconds; by then feedback has filled the picture
 _LONGEST_OVERLAP = 2  # seconds
 
 
@@ -30,30 +30,38 @@ def _exact(value: Quantity, what: str) -> Fraction:
     raise InputError(f"{what} must be a number or a ratio, not {quoted(value)}")
 
 
-def parse_time(value: Quantity, what: str) -> int:
+def parse_seconds(value: Quantity, what: str) -> Fraction:
     seconds = _exact(value, what)
     with located(what):
-        return flicks(seconds)
+        flicks(seconds)
+    return seconds
 
 
 def parse_rate(value: Quantity) -> Fraction:
     rate = _exact(value, "--fps")
     low, high = limits.FPS_RANGE
     if not low <= rate <= high:
-        raise InputError(f"--fps must be from {low} to {high}, not {quoted(value)}")
+        raise InputError(f"--fps must be from {float(low)} to {high}, not {quoted(value)}")
     if float(rate) in _NTSC:
         return Fraction(1000 * _NTSC[float(rate)], 1001)
     return rate.limit_denominator(10_000)
 
 
+def nearest_frame(seconds: Fraction, rate: Fraction) -> int:
+    """Rounded to flicks first, so that 0.1 + 0.2 in floats cuts where 0.3 does."""
+    return round(round(seconds * SECOND) * rate / SECOND)
+
+
 @dataclass(frozen=True)
 class Timeline:
-    start: int
-    rate: Fraction
-    count: int
+    """Frame k is the picture at origin + k / rate."""
 
-    def offset(self, frame: int) -> int:
-        return round(frame * SECOND / self.rate)
+    numbers: range
+    rate: Fraction
+    origin: int = 0  # flicks
+
+    def time(self, frame: int) -> int:
+        return self.origin + round(frame * SECOND / self.rate)
 
 
 def run_up(renderer: Renderer, time: int, progress: Progress) -> None:
@@ -67,27 +75,30 @@ def run_up(renderer: Renderer, time: int, progress: Progress) -> None:
 
 
 def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Frame]:
-    run_up(renderer, max(timeline.start - timeline.offset(1), 0), progress)  # to the frame before
-    for index in range(timeline.count):
-        renderer.advance_to(timeline.start + timeline.offset(index))
+    run_up(renderer, max(timeline.time(timeline.numbers.start - 1), 0), progress)  # to the frame before
+    for done, number in enumerate(timeline.numbers, 1):
+        renderer.advance_to(timeline.time(number))
         yield renderer.draw()
-        progress("Rendering", index + 1, timeline.count)
+        progress("Rendering", done, len(timeline.numbers))
 
 
 def blended_loop(
     renderer: Renderer, twin: Renderer, timeline: Timeline, progress: Progress
 ) -> Iterator[Frame]:
     """Ends by fading into the twin's frames that lead up to the first one. No frame is ever stored."""
-    overlap = min(timeline.count // 2, round(_LONGEST_OVERLAP * timeline.rate))
+    count = len(timeline.numbers)
+    overlap = min(count // 2, round(_LONGEST_OVERLAP * timeline.rate))
     # A take is a performance: as little as possible of its opening is given up.
-    start = max(timeline.start, timeline.offset(overlap), 0 if renderer.scene.events else _WARM_UP)
-    run_up(twin, start - timeline.offset(overlap), progress)
-    for index, frame in enumerate(frames(renderer, replace(timeline, start=start), progress)):
-        left = timeline.count - index
+    warm_up = 0 if renderer.scene.events else nearest_frame(_WARM_UP, timeline.rate)
+    first = max(timeline.numbers.start, overlap, warm_up)
+    run_up(twin, timeline.time(first - overlap), progress)
+    shifted = replace(timeline, numbers=range(first, first + count))
+    for index, frame in enumerate(frames(renderer, shifted, progress)):
+        left = count - index
         if left > overlap:
             yield frame
             continue
-        twin.advance_to(start - timeline.offset(left))
+        twin.advance_to(timeline.time(first - left))
         t = 1 - left / (overlap + 1)
         mixed = renderer.gpu.frame("loop", frame.size)
         crossfade = renderer.gpu.shader("frame/crossfade.frag")

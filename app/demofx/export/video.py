@@ -19,7 +19,7 @@ from av.video.reformatter import (
 from demofx.errors import DemofxError, InputError
 from demofx.export.formats import VideoFormat
 from demofx.export.pipeline import see_through
-from demofx.files import drafting, unused
+from demofx.files import draft_for, drafting, publish, set_aside
 from demofx.images import Pixels
 from demofx.sizes import Size
 
@@ -92,36 +92,68 @@ class VideoSink:
         self._container.mux(self._stream.encode(frame))
         self.count += 1
 
-    def finish(self) -> None:
-        """The encoder holds many frames, and the file does not play without them and its index."""
+    def flush(self) -> None:
+        """The encoder holds many frames back."""
+        for packet in self._stream.encode(None):
+            if self.count <= 2:  # x265 leaves this unset until it has seen a third frame
+                packet.dts = packet.pts
+            self._container.mux(packet)
 
-        def flush() -> None:
-            self._container.mux(self._stream.encode(None))
-            self._container.close()
 
-        with ThreadPoolExecutor(1) as thread:
-            see_through(thread.submit(flush))
+def _index_first(draft: Path) -> None:
+    """Turns a fragmented MP4 into the plain one that editors and browsers like best."""
+    with (
+        drafting(draft, force=True) as plain,
+        av.open(f"file:{draft}") as source,
+        av.open(f"file:{plain}", "w", "mp4", container_options={"movflags": "+faststart+write_colr"}) as copy,
+    ):
+        streams = [copy.add_stream_from_template(stream, opaque=True) for stream in source.streams]
+        for stream, original in zip(streams, source.streams, strict=True):
+            stream.codec_context.codec_tag = original.codec_context.codec_tag
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = streams[packet.stream.index]
+                copy.mux(packet)
 
 
 @contextmanager
-def video_file(path: Path, video: VideoFormat, size: Size, rate: Fraction) -> Iterator[VideoSink]:
-    """`path` is replaced only by a whole video. After Ctrl-C, what there is is kept as NAME.partial.EXT."""
-    with drafting(path) as draft:
-        container = av.open(f"file:{draft}", "w", video.container, container_options=video.container_options)
-        try:
-            sink = VideoSink(container, video, size, rate)
-            try:
-                yield sink
-            except KeyboardInterrupt as interrupt:
-                if sink.count:
-                    sink.finish()
-                    partial = draft.rename(unused(path.with_suffix(f".partial{path.suffix}")))
-                    interrupt.add_note(f"kept {sink.count} frames in {partial}")
-                raise
-            sink.finish()
-            draft.replace(path)
-        except av.FFmpegError as error:
-            raise DemofxError(f"cannot write {path}: {error.strerror}") from None
-        finally:
-            with suppress(av.FFmpegError):
-                container.close()
+def video_file(
+    path: Path, video: VideoFormat, size: Size, rate: Fraction, force: bool
+) -> Iterator[VideoSink]:
+    """`path` is only ever a whole video. After any failure, what there is is kept as NAME.partial.EXT."""
+    draft, sink = draft_for(path), None
+    container = av.open(f"file:{draft}", "w", video.container, container_options=video.container_options)
+
+    def close() -> None:
+        with container:
+            if sink and sink.count:
+                sink.flush()
+        if sink and sink.count and video.container == "mp4":
+            with suppress(DemofxError):  # with no room for a copy, the fragmented file serves
+                _index_first(draft)
+
+    def keep_partial(error: BaseException, is_whole: bool) -> None:
+        if sink and sink.count and draft.exists() and draft.stat().st_size:
+            partial = set_aside(draft, path.with_suffix(f".partial{path.suffix}"))
+            error.add_note(f"kept {f'{sink.count} frames' if is_whole else 'what was written'} in {partial}")
+        else:
+            draft.unlink(missing_ok=True)
+
+    failure: BaseException | None = None
+    try:
+        yield (sink := VideoSink(container, video, size, rate))
+    except BaseException as error:
+        failure = error
+    is_whole = not isinstance(failure, av.FFmpegError)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            see_through(thread.submit(close))
+    except av.FFmpegError as error:
+        failure, is_whole = failure or error, False
+    if failure is None:
+        publish(draft, path, force)
+        return
+    if isinstance(failure, av.FFmpegError):
+        failure = DemofxError(f"cannot write {path}: {failure.strerror}")
+    keep_partial(failure, is_whole)
+    raise failure

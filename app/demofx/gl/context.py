@@ -1,24 +1,52 @@
-"""Headless OpenGL 3.3 contexts, on hardware where there is any."""
+"""Headless OpenGL 3.3 contexts, and the devices that they can be made on."""
 
+import os
+import re
 import sys
-from typing import Any
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
 
 import moderngl
 
 from demofx import limits
-from demofx.errors import DemofxError
-
-_SOFTWARE = ("llvmpipe", "softpipe", "swrast", "software")
-_MOST_EGL_DEVICES = 16
+from demofx.errors import DemofxError, InputError, quoted
 
 DRIVER_ADVICE = (
     "Install your graphics card's driver, or Mesa "
     "(Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri)"
 )
 
+_MOST_EGL_DEVICES = 16
+_KINDS = ("discrete", "integrated", "software")  # the best first
+# GL does not say what kind a device is, so this goes by its name.
+_SOFTWARE = re.compile(r"llvmpipe|softpipe|swrast|software|swiftshader|basic render", re.IGNORECASE)
+_DISCRETE = re.compile(
+    r"nvidia|geforce|quadro|\bNV\w{2,3}\b|firepro|radeon(\(TM\))? (RX (?!vega (3|6|8|10|11)\b)|pro|R9|VII)"
+    r"|\bnavi\d|polaris|\barc(\(TM\))? (pro )?[AB]\d",
+    re.IGNORECASE,
+)
+
+_first_process: int | None = None  # the one that loaded the driver
+
+
+class Device(NamedTuple):
+    number: int  # from 1
+    name: str
+
+    @property
+    def kind(self) -> str:
+        if is_software(self.name):
+            return "software"
+        return "discrete" if _DISCRETE.search(self.name) else "integrated"
+
 
 def renderer_name(ctx: moderngl.Context) -> str:
     return str(ctx.info["GL_RENDERER"])
+
+
+def is_software(name: str) -> bool:
+    return bool(_SOFTWARE.search(name))
 
 
 def longest_side(ctx: moderngl.Context) -> int:
@@ -26,36 +54,65 @@ def longest_side(ctx: moderngl.Context) -> int:
     return min(limits.PICTURE_SIDE, int(ctx.info["GL_MAX_TEXTURE_SIZE"]))
 
 
+def is_forked() -> bool:
+    """A driver's threads do not survive a fork, and a call into it would wait for them for ever."""
+    global _first_process
+    _first_process = _first_process or os.getpid()
+    return _first_process != os.getpid()
+
+
+def _refuse_fork() -> None:
+    if is_forked():
+        raise DemofxError(
+            "OpenGL does not work in a process forked from one that has used it; "
+            'start workers with multiprocessing.get_context("spawn")'
+        )
+
+
 def make_current(ctx: moderngl.Context) -> None:
     """GL calls go to the thread's current context, whichever object they are made on."""
+    _refuse_fork()
     ctx.__enter__()  # type: ignore[no-untyped-call]
 
 
-def _candidates() -> list[dict[str, Any]]:
-    if sys.platform != "linux":
-        return [{}]
-    # The unversioned library names exist only where -dev packages are installed.
-    egl = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
-    return [{**egl, "device_index": index} for index in range(_MOST_EGL_DEVICES)]
+def _create(number: int) -> moderngl.Context:
+    settings: dict[str, Any] = {}
+    if sys.platform == "linux":  # the unversioned library names exist only where -dev packages are installed
+        settings = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+        settings["device_index"] = number - 1
+    return moderngl.create_context(require=330, standalone=True, **settings)
 
 
-def create_headless() -> moderngl.Context:
-    """The first hardware device that works, or else the first software one."""
-    found: list[moderngl.Context] = []
-    failures: list[Exception] = []
-    for settings in _candidates():
+def _probe(failures: list[Exception]) -> Iterator[Device]:
+    """Only EGL offers a choice. macOS and Windows give the device that the system picks."""
+    for number in range(1, (_MOST_EGL_DEVICES if sys.platform == "linux" else 1) + 1):
         try:
-            found.append(moderngl.create_context(require=330, standalone=True, **settings))
+            ctx = _create(number)
         except Exception as error:  # glcontext raises nothing narrower
             failures.append(error)
-            continue
-        if not any(word in renderer_name(found[-1]).lower() for word in _SOFTWARE):
-            found.reverse()
-            break
-    if not found:
-        raise DemofxError(f"no OpenGL 3.3 driver ({failures[0]}). {DRIVER_ADVICE}")
-    for spare in found[1:]:
-        make_current(spare)
-        spare.release()
-    make_current(found[0])
-    return found[0]
+        else:
+            yield Device(number, renderer_name(ctx))
+            ctx.release()
+
+
+@cache
+def devices() -> tuple[Device, ...]:
+    """Those that can run OpenGL 3.3."""
+    _refuse_fork()
+    failures: list[Exception] = []
+    if found := tuple(_probe(failures)):
+        return found
+    raise DemofxError(f"no OpenGL 3.3 driver ({failures[0]}). {DRIVER_ADVICE}")
+
+
+def default_device() -> Device:
+    return min(devices(), key=lambda device: _KINDS.index(device.kind))
+
+
+def create_headless(device: int | None = None) -> moderngl.Context:
+    """On the device of that number, or else on the best."""
+    _refuse_fork()
+    if device is not None and device not in [one.number for one in devices()]:
+        known = ", ".join(f"{one.number} ({one.name})" for one in devices())
+        raise InputError(f"there is no device {quoted(device)}; choose from {known}")
+    return _create(int(device or default_device().number))

@@ -12,12 +12,13 @@ import glfw
 
 from demofx.clock import SECOND
 from demofx.effects import BUILT_IN, find_look
-from demofx.errors import DemofxError, InputError, located
+from demofx.errors import DemofxError, InputError, located, log
 from demofx.export.stills import save_still
 from demofx.files import absolute, check_output, unused
 from demofx.images import Pixels
 from demofx.live.display import Display
 from demofx.live.gui import Gui, banner
+from demofx.live.messages import Message, Messages
 from demofx.live.mouse import Mouse, Place
 from demofx.live.osc import OscListener, parse_address
 from demofx.live.panel import Panel
@@ -33,7 +34,7 @@ _MODIFIERS = range(
     glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_SUPER + 1
 )  # Ctrl, Alt and Cmd: those are not our keys
 _WINDOW_SIZE = (1280, 720)
-_NOTICE_SECONDS = 4
+_CURSOR_SECONDS = 2  # of rest, before it is hidden in fullscreen
 _IDLE_WAIT = 0.25  # seconds; input, OSC and saved files wake the loop sooner
 _SETTLE_FRAMES = 3  # ImGui needs a few to finish reacting to an input
 _SHORTEST_FRAME = 1 / 500  # for where vsync does not hold the loop back
@@ -74,7 +75,7 @@ def run(scene: Scene, options: Options) -> None:
 class App:
     def __init__(self, scene: Scene, options: Options, cleanup: ExitStack) -> None:
         self._options = options
-        self._notice, self._notice_ends = "", 0.0
+        self._shown: list[Message] = []
         self._frames_owed = _SETTLE_FRAMES
         self._panel_shown = self._panel_was_shown = False
         self._actions: list[Callable[[], object]] = []  # from callbacks, to be run between frames
@@ -83,6 +84,9 @@ class App:
         canvas = look.canvas and look.canvas(look.defaults() | scene.params)
         self.display = display = Display(scene.size or canvas or _WINDOW_SIZE, options.monitor, options.alpha)
         cleanup.callback(display.window.destroy)
+        self._messages = Messages(glfw.post_empty_event)
+        log.addHandler(self._messages)
+        cleanup.callback(log.removeHandler, self._messages)
         if options.fullscreen:
             display.toggle_fullscreen()
             glfw.wait_events_timeout(0.1)  # for the new size, which a take is recorded at
@@ -91,9 +95,9 @@ class App:
             if options.osc is None
             else cleanup.enter_context(closing(OscListener(options.osc, glfw.post_empty_event)))
         )
-        self.session = Session(display.ctx, scene, display.pixels, options.scale, options.alpha, self.say)
+        self.session = Session(display.ctx, scene, display.pixels, options.scale, options.alpha)
         cleanup.callback(self.session.close)
-        self.view = View(display, self.session, options.auto_scale, self._notify)
+        self.view = View(display, self.session, options.auto_scale, self._messages.add)
         self._reloader = cleanup.enter_context(closing(Reloader(self.session, glfw.post_empty_event)))
         self._saver = cleanup.enter_context(ThreadPoolExecutor(1, "screenshot"))
         self.keys = self._keys()
@@ -102,7 +106,7 @@ class App:
         self._panel = Panel(self)
         cleanup.callback(self._panel.release)
         if options.record:
-            self.session.start_take(absolute(options.record))
+            self.session.start_take(absolute(options.record), options.force)
         self._last_turn = time.perf_counter()
 
     def _keys(self) -> dict[int, Key]:
@@ -127,7 +131,7 @@ class App:
 
     def _connect(self) -> None:
         window, handle = self.display.window, self.display.handle
-        mouse = Mouse(self._on_panel, self.view.fractions, self.session.point)
+        self._mouse = mouse = Mouse(self._on_panel, self.view.fractions, self.session.point)
         window.mouse_position_event_func = window.mouse_drag_event_func = mouse.move
         window.mouse_press_event_func, window.mouse_release_event_func = mouse.press, mouse.release
         window.key_event_func = self._on_key
@@ -148,14 +152,6 @@ class App:
     def _redraw(self) -> None:
         self._frames_owed = _SETTLE_FRAMES
 
-    def _notify(self, message: str) -> None:
-        self._notice, self._notice_ends = message, time.perf_counter() + _NOTICE_SECONDS
-        self._redraw()
-
-    def say(self, message: str) -> None:
-        self._notify(message)
-        print(message, flush=True)
-
     def attempt(
         self, action: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> None:
@@ -163,7 +159,7 @@ class App:
         try:
             action(*args, **kwargs)
         except DemofxError as error:
-            self.say(str(error))
+            log.error(error)
 
     def toggle_pause(self) -> None:
         self.session.paused = not self.session.paused
@@ -194,11 +190,10 @@ class App:
     def _save(self, pixels: Pixels, wanted: Path) -> None:
         """On its own thread, since a 4K PNG takes many frames to write."""
         try:
-            save_still(pixels, path := unused(wanted), self._options.alpha)
-            self.say(f"Saved {path}")
+            save_still(pixels, path := unused(wanted), self._options.alpha, force=False)
+            log.info(f"Saved {path}")
         except DemofxError as error:
-            self.say(str(error))
-        glfw.post_empty_event()
+            log.error(error)
 
     def _title(self) -> str:
         session, lowered = self.session, self.view.lowered
@@ -220,9 +215,10 @@ class App:
         if self._reloader.update() | bool(self.osc and self.osc.deliver(self.session)):
             self._redraw()
         now = time.perf_counter()
-        if self._notice and now > self._notice_ends:
-            self._notice = ""
+        if (messages := self._messages.current) != self._shown:
+            self._shown = messages
             self._redraw()
+        self.display.show_cursor(not self._is_a_show or now < self._mouse.used_at + _CURSOR_SECONDS)
         elapsed, self._last_turn = now - self._last_turn, now
         if self.display.minimised or (self.session.paused and not self._frames_owed):
             glfw.wait_events_timeout(_IDLE_WAIT)
@@ -238,16 +234,20 @@ class App:
         self.display.window.swap_buffers()
         time.sleep(max(0, now + _SHORTEST_FRAME - time.perf_counter()))
 
+    @property
+    def _is_a_show(self) -> bool:
+        return self.display.fullscreen and not self._panel_shown
+
     def _draw_gui(self) -> None:
-        error = self._reloader.error or self.view.error
-        is_a_show = self.display.fullscreen and not self._panel_shown
-        notice = "" if is_a_show else self._notice
+        failures = [*filter(None, [self._reloader.error, self.view.error])]
+        failures += [one.text for one in self._shown if one.is_failure]
+        notices = [one.text for one in self._shown if not one.is_failure and not self._is_a_show]
         if not (self._panel_shown and self._panel_was_shown):  # the Tab that opened it is not for ImGui
             self._gui.forget_input()
         self._panel_was_shown = self._panel_shown
-        if self._panel_shown or error or notice:
+        if self._panel_shown or failures or notices:
             with self._gui.frame():
                 if self._panel_shown:
                     self._panel.draw()
-                if error or notice:
-                    banner(error, notice, self._panel.width * self._panel_shown)
+                if failures or notices:
+                    banner(failures, notices, self._panel.width * self._panel_shown)

@@ -3,44 +3,86 @@
 import os
 import sys
 import warnings
+from typing import NamedTuple
 
 import glfw
 from moderngl_window.context.glfw.window import Window
 
 from demofx.errors import DemofxError, InputError
 from demofx.gl.context import DRIVER_ADVICE
-from demofx.sizes import Size, fit
+from demofx.sizes import Box, Size, fit
 
 _NO_DISPLAY = "there is no display to open a window on; `demofx render` writes pictures without one"
+
+
+class Monitor(NamedTuple):
+    number: int  # from 1
+    name: str
+    size: Size
+    rate: int  # Hz
+    scale: float
+
+
+def _within(size: Size, room: Size) -> Size:
+    return fit(size, room)[2:] if size[0] > room[0] or size[1] > room[1] else size
+
+
+def _start_glfw() -> None:
+    warnings.simplefilter("ignore", glfw.GLFWError)  # failures are reported in one line
+    is_linux = sys.platform == "linux"
+    if (is_linux and not os.environ.get("DISPLAY")) or not glfw.init():
+        if is_linux and os.environ.get("WAYLAND_DISPLAY"):
+            raise DemofxError("under Wayland the window needs XWayland: install it, or turn it on")
+        raise DemofxError(_NO_DISPLAY)
+
+
+def monitors() -> list[Monitor]:
+    try:
+        _start_glfw()
+    except DemofxError:
+        return []
+    found = []
+    for number, monitor in enumerate(glfw.get_monitors(), 1):
+        mode, name = glfw.get_video_mode(monitor), glfw.get_monitor_name(monitor).decode(errors="replace")
+        scale = glfw.get_monitor_content_scale(monitor)[0]
+        found.append(Monitor(number, name, (mode.size.width, mode.size.height), mode.refresh_rate, scale))
+    return found
 
 
 class Display:
     def __init__(self, size: Size, monitor: int | None, transparent: bool) -> None:
         """`monitor` counts from 1. With none, fullscreen is wherever the window is."""
-        if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-            raise DemofxError(_NO_DISPLAY)
-        warnings.simplefilter("ignore", glfw.GLFWError)  # failures are reported below, in one line
-        if not glfw.init():
-            raise DemofxError(_NO_DISPLAY)
+        _start_glfw()
         monitors = glfw.get_monitors()
         if monitor is not None and not 1 <= monitor <= len(monitors):
             raise InputError(f"there is no monitor {monitor}; choose from 1 to {len(monitors)}")
-        home = monitors[(monitor or 1) - 1]
-        left, top, *room = glfw.get_monitor_workarea(home)
-        if size[0] > room[0] or size[1] > room[1]:
-            size = fit(size, (room[0], room[1]))[2:]
+        area = Box(*glfw.get_monitor_workarea(monitors[(monitor or 1) - 1]))
         glfw.window_hint(glfw.AUTO_ICONIFY, False)  # a show stays up while another program has the focus
         glfw.window_hint(glfw.TRANSPARENT_FRAMEBUFFER, transparent)
         try:
-            self.window = Window(title="demofx", size=size, vsync=True)
+            self.window = Window(title="demofx", size=_within(size, area[2:]), vsync=True, visible=False)
         except (ValueError, RuntimeError) as error:
             raise DemofxError(f"no OpenGL 3.3 window ({error}). {DRIVER_ADVICE}") from None
         self.window.exit_key = self.window.fullscreen_key = None
         self.ctx = self.window.ctx
         self.handle = self.window._window
-        if monitor is not None:
-            self.window.position = left + (room[0] - size[0]) // 2, top + (room[1] - size[1]) // 2
-        self._windowed = (*self.window.position, *size)
+        self._centre_in(area)
+        self.window.visible = True
+        self._windowed = (*self.window.position, *glfw.get_window_size(self.handle))
+
+    def _centre_in(self, area: Box) -> None:
+        """Only now is the size known: X11 and Windows have enlarged the window by the display's scale."""
+        left, top, right, bottom = glfw.get_window_frame_size(self.handle)
+        room = area.width - left - right, area.height - top - bottom
+        width, height = _within(glfw.get_window_size(self.handle), room)
+        glfw.set_window_size(self.handle, width, height)
+        glfw.set_window_pos(
+            self.handle, area.x + left + (room[0] - width) // 2, area.y + top + (room[1] - height) // 2
+        )
+
+    def show_cursor(self, shown: bool) -> None:
+        if shown != self.window.cursor:
+            self.window.cursor = shown
 
     @property
     def pixels(self) -> Size:

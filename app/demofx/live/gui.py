@@ -91,7 +91,7 @@ class Gui:
         imgui.destroy_context()
 
 
-def banner(error: str | None, notice: str | None, left: float) -> None:
+def banner(failures: list[str], notices: list[str], left: float) -> None:
     """Messages along the bottom of the picture, to the right of `left`."""
     size, margin = imgui.get_io().display_size, imgui.get_font_size()
     imgui.set_next_window_pos(ImVec2(left + margin, size.y - margin), pivot=ImVec2(0, 1))
@@ -101,9 +101,9 @@ def banner(error: str | None, notice: str | None, left: float) -> None:
         flags=flags.no_decoration | flags.no_inputs | flags.always_auto_resize | flags.no_focus_on_appearing,
     )
     imgui.push_text_wrap_pos(max(size.x - left - 3 * margin, 10 * margin))
-    if error:
-        imgui.text_colored(ALARM, error)
-    if notice:
+    for failure in failures:
+        imgui.text_colored(ALARM, failure)
+    for notice in notices:
         imgui.text(notice)
     imgui.pop_text_wrap_pos()
     imgui.end()

@@ -1,5 +1,6 @@
 """The mouse in the window, as pointer events for the picture."""
 
+import time
 from collections.abc import Callable
 
 from demofx.scene import Pointer
@@ -17,10 +18,12 @@ class Mouse:
         point: Callable[[Pointer], None],
     ) -> None:
         self._on_panel, self._in_picture, self._point = on_panel, in_picture, point
+        self.used_at = time.perf_counter()
         self._down = False
         self._panel_has_it = False
 
     def move(self, x: float, y: float, *_: object) -> None:
+        self.used_at = time.perf_counter()
         if not self._down:
             self._panel_has_it = self._on_panel((x, y))
         if not self._panel_has_it:

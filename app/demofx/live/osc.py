@@ -12,15 +12,16 @@ from typing import Any
 from pythonosc.osc_message import OscMessage, ParseError
 
 from demofx.effects import BUILT_IN
-from demofx.errors import DemofxError, InputError, located, quoted
+from demofx.errors import DemofxError, InputError, located, log, quoted
 from demofx.live.session import Session
-from demofx.params import BUILT_IN_TEXTURES, Image, Switch, finite
+from demofx.params import BUILT_IN_TEXTURES, Image, Param, Switch, finite
 from demofx.preset import built_in_presets
 from demofx.scene import Pointer
 
 _BUNDLE_HEADER = 16  # "#bundle", a zero and a time tag
 _MOST_WAITING = 1024  # addresses between two frames
 _MOST_POINTERS = 64
+_MOST_LOGGED = 100  # refused addresses
 
 
 def parse_address(text: str) -> tuple[str, int]:
@@ -52,7 +53,9 @@ class OscListener:
 
     def __init__(self, address: str, wake: Callable[[], None]) -> None:
         host, port = parse_address(address)
-        self.status = self._listening = f"OSC on {host}:{port}"
+        self.status = f"OSC on {host}:{port}"
+        self.refusal = ""  # the latest
+        self._logged: set[str] = set()
         self._wake = wake
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
@@ -66,6 +69,7 @@ class OscListener:
         logging.getLogger().addHandler(logging.NullHandler())  # python-osc logs junk to the root logger
         self._lock = threading.Lock()
         self._waiting: dict[str, list[Any]] = {}
+        self._releases: set[str] = set()  # addresses whose waiting message was followed by a 0
         self._pointers: deque[list[Any]] = deque(maxlen=_MOST_POINTERS)
         self._open = True
         self._thread = threading.Thread(target=self._listen, daemon=True)
@@ -77,31 +81,57 @@ class OscListener:
                 datagram = self._socket.recv(65536)
             except OSError:
                 continue
-            for message in messages_in(datagram):
-                with self._lock:
-                    if not self._waiting and not self._pointers:
-                        self._wake()
-                    if message.address == "/pointer":
-                        self._pointers.append(message.params)
-                        continue
-                    self._waiting.pop(message.address, None)
-                    self._waiting[message.address] = message.params
-                    if len(self._waiting) > _MOST_WAITING:
-                        del self._waiting[next(iter(self._waiting))]
+            messages = list(messages_in(datagram))
+            with self._lock:  # a bundle is seen whole
+                for message in messages:
+                    self._hold(message.address, message.params)
+
+    def _hold(self, address: str, values: list[Any]) -> None:
+        if not self._waiting and not self._pointers:
+            self._wake()
+        if address == "/pointer":
+            self._pointers.append(values)
+        elif values == [0] and address in self._waiting:
+            self._releases.add(address)
+        else:
+            self._releases.discard(address)
+            self._waiting.pop(address, None)
+            self._waiting[address] = values
+            if len(self._waiting) > _MOST_WAITING:
+                del self._waiting[oldest := next(iter(self._waiting))]
+                self._releases.discard(oldest)
 
     def deliver(self, session: Session) -> bool:
-        """Carries out what has arrived, and tells whether anything had. Mistakes go to `status` alone."""
+        """Carries out what has arrived, and tells whether anything had.
+
+        A button's release waits for the next frame, or its press would never be seen.
+        """
         with self._lock:
             arrived = [*self._waiting.items(), *(("/pointer", values) for values in self._pointers)]
+            released, self._releases = self._releases, set()
             self._waiting.clear()
             self._pointers.clear()
         for address, values in arrived:
+            if address in released and isinstance(_param_at(session, address), Switch):
+                with self._lock:
+                    self._waiting.setdefault(address, [0])
+            elif address in released and _param_at(session, address):
+                values = [0]
             try:
-                with located(quoted(address)):
+                with located(f"OSC {quoted(address)}"):
                     _carry_out(session, address, values)
+            except InputError as error:
+                self._refuse(address, error)
             except DemofxError as error:
-                self.status = f"{self._listening}; last refused: {error}"
+                log.error(error)
         return bool(arrived)
+
+    def _refuse(self, address: str, error: InputError) -> None:
+        """A controller may send an address that means nothing here on every frame, so each is logged once."""
+        self.refusal = str(error)
+        if address not in self._logged and len(self._logged) < _MOST_LOGGED:
+            self._logged.add(address)
+            log.warning(error)
 
     def close(self) -> None:
         self._open = False
@@ -115,6 +145,10 @@ def _named(kind: str, values: list[Any], known: list[str]) -> str:
     return str(values[0])
 
 
+def _param_at(session: Session, address: str) -> Param | None:
+    return session.renderer.look.params.get(address.removeprefix("/param/"))
+
+
 def _carry_out(session: Session, address: str, values: list[Any]) -> None:
     if address == "/pointer" and len(values) in (2, 3):
         down = len(values) == 3 and Switch("down", False, "").clamp(values[2])
@@ -123,7 +157,7 @@ def _carry_out(session: Session, address: str, values: list[Any]) -> None:
         session.switch(_named("effect", values, list(BUILT_IN)))
     elif address == "/preset":
         session.choose_preset(_named("preset", values, list(built_in_presets(session.scene.effect))))
-    elif param := session.renderer.look.params.get(address.removeprefix("/param/")):
+    elif param := _param_at(session, address):
         if isinstance(param, Image):
             _named("image", values, [*BUILT_IN_TEXTURES, *BUILT_IN])
         session.set({param.name: param.clamp(values[0] if len(values) == 1 else values or True)})

@@ -7,8 +7,7 @@ from imgui_bundle import ImVec2, imgui
 
 from demofx.clock import SECOND
 from demofx.effects import BUILT_IN
-from demofx.errors import InputError
-from demofx.files import absolute, check_output
+from demofx.files import absolute
 from demofx.gl.context import renderer_name
 from demofx.live.controls import control, picker, text_field
 from demofx.live.gui import ACCENT, ALARM
@@ -58,7 +57,6 @@ class Panel:
         self._session = app.session
         self._inspector = Inspector(app.display.ctx)
         self._file_name = "look.toml"
-        self._to_replace: Path | None = None
         self._presets: dict[str, dict[str, Values]] = {}
         self.width = 0.0  # window units
 
@@ -69,6 +67,9 @@ class Panel:
         imgui.set_next_window_size(ImVec2(self.width, size.y))
         flags = imgui.WindowFlags_
         imgui.begin("panel", flags=flags.no_title_bar | flags.no_resize | flags.no_move)
+        refusal = self._app.osc.refusal if self._app.osc else ""
+        footer = imgui.calc_text_size(refusal, wrap_width=imgui.get_content_region_avail().x).y
+        imgui.begin_child("controls", ImVec2(0, -footer - imgui.get_style().item_spacing.y if refusal else 0))
         self._status()
         self._pickers()
         self._transport()
@@ -81,6 +82,9 @@ class Panel:
             for key in self._app.keys.values():
                 _label(key.name, lit=True)
                 imgui.text(key.meaning)
+        imgui.end_child()
+        if refusal:  # at the foot, so that it never moves a control
+            imgui.text_wrapped(refusal)
         imgui.end()
 
     def _status(self) -> None:
@@ -148,20 +152,14 @@ class Panel:
         imgui.set_next_item_width(0.62 * imgui.get_content_region_avail().x)
         edited, self._file_name = imgui.input_text("##file", self._file_name)
         if edited:
-            self._to_replace = None
+            self._session.asked_to_replace = None
         imgui.same_line()
-        if _buttons("Replace it?###save" if self._to_replace else "Save preset###save"):
+        if _buttons("Replace it?###save" if self._session.asked_to_replace else "Save preset###save"):
             self._app.attempt(self._save)
 
     def _save(self) -> None:
         name = self._file_name.strip()
-        path = absolute(name if name.lower().endswith(".toml") else f"{name}.toml")
-        check_output(path, force=True)
-        if path.exists() and path not in (self._to_replace, self._session.scene.file):
-            self._to_replace = path
-            raise InputError(f"{path.name} exists; press again to replace it, or change the name")
-        self._session.save(path)
-        self._to_replace = None
+        self._session.save(absolute(name if name.lower().endswith(".toml") else f"{name}.toml"))
 
     def _parameters(self) -> None:
         session = self._session

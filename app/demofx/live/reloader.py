@@ -1,12 +1,12 @@
 """Keeps a session in step with its files."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from demofx.errors import DemofxError
+from demofx.errors import DemofxError, log
 from demofx.gl.source import ShaderError
+from demofx.live.messages import LASTING
 from demofx.live.session import Session
 from demofx.live.watcher import Watcher
 from demofx.preset import read_preset
@@ -33,30 +33,26 @@ class Reloader:
             if file and file.suffix.lower() == ".toml":
                 with suppress(DemofxError):
                     self._preset = read_preset(file)
-        self._watcher.follow(self._files)
+        # What mends an error may be a new file, such as an include that was missing.
+        files = self._files_in_use | self._unloaded
+        self._watcher.follow(files | {file.parent for file in files if self.error})
 
     @property
-    def _files(self) -> frozenset[Path]:
+    def _files_in_use(self) -> frozenset[Path]:
         preset = self._preset and self._preset.file
-        return self._session.renderer.files | self._unloaded | ({preset} if preset else set())
+        return self._session.renderer.files | ({preset} if preset else set())
 
     def update(self) -> bool:
         """Tells whether anything was reloaded, or tried."""
-        session, saved = self._session, self._watcher.saved()
+        session, changed = self._session, self._watcher.saved()
         followed = session.renderer, session.scene, len(session.renderer.buffers)
         if followed != self._followed:
             self._followed = followed
             self._follow()
-        # What mends an error may be a new file, such as an include that was missing.
-        changed = (
-            saved - {session.recorder and session.recorder.path}
-            if self.error
-            else saved and saved & self._files
-        )
+            changed |= self._unloaded - self._files_in_use  # the scene has let go of a broken file
         if not changed:
             return False
-        self._unloaded |= changed
-        self._followed = None
+        self._unloaded |= changed & self._files_in_use
         try:
             session.reload(self._unloaded)
             if self._preset and self._preset.file and self._preset.file in self._unloaded:
@@ -65,11 +61,12 @@ class Reloader:
                 self._preset = edited
         except DemofxError as error:
             if str(error) != self.error:
-                print(f"demofx: {error}", file=sys.stderr, flush=True)
+                log.error(error, extra=LASTING)
             self.error = str(error)
             self._unloaded |= {error.file} if isinstance(error, ShaderError) else set()
         else:
             self.error, self._unloaded = None, frozenset()
+        self._follow()
         return True
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 from collections import deque
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -17,7 +17,8 @@ from demofx.effects import BUILT_IN, find_look
 from demofx.effects.base import Look
 from demofx.effects.user import is_shader
 from demofx.effects.user.shader import START_DATE
-from demofx.errors import InputError
+from demofx.errors import DemofxError, InputError, log
+from demofx.files import Version, check_output, version_of
 from demofx.loading import SCENE_READERS, find_preset, load_scene, values_that_fit
 from demofx.params import Image, Values, parse_values
 from demofx.preset import write_preset
@@ -44,7 +45,7 @@ def command_line(scene: Scene, look: Look) -> str:
 
 
 class Session:
-    """`say` takes news for the user. A method that raises has changed nothing."""
+    """A method that raises has changed nothing."""
 
     def __init__(
         self,
@@ -53,14 +54,15 @@ class Session:
         size: Size,
         scale: float,
         alpha: bool,
-        say: Callable[[str], None],
     ) -> None:
-        self._ctx, self._alpha, self._say = ctx, alpha, say
+        self._ctx, self._alpha = ctx, alpha
         self.paused = False
         self.recorder: TakeWriter | None = None
         self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
         self._visited: dict[tuple[str, bool], Scene] = {}
         self._unsaved: dict[tuple[str, bool], Look] = {}  # the looks that have tweaks
+        self._written: dict[tuple[str, bool], Version] = {}  # the preset that each look last saved
+        self.asked_to_replace: Version | None = None
         self.renderer = self._renderer_for(scene, size, scale)
         self.scene = scene  # as opened, with the user's changes since
 
@@ -89,17 +91,34 @@ class Session:
         renderer = self._renderer_for(scene, self.renderer.size, self.renderer.scale)
         old, self.renderer = self.renderer, renderer
         self._visited[self._key], self.scene = self.scene, scene
+        self.asked_to_replace = None
         self._end_take(old.time)
         old.close()
+
+    def _resume(self, scene: Scene) -> None:
+        """Starts a scene that ran before. An image that has gone since must not lock the user out of it."""
+        try:
+            self._start(scene)
+        except InputError as error:
+            params = find_look(scene.effect, scene.classic).params
+            images = {
+                name: value for name, value in scene.params.items() if isinstance(params.get(name), Image)
+            }
+            others = {name: value for name, value in scene.params.items() if name not in images}
+            self._start(replace(scene, params=others, events=()))
+            for name, value in images.items():
+                with suppress(InputError):
+                    self.set({name: value})
+            log.error(f"{error}; going on without it")
 
     def _note_tweak(self) -> None:
         self._unsaved[self._key] = self.renderer.look
 
     def restart(self) -> None:
-        self._start(self.scene)
+        self._resume(self.scene)
 
     def reseed(self, seed: object) -> None:
-        self._start(replace(self.scene, seed=parse_seed(seed)))
+        self._resume(replace(self.scene, seed=parse_seed(seed)))
         self._note_tweak()
 
     def switch(self, effect: str, classic: bool | None = None) -> None:
@@ -107,7 +126,7 @@ class Session:
         if classic is None:
             classic = self.scene.classic and effect in BUILT_IN and bool(BUILT_IN[effect].classic)
         if (effect, classic) != self._key:
-            self._start(self._visited.get((effect, classic), Scene(effect, classic, self.scene.seed)))
+            self._resume(self._visited.get((effect, classic), Scene(effect, classic, self.scene.seed)))
 
     @property
     def effects(self) -> list[str]:
@@ -118,12 +137,13 @@ class Session:
         key = scene.effect, scene.classic
         replaced = self.scene if key == self._key else self._visited.get(key)
         self._start(scene)
+        self._written.pop(key, None)
         self._let_go(replaced)
 
     def _let_go(self, scene: Scene | None) -> None:
         """Tweaks that are being replaced are printed, so that none is ever lost."""
         if scene and (look := self._unsaved.pop((scene.effect, scene.classic), None)):
-            print(f"Unsaved tweaks. To bring them back:\n{command_line(scene, look)}", flush=True)
+            log.info(f"Unsaved tweaks. To bring them back:\n{command_line(scene, look)}")
 
     def set(self, given: Values) -> None:
         values = parse_values(self.renderer.look.params, given)
@@ -141,6 +161,8 @@ class Session:
         self.set({name: value for name, value in wanted.items() if value != self.renderer.values[name]})
         if was_unsaved:
             self._let_go(before)
+        self._written.pop(self._key, None)
+        self.asked_to_replace = None
         self._unsaved.pop(self._key, None)
 
     def choose_preset(self, name: str) -> None:
@@ -178,11 +200,24 @@ class Session:
         self.scene = replace(self.scene, params=values_that_fit(self.renderer.look, self.scene.params))
 
     def save(self, path: Path) -> None:
+        """Asks first, by raising, unless the file holds just what this scene last wrote there."""
+        check_output(path, force=True)
+        if path.exists() and (found := version_of(path)) not in (
+            self._written.get(self._key),
+            self.asked_to_replace,
+        ):
+            self.asked_to_replace = found
+            raise InputError(f"{path.name} exists; press again to replace it, or change the name")
         size = self.scene.size if path == self.scene.file else None  # the open preset keeps its own
         write_preset(path, replace(self.snapshot, size=size), self.renderer.look)
         self.scene = replace(self.scene, file=path)
         self._unsaved.pop(self._key, None)
-        self._say(f"Saved {path}")
+        self._written[self._key], self.asked_to_replace = version_of(path), None
+        self._visited = {
+            key: replace(scene, file=None) if scene.file == path else scene
+            for key, scene in self._visited.items()
+        }
+        log.info(f"Saved {path}")
 
     def point(self, pointer: Pointer) -> None:
         if self.paused:
@@ -214,23 +249,27 @@ class Session:
         self.advance(self.renderer.look.tick / SECOND)
 
     def _record(self, event: Event) -> None:
-        recorder, self.recorder = self.recorder, None  # a full disk ends the take, not the show
-        if recorder:
-            recorder.write(event, self.renderer.look)
-        self.recorder = recorder
+        if recorder := self.recorder:
+            try:
+                recorder.write(event, self.renderer.look)
+            except DemofxError as error:  # a full disk ends the take, not the show
+                self.recorder = None
+                recorder.close()
+                log.error(f"Recording stopped: {error}")
 
-    def start_take(self, path: Path) -> None:
-        self._start(replace(self.snapshot, file=self.scene.file))
-        self.recorder = TakeWriter(path, replace(self.snapshot, size=self.renderer.size), self.renderer.look)
+    def start_take(self, path: Path, force: bool = False) -> None:
+        self._resume(replace(self.snapshot, file=self.scene.file))
+        scene = replace(self.snapshot, size=self.renderer.size)
+        self.recorder = TakeWriter(path, scene, self.renderer.look, force)
 
     def end_take(self) -> None:
         self._end_take(self.renderer.time)
 
     def _end_take(self, time: int) -> None:
+        self._record(Event(time))
         if recorder := self.recorder:
-            self._record(Event(time))
             self.recorder = None
-            self._say(f"Recorded {time / SECOND:.1f} s in {recorder.path}")
+            log.info(f"Recorded {time / SECOND:.1f} s in {recorder.close()}")
 
     def close(self) -> None:
         for scene in (self._visited | {self._key: self.scene}).values():

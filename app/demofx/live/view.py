@@ -1,12 +1,12 @@
 """The picture in the window: where it lies, and at what scale it is drawn."""
 
-import sys
 import time
 from collections.abc import Callable
 
-from demofx.errors import DemofxError
+from demofx.errors import DemofxError, log
 from demofx.live.display import Display
 from demofx.live.governor import Governor
+from demofx.live.messages import LASTING
 from demofx.live.mouse import Place
 from demofx.live.session import Session
 from demofx.renderer import SCALE
@@ -72,7 +72,7 @@ class View:
             self.error = None
         except DemofxError as error:  # such as a slider that asks for too large a buffer
             if str(error) != self.error:
-                print(f"demofx: {error}", file=sys.stderr, flush=True)
+                log.error(error, extra=LASTING)
             self.error = str(error)
         ctx.finish()
         self._observe(time.perf_counter() - began, elapsed)

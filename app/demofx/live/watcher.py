@@ -5,47 +5,52 @@ from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
 
-import watchfiles
+_PERIOD = 0.05  # seconds
+
+Stamp = tuple[int, int, int] | None
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 class Watcher:
-    """Watches folders, not files, since editors often save by renaming a new file over the old."""
+    """Polls by name. The system's own notifications end when a folder is deleted, as a git checkout does."""
 
     def __init__(self, wake: Callable[[], None]) -> None:
         self._wake = wake
-        self._folders: set[Path] = set()
+        self._stamps: dict[Path, Stamp] = {}
+        self._lock = threading.Lock()
         self._saved: SimpleQueue[Path] = SimpleQueue()
         self._stop = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
 
-    def follow(self, files: frozenset[Path]) -> None:
-        folders = {file.parent for file in files}
-        if not folders <= self._folders:
-            self.close()
-            self._folders |= folders
-            self._stop = threading.Event()
-            present = [folder for folder in self._folders if folder.is_dir()]
-            self._thread = threading.Thread(target=self._watch, args=(present, self._stop), daemon=True)
-            self._thread.start()
+    def follow(self, paths: frozenset[Path]) -> None:
+        """These, and no others. A folder counts as saved when a file comes or goes."""
+        with self._lock:
+            self._stamps = {
+                path: self._stamps[path] if path in self._stamps else _stamp(path) for path in paths
+            }
 
-    def _watch(self, folders: list[Path], stop: threading.Event) -> None:
-        for changes in watchfiles.watch(
-            *folders,
-            watch_filter=None,
-            debounce=150,
-            step=40,
-            stop_event=stop,
-            recursive=False,
-            ignore_permission_denied=True,
-        ):
-            for _, name in changes:
-                self._saved.put(Path(name))
-            self._wake()
+    def _watch(self) -> None:
+        settling: set[Path] = set()
+        while not self._stop.wait(_PERIOD):
+            with self._lock:
+                before, self._stamps = self._stamps, {path: _stamp(path) for path in self._stamps}
+                changed = {path for path, stamp in self._stamps.items() if stamp != before[path]}
+            for path in settling - changed:  # quiet for a whole period, so no longer half written
+                self._saved.put(path)
+                self._wake()
+            settling = changed
 
     def saved(self) -> frozenset[Path]:
         return frozenset(self._saved.get() for _ in range(self._saved.qsize()))
 
     def close(self) -> None:
         self._stop.set()
-        if self._thread:
-            self._thread.join()
+        self._thread.join()

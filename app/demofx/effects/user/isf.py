@@ -62,7 +62,7 @@ def _param(name: str, kind: str, entry: Table, is_first_image: bool) -> Param:
         return Switch(name, is_on(entry.get("DEFAULT")), label)
     if kind == "color":
         colour = Colour(name, None, label, channels=4)
-        return replace(colour, default=colour.clamp(_numbers(entry.get("DEFAULT", [0, 0, 0, 1]), 4)))
+        return replace(colour, default=colour.clip(_numbers(entry.get("DEFAULT", [0, 0, 0, 1]), 4)))
     if kind == "point2d":
         default, low, high = (
             _numbers(entry[key], 2) if key in entry else None for key in ("DEFAULT", "MIN", "MAX")

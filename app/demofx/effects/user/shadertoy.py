@@ -72,7 +72,7 @@ def _slider(name: str, glsl_type: str, note: str) -> Param:
     default = (numbers or [0.0]) * (1 if len(numbers) == count else count)
     if count > 2 and not ends and re.search("colou?r|tint", name, re.IGNORECASE):
         colour = Colour(name, None, help, channels=count)
-        return replace(colour, default=colour.clamp(default))
+        return replace(colour, default=colour.clip(default))
     return vector_param(name, help, default, ends[:1] * count, ends[1:] * count)
 
 

@@ -1,0 +1,45 @@
+"""What has been logged lately, to be shown over the picture."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+LASTING = {"lasting": True}  # for a log call: its caller shows the message itself, for as long as it holds
+
+_NOTICE_SECONDS, _FAILURE_SECONDS = 4, 12
+_MOST_OF_A_KIND = 3
+
+
+class Message(NamedTuple):
+    text: str
+    is_failure: bool
+    ends: float
+
+
+class Messages(logging.Handler):
+    """Takes records from any thread. News never pushes a failure off the screen."""
+
+    def __init__(self, wake: Callable[[], None]) -> None:
+        super().__init__()
+        self._wake = wake
+        self._recent: list[Message] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not hasattr(record, "lasting"):
+            self.add(record.getMessage(), record.levelno >= logging.ERROR)
+
+    def add(self, text: str, is_failure: bool = False) -> None:
+        ends = time.perf_counter() + (_FAILURE_SECONDS if is_failure else _NOTICE_SECONDS)
+        recent = [*(one for one in self.current if one.text != text), Message(text, is_failure, ends)]
+        self._recent = [
+            one
+            for kind in (True, False)
+            for one in [one for one in recent if one.is_failure == kind][-_MOST_OF_A_KIND:]
+        ]
+        self._wake()
+
+    @property
+    def current(self) -> list[Message]:
+        now = time.perf_counter()
+        return [one for one in self._recent if one.ends > now]
