@@ -1,6 +1,5 @@
 """Video and other effects as images."""
 
-import subprocess
 from fractions import Fraction
 
 import numpy as np
@@ -8,7 +7,8 @@ import pytest
 from PIL import Image
 
 from demofx import InputError, render
-from helpers import QUADRANTS, corners, difference, isf, load, require
+from helpers import difference, isf, load
+from media_files import counting, encode, frame_number
 
 PASS_THROUGH = isf(
     "void main() { gl_FragColor = IMG_THIS_PIXEL(picture); }", INPUTS=[{"NAME": "picture", "TYPE": "image"}]
@@ -18,25 +18,6 @@ PASS_THROUGH = isf(
 @pytest.fixture
 def through(write):
     return write("through.fs", PASS_THROUGH)
-
-
-def encode(path, frames, rate, *options):
-    require("ffmpeg")
-    height, width = frames.shape[1:3]
-    source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width}x{height}", "-r", str(rate), "-i", "-"]
-    subprocess.run(["ffmpeg", "-v", "error", *source, *options, path], input=frames.tobytes(), check=True)
-    return path
-
-
-def counting(count):
-    """Frame k is grey 10 + 8k."""
-    return np.broadcast_to(
-        np.arange(10, 10 + 8 * count, 8, dtype=np.uint8)[:, None, None, None], (count, 32, 32, 3)
-    )
-
-
-def frame_number(pixels):
-    return round((int(pixels[4, 4, 1]) - 10) / 8)
 
 
 @pytest.mark.parametrize(
@@ -50,34 +31,6 @@ def test_a_videos_frames_appear_at_their_own_times_and_loop(ctx, tmp_path, throu
     )
     shown = [frame_number(load(tmp_path / f"{k}.png")) for k in range(78)]
     assert shown == [int(Fraction(k, 60) * rate) % 12 for k in range(78)]
-
-
-def test_a_long_step_seeks(still, tmp_path, through):
-    video = encode(tmp_path / "a.mp4", counting(30), 2, "-g", "4", "-crf", "4")
-    assert frame_number(still(through, 15 * 1000 + 11.6, size=(8, 8), params={"picture": video})) == 23
-
-
-def test_rotation_and_colour_are_honoured(still, tmp_path, through):
-    tags = ["-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709", "-pix_fmt", "yuv420p"]
-    plain = encode(tmp_path / "plain.mp4", QUADRANTS[None], 1, *tags)
-    turned = tmp_path / "turned.mp4"
-    # A quarter turn clockwise in the track header's matrix, as a phone writes it.
-    upright, quarter = (
-        np.array(matrix, ">i4").tobytes() for matrix in ([65536, 0, 0, 0, 65536], [0, 65536, 0, -65536, 0])
-    )
-    before, found, after = plain.read_bytes().rpartition(upright)
-    assert found
-    turned.write_bytes(before + quarter + after)
-    shown = still(through, size=(64, 64), params={"picture": turned})
-    assert np.abs(corners(shown) - corners(np.rot90(QUADRANTS, -1))).max() <= 4
-
-
-def test_a_playlist_is_not_followed(still, tmp_path, write, through):
-    encode(tmp_path / "a.mp4", counting(2), 1)
-    with pytest.raises(InputError, match="not an image, a video or a shader"):
-        still(
-            through, size=(8, 8), params={"picture": write("list.txt", "ffconcat version 1.0\nfile a.mp4\n")}
-        )
 
 
 def test_an_inner_effect_gets_the_clock_and_the_pointer(fx, write, through):
@@ -130,20 +83,26 @@ def test_a_takes_missing_image_is_refused_before_the_first_frame(fx, write):
         )
 
 
-@pytest.mark.parametrize("name", ["a.webp", "a.png"])
-def test_animated_images_play(still, tmp_path, through, name):
-    first, *rest = map(Image.fromarray, counting(5))
-    first.save(path := tmp_path / name, append_images=rest, duration=[100, 300, 100, 100, 400], lossless=True)
-    shown = [
-        frame_number(still(through, time, size=(8, 8), params={"picture": path}))
-        for time in (0, 0.39, 0.4, 0.99, 1.1)
-    ]
-    assert shown == [0, 1, 2, 4, 1]
-
-
 @pytest.mark.parametrize("name", ["a.webm", "a.mov"])
 def test_a_transparent_export_keeps_its_alpha_as_a_texture(ctx, still, tmp_path, through, name):
     options = {"size": (96, 54), "params": {"background": "black"}}
     render("trails", tmp_path / name, duration=1, fps=10, alpha=True, ctx=ctx, **options)
     shown = still(through, 1.9, size=(96, 54), params={"picture": tmp_path / name})
     assert difference(shown, still("trails", 0.9, **options)) < 3
+
+
+def test_exported_frames_play_as_a_texture_and_are_reloaded(ctx, fx, tmp_path, through):
+    pattern = tmp_path / "frames/%05d.png"
+    render("marble", pattern, size=(16, 16), duration=0.1, ctx=ctx)
+    player = fx(through, size=(16, 16), params={"picture": pattern})
+    player.advance(0.05)
+    frame = tmp_path / "frames/00003.png"
+    assert np.array_equal(player.read(), load(frame))
+    Image.new("RGB", (16, 16), "white").save(frame)
+    player.reload(player.files & {frame})
+    assert player.read().min() == 255
+
+
+def test_a_video_whose_pixels_spell_a_shader_is_a_video(still, write, through):
+    video = write("a.y4m", "YUV4MPEG2 W16 H1 F1:1 Cmono\nFRAME\n/*{ mainImage }*")
+    assert still(through, size=(16, 1), params={"picture": video}).shape == (1, 16, 4)

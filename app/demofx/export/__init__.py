@@ -23,11 +23,11 @@ from demofx.export.timeline import (
     parse_time,
 )
 from demofx.files import StrPath, absolute, check_output
-from demofx.images import Pixels
 from demofx.loading import load_scene
 from demofx.renderer import Renderer
 from demofx.scene import Scene
 from demofx.sizes import Size
+from demofx.sources.clip import Pixels
 
 STILL_TIME = 4
 FPS = 60

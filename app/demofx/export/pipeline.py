@@ -10,8 +10,8 @@ import moderngl
 import numpy as np
 
 from demofx.gl.targets import Frame
-from demofx.images import Pixels
 from demofx.sizes import Size
+from demofx.sources.clip import Pixels
 
 _QUEUED = 3  # frames waiting for the encoder
 

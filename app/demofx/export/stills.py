@@ -9,8 +9,8 @@ import PIL.Image
 from demofx.errors import InputError
 from demofx.export.formats import no_alpha
 from demofx.files import check_output, drafting
-from demofx.images import Pixels
 from demofx.sizes import Size
+from demofx.sources.clip import Pixels
 
 _JPEG = {"quality": 95, "subsampling": 0}
 STILL_FORMATS: dict[str, dict[str, int]] = {

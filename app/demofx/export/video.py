@@ -20,8 +20,8 @@ from demofx.errors import DemofxError, InputError
 from demofx.export.formats import VideoFormat
 from demofx.export.pipeline import see_through
 from demofx.files import drafting, unused
-from demofx.images import Pixels
 from demofx.sizes import Size
+from demofx.sources.clip import Pixels
 
 _BT709_MATRIX = 1  # AVCOL_SPC_BT709
 

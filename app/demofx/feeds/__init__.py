@@ -9,12 +9,11 @@ import moderngl
 import numpy as np
 import PIL.Image
 
-from demofx import images, limits
+from demofx import limits
 from demofx.effects import BUILT_IN
 from demofx.effects.user import is_shader
 from demofx.errors import InputError, located, unknown
-from demofx.feeds.animation import AnimationFeed
-from demofx.feeds.feed import Feed
+from demofx.feeds.feed import ClipFeed, Feed
 from demofx.feeds.nested import NestedFeed
 from demofx.files import is_name
 from demofx.loading import SCENE_READERS
@@ -41,11 +40,6 @@ class Feeds:
         self._sources: Values = {}
         self.open: dict[str, Feed] = {}
 
-    def _still(self, param: Image, image: PIL.Image.Image, file: Path | None) -> Feed:
-        feed = Feed(self._ctx, param, file)
-        feed.show_image(image)
-        return feed
-
     def _nested(self, param: Image, effect: str, time: int) -> Feed:
         chain = " -> ".join(Path(name).name for name in (*self._within, effect))
         if effect in self._within:
@@ -55,29 +49,19 @@ class Feeds:
         return NestedFeed(param, self._nest(effect, self._within), time)
 
     def _open(self, param: Image, source: object, time: int) -> Feed:
-        if isinstance(source, np.ndarray):
-            source = images.from_array(source)
-        if isinstance(source, PIL.Image.Image):
-            return self._still(param, source, None)
+        if isinstance(source, np.ndarray | PIL.Image.Image):
+            return ClipFeed(self._ctx, param, source)
         name = str(source)
         if name == OWN_FRAME and param.may_be_own_frame:  # the effect puts its own buffer in its place
-            return self._still(param, PIL.Image.new("RGB", (1, 1)), None)
+            return ClipFeed(self._ctx, param, PIL.Image.new("RGB", (1, 1)))
         if name in BUILT_IN or Path(name).suffix.lower() in SCENE_READERS:
             return self._nested(param, name, time)
         if is_name(name) and name not in BUILT_IN_TEXTURES:
             raise unknown("built-in image", name, [*BUILT_IN_TEXTURES, *BUILT_IN])
         file = BUILT_IN_TEXTURES.get(name, Path(name))
-        if image := images.open_still(file):
-            return (
-                AnimationFeed(self._ctx, param, file)
-                if image.info["animated"]
-                else self._still(param, image, file)
-            )
         if is_shader(file):
             return self._nested(param, name, time)
-        from demofx.feeds.video import VideoFeed  # PyAV loads only when there is a video
-
-        return VideoFeed(self._ctx, param, file)
+        return ClipFeed(self._ctx, param, file)
 
     def _started(self, param: Image, source: object, time: int) -> Feed:
         """With its first picture in place."""
@@ -129,7 +113,7 @@ class Feeds:
 
     def reload(self, changed: frozenset[Path], time: int) -> None:
         for name, feed in self.open.items():
-            if feed.file in changed:
+            if feed.file in changed or (isinstance(feed, ClipFeed) and feed.files & changed):
                 self.open[name] = self._started(feed.param, self._sources[name], time)
                 feed.release()
             elif isinstance(feed, NestedFeed):

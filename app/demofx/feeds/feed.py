@@ -1,21 +1,24 @@
 """What stands behind an image parameter."""
 
 from pathlib import Path
+from typing import Any
 
 import moderngl
 import numpy as np
 import PIL.Image
+from numpy.typing import NDArray
 
 from demofx.gl.context import longest_side
 from demofx.gl.targets import upload
-from demofx.images import Pixels, rgba
 from demofx.params import Image
 from demofx.scene import Pointer
 from demofx.sizes import Size
+from demofx.sources.clip import Pixels
+from demofx.sources.media import open_clip
 
 
 class Feed:
-    """A still picture, and the base of those that move."""
+    """A texture, and what keeps it up to date."""
 
     moving = False
     feedback = False
@@ -26,9 +29,6 @@ class Feed:
         self.param = param
         self.file = file
         self.version: object = None
-
-    def show_image(self, image: PIL.Image.Image) -> None:
-        self.show(rgba(image, side=self.param.side, longest_side=longest_side(self.ctx)))
 
     def show(self, pixels: Pixels) -> None:
         """Uploads RGBA rows, top first."""
@@ -64,3 +64,28 @@ class Feed:
 
     def release(self) -> None:
         self.release_texture()
+
+
+class ClipFeed(Feed):
+    """An image or a video."""
+
+    def __init__(
+        self, ctx: moderngl.Context, param: Image, source: Path | PIL.Image.Image | NDArray[Any]
+    ) -> None:
+        super().__init__(ctx, param, None)
+        self._clip = open_clip(source, longest_side=longest_side(ctx), side=param.side)
+        self.moving = self._clip.moving
+        self._shown: Pixels | None = None
+
+    def seek(self, time: int) -> None:
+        if (pixels := self._clip.frame_at(time)) is not self._shown:
+            self.show(pixels)
+            self._shown = pixels
+
+    @property
+    def files(self) -> frozenset[Path]:
+        return self._clip.files
+
+    def release(self) -> None:
+        super().release()
+        self._clip.close()

@@ -15,7 +15,6 @@ from demofx.effects import BUILT_IN, find_look
 from demofx.errors import DemofxError, InputError, located
 from demofx.export.stills import save_still
 from demofx.files import absolute, check_output, unused
-from demofx.images import Pixels
 from demofx.live.display import Display
 from demofx.live.gui import Gui, banner
 from demofx.live.mouse import Mouse, Place
@@ -26,6 +25,7 @@ from demofx.live.session import Session
 from demofx.live.view import View
 from demofx.renderer import SCALE
 from demofx.scene import Scene
+from demofx.sources.clip import Pixels
 
 Arguments = ParamSpec("Arguments")
 

@@ -1,5 +1,6 @@
 """Users' ISF and Shadertoy files, as effects like any other."""
 
+import os
 import re
 from pathlib import Path
 
@@ -12,12 +13,17 @@ from demofx.errors import InputError
 from demofx.files import file_size
 from demofx.gl.source import load_source, read_shader
 
+# Y4M, Netpbm and XPM may hold no zero byte, and their pixels can spell anything.
+_MEDIA_WITHOUT_NULS = re.compile(r"YUV4MPEG2 |P[1-7fF]\s|/\* XPM \*/")
+
 
 def is_shader(path: Path) -> bool:
-    if file_size(path) > limits.SHADER_BYTES:
+    if not os.path.lexists(path) or file_size(path) > limits.SHADER_BYTES:
         return False
     text = read_shader(path)
-    return "\0" not in text and bool(HEADER.search(text) or "mainImage" in text)
+    if "\0" in text or _MEDIA_WITHOUT_NULS.match(text):
+        return False
+    return bool(HEADER.search(text) or "mainImage" in text)
 
 
 def read_look(path: Path) -> Look:

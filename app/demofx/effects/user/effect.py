@@ -1,6 +1,6 @@
 """Runs a user's shader."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import moderngl
 import numpy as np
 
-from demofx import images, limits
+from demofx import limits
 from demofx.clock import SECOND
 from demofx.effects.base import HD_STEP, HD_TICK, Effect, Look, Stage
 from demofx.effects.user.dialect import safe_name
@@ -22,6 +22,8 @@ from demofx.gl.source import load_source
 from demofx.gl.targets import Frame, PingPong
 from demofx.params import OWN_FRAME, Image, Trigger, Values
 from demofx.sizes import Size, check_size
+from demofx.sources.clip import Pixels
+from demofx.sources.media import open_clip
 
 _OWN_FRAME_STEP = Step("previous frame", persistent=True, floating=True)
 
@@ -76,11 +78,9 @@ class ShaderEffect(Effect):
         self._tables = {name: self.gpu.table(f"image {name}", table) for name, table in tables.items()}
         self.feedback = any(step.persistent for step in steps)
 
-    def _imported(self, shader: UserShader, file: Path) -> images.Pixels:
-        with located(shader.path):
-            if not (image := images.open_still(file)):
-                raise InputError(f"{file} is not an image")
-            return images.rgba(image, side=None, longest_side=longest_side(self.gpu.ctx))[::-1]
+    def _imported(self, shader: UserShader, file: Path) -> Pixels:
+        with located(shader.path), closing(open_clip(file, longest_side=longest_side(self.gpu.ctx))) as clip:
+            return clip.frame_at(0)[::-1]
 
     def _compile(self, shader: UserShader, index: int, entry: str) -> Pass:
         version = load_source("user/version.glsl")

@@ -1,0 +1,25 @@
+"""What every image and video is to the rest of demofx."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]  # (height, width, 4): sRGB, straight alpha, top row first
+
+
+class Clip:
+    """A still picture, and the base of those that move. `files` are the ones to watch for reload."""
+
+    moving = False
+
+    def __init__(self, pixels: Pixels, files: frozenset[Path] = frozenset()) -> None:
+        self._pixels = pixels
+        self.files = files
+
+    def frame_at(self, time: int) -> Pixels:
+        """The picture at a time in flicks, looping. It is the same object for as long as it is shown."""
+        return self._pixels
+
+    def close(self) -> None:
+        """Lets go of the file."""

@@ -1,0 +1,148 @@
+"""A video file's frames by number, with two in memory."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from itertools import chain, dropwhile
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import av
+
+from demofx.errors import InputError
+from demofx.sources.images import check_pixel_count
+from demofx.sources.timetable import Timetable
+
+# Only real video files: FFmpeg would also follow playlists, to other files and to the network.
+_FORMATS = "mov,matroska,avi,mpegts,mpeg,ogg,flv,mxf,asf,nut,yuv4mpegpipe,ivf,dv,h264,hevc,mpegvideo"
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the alpha
+_HEVC_ALPHA_MESSAGE = b"\x4e\x01\xa5"  # a prefix SEI of type 165, alpha_channel_info (ITU-T H.265)
+_SEEK_PAST = 30  # frames; a shorter way to a key frame is decoded
+
+
+class _Numbered(NamedTuple):
+    number: int
+    frame: av.VideoFrame
+
+
+class Decoder:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._damaged = False
+        self._open()
+        with ExitStack() as undo:
+            undo.callback(self.close)
+            self.timetable = Timetable(self.stream, self._packets())
+            self._delay = 0
+            self._restart()
+            undo.pop_all()
+
+    def _open(self) -> None:
+        try:
+            container = av.open(
+                f"file:{self._file}", options={"format_whitelist": _FORMATS}, metadata_errors="replace"
+            )
+        except av.FFmpegError:
+            raise InputError(f"{self._file} is not an image, a video or a shader that can be read") from None
+        with ExitStack() as undo:
+            undo.callback(container.close)
+            stream = container.streams.best("video")
+            if not isinstance(stream, av.VideoStream):
+                raise InputError(f"{self._file} has no pictures in it")
+            if not stream.codec_context:
+                raise InputError(f"{self._file} is in a video codec that cannot be decoded")
+            check_pixel_count((stream.width, stream.height))
+            undo.pop_all()
+        self._container, self.stream, self._codec = container, stream, stream.codec_context
+        tags = {name.lower(): value for name, value in stream.metadata.items()}
+        self.claims_alpha = tags.get("alpha_mode") == "1" or (
+            self._codec.name == "hevc" and _HEVC_ALPHA_MESSAGE in (self._codec.extradata or b"")
+        )
+        if self.claims_alpha and self._codec.name in _ALPHA_DECODERS:
+            self._codec = cast(
+                av.VideoCodecContext, av.Codec(_ALPHA_DECODERS[self._codec.name], "r").create()
+            )
+        self._codec.thread_type = "AUTO"
+
+    def _note_damage(self) -> None:
+        if not self._damaged:
+            logging.getLogger("demofx").warning("%s is damaged; playing what can be read", self._file)
+        self._damaged = True
+
+    def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
+        try:
+            yield from (packet for packet in self._container.demux(self.stream) if packet.size)
+        except av.FFmpegError:
+            self._note_damage()
+
+    def _decoded(self, packets: Iterator["av.Packet[av.VideoStream]"]) -> Iterator[av.VideoFrame]:
+        for packet in chain(packets, [None]):  # None drains the decoder
+            if packet is not None and self.timetable.in_decoding_order:
+                packet.dts = self.timetable.stamp_of(packet)
+            try:
+                frames = self._codec.decode(packet)
+            except av.FFmpegError:
+                self._note_damage()
+                continue
+            for frame in frames:
+                if frame.is_corrupt:
+                    self._note_damage()
+                yield frame
+
+    def _numbered(self, frames: Iterator[av.VideoFrame], from_start: bool) -> Iterator[_Numbered]:
+        """Where stamps are in decoding order, a frame is known by the packet that pushed it out of the
+        decoder, which is a fixed number of packets later than its place.
+        """
+        table = self.timetable
+        number = -1
+        for frame in frames:
+            stamp = frame.dts if table.in_decoding_order else frame.pts
+            if number < 0 and from_start:
+                number = 0
+                self._delay = table.number_of(stamp) if table.in_decoding_order and stamp is not None else 0
+            elif stamp is not None:
+                number = max(table.number_of(stamp) - self._delay, number + 1)
+            elif number < 0:
+                return  # there is no telling where a seek landed
+            else:
+                number += 1
+            yield _Numbered(number, frame)
+
+    def _begin(self, frames: Iterator[_Numbered], latest: int) -> bool:
+        """Takes up `frames` if they begin by frame `latest`."""
+        first = next(frames, None)
+        if first is None or first.number > latest:
+            return False
+        self._frames, self._current, self._next = frames, first, next(frames, None)
+        return True
+
+    def _restart(self) -> None:
+        """Opens the file again, since not every format can seek to its very first frame."""
+        self.close()
+        self._open()
+        frames = self._numbered(self._decoded(self._packets()), from_start=True)
+        if not (self.timetable.stamps and self._begin(frames, 0)):
+            raise InputError(f"{self._file} has no pictures in it that can be decoded")
+
+    def _seek(self, number: int) -> None:
+        for key in filter(None, self.timetable.keys_up_to(number)):  # a file with no index can land late
+            with suppress(av.FFmpegError):
+                self._container.seek(self.timetable.stamps[key], stream=self.stream)
+                self._codec.flush_buffers()
+                packets = dropwhile(lambda packet: not self.timetable.is_key(packet), self._packets())
+                if self._begin(self._numbered(self._decoded(packets), from_start=False), number):
+                    return
+        self._restart()
+
+    def frame(self, number: int) -> av.VideoFrame:
+        """That frame, or the last before it that could be decoded."""
+        keys = self.timetable.keys_up_to(number)
+        far_ahead = self._next and keys and keys[0] > self._next.number + _SEEK_PAST
+        if number < self._current.number or far_ahead:
+            self._seek(number)
+        while self._next and self._next.number <= number:
+            self._current, self._next = self._next, next(self._frames, None)
+        return self._current.frame
+
+    def close(self) -> None:
+        self._container.close()

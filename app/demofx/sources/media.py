@@ -1,0 +1,40 @@
+"""Chooses the reader for a user's image or video."""
+
+import os
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import PIL.Image
+from numpy.typing import NDArray
+
+from demofx.sources.animation import Animation, is_animation
+from demofx.sources.clip import Clip
+from demofx.sources.image_files import open_image
+from demofx.sources.images import decoding, from_array, to_pixels
+from demofx.sources.sequence import FRAME_NUMBER, Sequence
+
+
+def open_clip(
+    source: Path | PIL.Image.Image | NDArray[Any], *, longest_side: int, side: int | None = None
+) -> Clip:
+    """Pictures are shrunk to `longest_side`. With `side`, all but a video's are resized to that square."""
+    convert = partial(to_pixels, longest_side=longest_side, side=side)
+    if not isinstance(source, Path):
+        image = source if isinstance(source, PIL.Image.Image) else from_array(source)
+        with decoding("the image"):
+            return Clip(convert(image))
+    if FRAME_NUMBER.search(source.name) and not os.path.lexists(source):
+        return Sequence(source, convert)
+    if (opened := open_image(source)) is None:
+        from demofx.sources.video import Video  # PyAV is slow to load
+
+        return Video(source, longest_side)
+    with decoding(source), ExitStack() as undo:
+        undo.callback(opened.close)
+        if not is_animation(opened):
+            return Clip(convert(opened), frozenset([source]))
+        animation = Animation(source, opened, convert)
+        undo.pop_all()
+    return animation

@@ -1,0 +1,79 @@
+"""When each frame of a video is due, found from its packets, since headers often give a wrong length."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+import av
+
+from demofx.clock import SECOND
+
+_ROUNDING = 2 * SECOND // 1000  # Matroska rounds times to milliseconds
+
+
+class _Entry(NamedTuple):
+    pts: int | None
+    dts: int | None
+    duration: int
+    is_key: bool
+    size: int
+
+
+class Timetable:
+    """Frames are numbered in the order that they are shown. Stamps are in the stream's time base."""
+
+    def __init__(self, stream: av.VideoStream, packets: Iterable["av.Packet[av.VideoStream]"]) -> None:
+        self._unit = SECOND * (stream.time_base or Fraction(1))  # flicks
+        self._period = SECOND / (stream.guessed_rate or Fraction(30))
+        entries = [
+            _Entry(packet.pts, packet.dts, packet.duration or 0, packet.is_keyframe, packet.size)
+            for packet in packets
+            if not packet.is_discard
+        ]
+        given = [entry.pts for entry in entries if entry.pts is not None]
+        self._has_pts = len(given) == len(entries)
+        # AVI, and files copied from it or from a raw stream, stamp frames in the order that they are stored.
+        self.in_decoding_order = not self._has_pts or (
+            stream.codec_context.has_b_frames and all(a <= b for a, b in pairwise(given))
+        )
+        usual = max(round(self._period / self._unit), 1)
+        stamps: list[int] = []
+        following = 0
+        for entry in entries:
+            stamp = entry.pts if self._has_pts else entry.dts
+            stamps.append(following if stamp is None else stamp)
+            following = stamps[-1] + (entry.duration or usual)
+        self.stamps = sorted(stamps)
+        self._key_sizes = {
+            stamp: entry.size for stamp, entry in zip(stamps, entries, strict=True) if entry.is_key
+        }
+        self._keys = sorted(map(self.number_of, self._key_sizes))
+        ends = (stamp + (entry.duration or usual) for stamp, entry in zip(stamps, entries, strict=True))
+        self._length = max(self._flicks(max(ends)), 1) if entries else 0
+
+    def _flicks(self, stamp: int) -> int:
+        """From the first frame, and put back on the frame rate's grid if it is near."""
+        since = (stamp - self.stamps[0]) * self._unit
+        steady = round(since / self._period) * self._period
+        return round(steady if abs(steady - since) < _ROUNDING else since)
+
+    def stamp_of(self, packet: "av.Packet[av.VideoStream]") -> int | None:
+        return packet.pts if self._has_pts else packet.dts
+
+    def is_key(self, packet: "av.Packet[av.VideoStream]") -> bool:
+        """After a seek in an MPEG stream, the first packets may be cut short or have another's stamp."""
+        stamp = self.stamp_of(packet)
+        return stamp is not None and self._key_sizes.get(stamp) == packet.size
+
+    def number_of(self, stamp: int) -> int:
+        return bisect_left(self.stamps, stamp)
+
+    def number_at(self, time: int) -> int:
+        return bisect_right(self.stamps, time % self._length, key=self._flicks) - 1
+
+    def keys_up_to(self, number: int) -> list[int]:
+        """The last few key frames, latest first."""
+        end = bisect_right(self._keys, number)
+        return self._keys[max(end - 3, 0) : end][::-1]

@@ -1,0 +1,49 @@
+"""A video file as a clip, decoded as it plays."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import av
+
+from demofx.errors import InputError
+from demofx.sources.clip import Clip, Pixels
+from demofx.sources.decoder import Decoder
+from demofx.sources.video_frames import FrameConverter, has_alpha
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise InputError(f"cannot read the video {file}: {error.strerror}") from None
+
+
+class Video(Clip):
+    moving = True
+
+    def __init__(self, file: Path, longest_side: int) -> None:
+        self._file = file
+        with _reading(file), ExitStack() as undo:
+            self._decoder = Decoder(file)
+            undo.callback(self.close)
+            self._shown = self._decoder.frame(0)
+            self._converter = FrameConverter(self._decoder.stream, self._shown, longest_side)
+            super().__init__(self._converter.convert(self._shown), frozenset([file]))
+            undo.pop_all()
+        if self._decoder.claims_alpha and not has_alpha(self._shown):
+            logging.getLogger("demofx").warning(
+                "%s is marked as transparent, but no alpha can be decoded from it; it is shown opaque", file
+            )
+
+    def frame_at(self, time: int) -> Pixels:
+        with _reading(self._file):
+            frame = self._decoder.frame(self._decoder.timetable.number_at(time))
+            if frame is not self._shown:
+                self._pixels, self._shown = self._converter.convert(frame), frame
+        return self._pixels
+
+    def close(self) -> None:
+        self._decoder.close()

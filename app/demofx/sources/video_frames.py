@@ -1,0 +1,100 @@
+"""A decoded video frame as a player shows it: its colours, its shape and its way up."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.filter.context import FilterContext
+
+from demofx.sources.clip import Pixels
+from demofx.sources.colour import BT709, BT2020, LUT_SIDE, UNSPECIFIED, needs_lut, srgb_lut
+from demofx.sources.images import check_pixel_count, shrunk
+
+_BT601 = 6  # as a matrix of ITU-T H.273, where BT709 and BT2020 have the numbers of their primaries
+_HALD_SIDE = round(LUT_SIDE**1.5)  # a Hald image is a 3D LUT laid out as a square
+
+
+def has_alpha(frame: av.VideoFrame) -> bool:
+    return any(component.is_alpha for component in frame.format.components)
+
+
+def _matrix(frame: av.VideoFrame) -> int:
+    """With no tag, players take anything larger than PAL for HD."""
+    if frame.colorspace != UNSPECIFIED:
+        return frame.colorspace
+    short, long = sorted((frame.width, frame.height))
+    return BT709 if long >= 1280 or short > 576 else _BT601
+
+
+def _display_matrix(frame: av.VideoFrame) -> tuple[int, int, int, int]:
+    """(a, b, c, d), which put the pixel at (x, y) at (ax + cy, bx + dy), with y down."""
+    data = frame.side_data.get("DISPLAYMATRIX")
+    if data is None:
+        return 1, 0, 0, 1
+    a, b, _, c, d = np.frombuffer(bytes(data), np.int32)[:5].tolist()
+    return a, b, c, d
+
+
+def _upright(pixels: Pixels, matrix: tuple[int, int, int, int]) -> Pixels:
+    a, b, c, d = matrix
+    if abs(b) > abs(a):
+        pixels, a, d = pixels.swapaxes(0, 1), c, b
+    return pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+
+
+def _source(graph: av.filter.Graph, frame: av.VideoFrame) -> FilterContext:
+    return graph.add(
+        "buffer",
+        video_size=f"{frame.width}x{frame.height}",
+        pix_fmt=frame.format.name,
+        colorspace=str(frame.colorspace),
+        range=str(frame.color_range),
+        time_base="1",
+    )
+
+
+class FrameConverter:
+    """Holds a filter graph, which is made again if the frames change their form."""
+
+    def __init__(self, stream: av.VideoStream, first: av.VideoFrame, longest_side: int) -> None:
+        self._longest_side = longest_side
+        self._pixel_aspect = stream.sample_aspect_ratio or Fraction(1)
+        self._orientation = _display_matrix(first)
+        primaries, transfer = stream.codec_context.color_primaries, stream.codec_context.color_trc
+        if primaries == UNSPECIFIED and first.colorspace == BT2020:
+            primaries = BT2020
+        self._lut = srgb_lut(primaries, transfer) if needs_lut(primaries, transfer) else None
+        self._form: object = None
+        self._count = 0
+
+    def _build(self, frame: av.VideoFrame) -> None:
+        check_pixel_count((frame.width, frame.height))
+        size = shrunk((max(round(frame.width * self._pixel_aspect), 1), frame.height), self._longest_side)
+        check_pixel_count(size)
+        self._graph = graph = av.filter.Graph()
+        self._input = _source(graph, frame)
+        nodes = [self._input, graph.add("scale", w=str(size[0]), h=str(size[1]), flags="bilinear")]
+        if self._lut is None:
+            graph.link_nodes(*nodes, graph.add("format", "rgba"), graph.add("buffersink")).configure()
+            return
+        hald = np.rint(self._lut * 65535).astype(np.uint16).reshape(_HALD_SIDE, _HALD_SIDE, 3)
+        table = av.VideoFrame.from_ndarray(hald, "rgb48le")
+        table.pts = 0
+        table_input, lookup = _source(graph, table), graph.add("haldclut", clut="first")
+        deep = graph.add("format", "rgba64le")  # with planar formats, haldclut mixes the channels up
+        graph.link_nodes(*nodes, deep, lookup, graph.add("format", "rgba"), graph.add("buffersink"))
+        table_input.link_to(lookup, 0, 1)
+        graph.configure()
+        table_input.push(table)
+        table_input.push(None)
+
+    def convert(self, frame: av.VideoFrame) -> Pixels:
+        frame.colorspace = _matrix(frame)
+        form = frame.width, frame.height, frame.format.name, frame.colorspace, frame.color_range
+        if form != self._form:
+            self._build(frame)
+            self._form = form
+        frame.pts = self._count  # the graph needs time to run forwards, through loops and seeks too
+        self._count += 1
+        self._input.push(frame)
+        return _upright(self._graph.vpull().to_ndarray().astype(np.uint8, copy=False), self._orientation)
