@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from demofx import Renderer
-from demofx.effects import BUILT_IN
+from demofx.effects.built_in import BUILT_IN
 
 
 def export_peak(extension: str, seconds: int) -> float:

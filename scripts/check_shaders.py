@@ -9,8 +9,8 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from demofx import DemofxError, Renderer
-from demofx.effects.user import is_shader
 from demofx.gl.context import create_headless
+from demofx.importers.sniffing import is_shader
 
 SIZE = (192, 108)
 COLUMNS, ROWS = 8, 9

@@ -7,8 +7,9 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from demofx import Renderer, render
-from demofx.effects import BUILT_IN, find_look
-from demofx.preset import built_in_presets
+from demofx.core.look import CLASSIC, Look
+from demofx.core.paths import built_in_presets
+from demofx.effects.built_in import BUILT_IN
 
 DOCS = Path(__file__).parent.parent / "docs"
 TILE = (400, 225)
@@ -16,10 +17,9 @@ TIMES = {"smoke": 5.0}  # seconds; 4 for the others
 _TABLE = re.compile(r"(<!-- parameters: (hd|classic) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def table(effect: str, classic: bool) -> str:
-    look = find_look(effect, classic)
+def table(look: Look) -> str:
     rows = ["| name | default | range | what it does |", "|---|---|---|---|"]
-    for name, value in look.defaults().items():
+    for name, value in look.defaults.items():
         param = look.params[name]
         rows.append(
             f"| `{name}` | `{param.text(value)}` | {param.allowed_text() or param.kind} | {param.help} |"
@@ -32,9 +32,7 @@ def stored(effect: str) -> str:
 
 
 def with_tables(effect: str) -> str:
-    return _TABLE.sub(
-        lambda found: found[1] + table(effect, found[2] == "classic") + found[3], stored(effect)
-    )
+    return _TABLE.sub(lambda found: found[1] + table(BUILT_IN[effect][found[2]]) + found[3], stored(effect))
 
 
 def tables() -> None:
@@ -71,7 +69,7 @@ def pictures() -> None:
         presets = {name: picture(effect, name) for name in built_in_presets(effect)}
         defaults[effect] = presets["default"]
         save_sheet(f"{effect}.webp", presets, 3, TILE)
-        if looks.classic:
+        if CLASSIC in looks:
             picture(effect, classic=True).save(DOCS / f"images/{effect}-classic.webp", quality=80)
     save_sheet("effects.webp", defaults, 2, (640, 360))
     loop = DOCS / "images/loop.webp"

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from demofx.effects.noise import clouds
-from demofx.files import TEXTURES
+from demofx.core.paths import TEXTURES
+from demofx.effects.shared.noise import clouds
 
 Field = NDArray[np.floating[Any]]
 Rng = np.random.Generator

@@ -6,19 +6,17 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 
-from demofx.live.app import App, Options  # before glfw, so that one GLFW library is loaded
-
-import glfw  # isort: skip
-
-from demofx.files import SHADERS
-from demofx.scene import Scene
+from demofx.core.paths import SHADERS
+from demofx.live.app import App, WindowOptions
+from demofx.live.display import glfw
+from demofx.loading import load
 
 SCENES = [
-    Scene("marble", params={"texture": "clouds"}),
-    Scene("tunnel", params={"texture": "trails"}),
-    Scene("smoke"),
-    Scene("trails", classic=True),
-    Scene(str(SHADERS / "user/starter.fs")),
+    load("marble", params={"texture": "clouds"}),
+    load("tunnel", params={"texture": "trails"}),
+    load("smoke"),
+    load("trails", classic=True),
+    load(str(SHADERS / "user/starter.fs")),
 ]
 
 
@@ -37,14 +35,15 @@ def holdings(app):
 
 
 with ExitStack() as cleanup:
-    app, measured = App(Scene("trails", size=(96, 64)), Options(auto_scale=False), cleanup), []
-    app.toggle_pause()
+    app, measured = App(load("trails", size=(96, 64)), WindowOptions(auto_scale=False), {}, cleanup), []
+    app.session.paused = True
     for turn in range(210):
-        app.attempt(app.session.open, SCENES[turn % 5])
+        app.session.open(SCENES[turn % 5])
+        app._redraw()
         app.session.step()
         app.display.window.size = 64 + turn % 10 * 8, 64
         app.turn()
-        app.session.reload(app.session.renderer.files)
+        app.session.renderer.reload(app.session.renderer.files)
         app.turn()
         if turn in (19, 209):
             measured.append(holdings(app))

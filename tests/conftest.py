@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared_context():
     ctx = create_headless()
+    assert os.environ.get("EXPECTED_RENDERER", "") in ctx.info["GL_RENDERER"]
     yield ctx
     make_current(ctx)
     ctx.release()

@@ -8,7 +8,7 @@ from fractions import Fraction
 import av
 import numpy as np
 
-from demofx.clock import SECOND
+from demofx.core.clock import SECOND
 from demofx.sources.media import open_clip
 from helpers import require
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import classic_reference as reference
 from demofx import Renderer
+from demofx.effects.trails.classic import SEGMENTS
 
 Y, X = np.indices((256, 256))
 TEXTURE = np.dstack([X, Y, X ^ Y]).astype(np.uint8)
@@ -78,8 +79,9 @@ def test_smoke_matches_the_reference(ctx, seed, pointers):
 @settings(max_examples=3)
 @given(SEEDS)
 def test_trails_blur_and_scroll_match_the_reference(fx, seed):
-    gpu = fx("trails", classic=True).gpu
-    canvas, before = gpu.buffers["canvas"], np.random.default_rng(seed).integers(0, 300, (450, 900, 4))
+    trails = fx("trails", classic=True)
+    gpu, canvas = trails.gpu, trails.buffers["trails"]
+    before = np.random.default_rng(seed).integers(0, 300, (450, 900, 4))
     canvas.texture.write(before.astype("f4"))
     gpu.shader("trails/classic_flow.frag")(canvas, canvas=canvas)
     after = np.frombuffer(canvas.texture.read(), "f4").reshape(before.shape)
@@ -87,15 +89,15 @@ def test_trails_blur_and_scroll_match_the_reference(fx, seed):
 
 
 def test_a_trails_line_is_one_pixel_wide_with_no_dots_at_its_joins(fx):
-    gpu = fx("trails", classic=True).gpu
+    trails = fx("trails", classic=True)
     spans = [
         [x, 100.3, x + 30, 100.3, x + 60, 100.3, x + 100, 100.3, 200, 200, 200, 0.5]
         for x in (100.5, 200.5, 300.5)
     ]
     to_clip = np.array([[2 / 900, 0, 0, 0], [0, 2 / 450, 0, 0], [0, 0, 1, 0], [-1, -1, 0, 1]], "f4")
-    line = gpu.shader("trails/classic_line.frag", "trails/classic_line.vert")
-    line.add(gpu.buffers["canvas"], np.array(spans), to_clip=to_clip)
-    drawn = np.frombuffer(gpu.buffers["canvas"].texture.read(), "f4").reshape(450, 900, 4)
+    line = trails.gpu.shader("trails/classic_line.frag", "trails/classic_line.vert", SEGMENTS=SEGMENTS)
+    line.add(trails.buffers["trails"], np.array(spans), to_clip=to_clip)
+    drawn = np.frombuffer(trails.buffers["trails"].texture.read(), "f4").reshape(450, 900, 4)
     assert set(drawn[:, 102:398, 0].sum(axis=0)) == {100}
 
 

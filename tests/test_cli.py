@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from demofx.cli import main
+from demofx.cli.main import main
 from helpers import EFFECTS, NO_DISPLAY, QUADRANTS, ROOT, complaints, demofx, difference, load, require
 
 

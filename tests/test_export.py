@@ -11,6 +11,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from demofx import InputError, render
+from demofx.export.planes import Layout, planes
 from helpers import (
     DEMOFX,
     EFFECTS,
@@ -205,3 +206,12 @@ def test_a_finished_file_is_plain_and_starts_at_zero(ctx, write, name):
 def test_alpha_on_an_opaque_picture_says_so(ctx, caplog, effect, is_opaque):
     render(effect, "a.png", size=(16, 16), time=0.1, alpha=True, ctx=ctx)
     assert ("opaque" in caplog.text) == is_opaque
+
+
+def test_chroma_is_sited_on_the_left_pixel_of_its_pair(fx, write):
+    ramp = write(
+        "a.fs", isf("void main() { gl_FragColor = vec4(0.0, 0.0, floor(gl_FragCoord.x) / 17.0, 1.0); }")
+    )
+    renderer = fx(ramp, size=(16, 2))
+    blue = planes(renderer.gpu, renderer.draw(), Layout(8, (2, 2)), alpha=False)[1]
+    assert list(blue.read())[1:] == [round(128 + 112 * x / 17) for x in range(2, 16, 2)]

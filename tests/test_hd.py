@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from demofx import Renderer
-from demofx.effects import BUILT_IN
-from demofx.params import Choice, Colour, Number, Palette, Switch
-from demofx.preset import built_in_presets
+from demofx.core.params import Choice, Colour, Number, Palette, Switch
+from demofx.core.paths import built_in_presets
+from demofx.effects.built_in import BUILT_IN
 from helpers import EFFECTS, ROOT, correlation, difference, load, reduced, rgb
 
 SMALL = (96, 54)
@@ -23,8 +23,11 @@ def is_alive(pixels):
 
 
 def is_finite(renderer):
-    floats = [getattr(buffer, "texture", buffer) for buffer in renderer.buffers.values()]
-    return all(np.isfinite(np.frombuffer(one.read(), "f4")).all() for one in floats if one.dtype == "f4")
+    textures = [
+        getattr(buffer, "texture", buffer) for name, buffer in renderer.buffers.items() if "." not in name
+    ]
+    floats = [one for one in textures if one.dtype in ("f2", "f4")]
+    return all(np.isfinite(np.frombuffer(one.read(), one.dtype)).all() for one in floats)
 
 
 @every_effect
@@ -152,7 +155,7 @@ def test_every_parameter_changes_the_picture(ctx, effect):
     base = (
         {"texture": "xmap"} if effect in ("marble", "tunnel") else {"cooling": 2} if effect == "smoke" else {}
     )
-    for param in BUILT_IN[effect].hd.declared:
+    for param in BUILT_IN[effect]["hd"].declared:
         pictures = set()
         for value in extremes(param):
             with Renderer(effect, size=(24, 48), params=base | {param.name: value}, ctx=ctx) as renderer:
@@ -165,8 +168,8 @@ def test_every_parameter_changes_the_picture(ctx, effect):
 
 @every_effect
 def test_the_picture_recovers_from_every_extreme(fx, effect):
-    look = BUILT_IN[effect].hd
-    renderer, defaults = fx(effect, size=NARROW), look.defaults()
+    look = BUILT_IN[effect]["hd"]
+    renderer, defaults = fx(effect, size=NARROW), look.defaults
     numbers = [param for param in look.declared if isinstance(param, Number)]
     one_at_a_time = [{param.name: end} for param in numbers for end in extremes(param)]
     all_at_once = [{param.name: extremes(param)[end] for param in numbers} for end in (0, 1)]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from demofx.params import BUILT_IN_TEXTURES
+from demofx.core.paths import BUILT_IN_TEXTURES
 from helpers import correlation, load, psnr, reduced, rgb
 
 STILL_AIR = {
@@ -22,7 +22,9 @@ STILL_AIR = {
 
 def buffer_of(renderer, name):
     texture = renderer.buffers[name].texture
-    return np.frombuffer(texture.read(), "f4").reshape(texture.height, texture.width, -1)
+    return (
+        np.frombuffer(texture.read(), texture.dtype).astype("f4").reshape(texture.height, texture.width, -1)
+    )
 
 
 def test_a_photo_in_the_marble_is_upright_and_in_its_own_colours(still):
@@ -148,7 +150,7 @@ def test_a_fast_wave_leaves_a_sheet_not_a_comb(fx):
 def test_a_rounding_error_below_zero_does_not_grow(fx):
     smoke = fx("smoke", size=(16, 16), params={"autopilot": False})
     empty = smoke.read()
-    smoke.buffers["density"].texture.write(np.full((16, 16, 4), -1e-7, "f4"))
+    smoke.buffers["density"].texture.write(np.full((16, 16, 4), -1e-7, "f2"))
     smoke.advance(1)
     assert np.array_equal(smoke.read(), empty)
 

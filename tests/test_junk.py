@@ -9,13 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from demofx import InputError, Renderer, limits
-from demofx.effects import BUILT_IN
+from demofx import InputError, Renderer
+from demofx.core import limits
+from demofx.core.paths import SHADERS
+from demofx.core.sizes import parse_size
+from demofx.effects.built_in import BUILT_IN
 from demofx.export.timeline import parse_rate
-from demofx.files import SHADERS
 from demofx.live.osc import messages_in
-from demofx.loading import load_scene
-from demofx.sizes import parse_size
+from demofx.loading import load
 from helpers import FIXTURES, NO_DISPLAY, capped, demofx, isf
 
 WORDS = st.sampled_from(
@@ -47,7 +48,7 @@ JUNK = (
     | st.lists(SCALARS | st.lists(SCALARS, max_size=3), max_size=4)
     | st.dictionaries(WORDS, SCALARS, max_size=2)
 )
-PARAMS = {param.kind: param for looks in BUILT_IN.values() for param in looks.hd.declared}
+PARAMS = {param.kind: param for looks in BUILT_IN.values() for param in looks["hd"].declared}
 TOY = """uniform vec2 a; // 1, 2 [0, 3]
 uniform int b = 2;
 // iChannel0: self
@@ -103,7 +104,10 @@ def opens_or_is_refused(ctx, path):
 @given(st.data())
 def test_damaged_presets_and_takes(write, name, data):
     try:
-        assert load_scene(write(name, data.draw(damaged((FIXTURES / name).read_bytes())))).effect in BUILT_IN
+        assert (
+            load(write(name, data.draw(damaged((FIXTURES / name).read_bytes())))).scene.look.effect
+            in BUILT_IN
+        )
     except InputError as error:
         assert name in str(error)
 
@@ -115,7 +119,7 @@ def test_damaged_presets_and_takes(write, name, data):
 def test_takes_of_the_wrong_shape(write, header, event):
     for lines in ([{"effect": "smoke"} | header], [{"effect": "smoke"}, {"t": 1} | event]):
         try:
-            assert load_scene(write("a.jsonl", "\n".join(map(json.dumps, lines)))).effect in BUILT_IN
+            assert load(write("a.jsonl", "\n".join(map(json.dumps, lines)))).scene.look.effect in BUILT_IN
         except InputError as error:
             assert "a.jsonl" in str(error)
 

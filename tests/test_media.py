@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from demofx import InputError
-from demofx.clock import SECOND
+from demofx.core.clock import SECOND
 from helpers import QUADRANTS, corners
 from media_files import counting, encode, ffmpeg, numbers_shown, opened, picture
 

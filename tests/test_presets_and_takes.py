@@ -1,22 +1,22 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from demofx import InputError
-from demofx.clock import SECOND
-from demofx.effects import BUILT_IN, find_look
-from demofx.loading import load_scene
-from demofx.preset import write_preset
-from demofx.scene import Scene
+from demofx.core.clock import SECOND
+from demofx.effects.built_in import BUILT_IN
+from demofx.files.preset import write_preset
+from demofx.loading import load
 from helpers import FIXTURES
 
 PRESET, TAKE = FIXTURES / "version1.toml", FIXTURES / "version1.jsonl"
 
 
 def contents(path):
-    return replace(load_scene(path), file=None)
+    show = load(path)
+    scene = show.scene
+    return scene.look.effect, scene.look.name, scene.seed, show.size, scene.tweaks, show.events
 
 
 def test_a_version_1_preset_opens_whole():
@@ -31,7 +31,7 @@ def test_a_version_1_preset_opens_whole():
         "fog_colour": (1, 136 / 255, 0),
         "light_colour": (1, 0.5, 0.25),
     }
-    assert contents(PRESET) == Scene("tunnel", False, 7, (320, 180), params)
+    assert contents(PRESET) == ("tunnel", "hd", 7, (320, 180), params, ())
 
 
 def test_a_version_1_take_is_the_same_as_performing_it(fx, still):
@@ -46,7 +46,7 @@ def test_a_version_1_take_is_the_same_as_performing_it(fx, still):
     smoke.advance(0.1)
     smoke.pointer(0.7, 0.8)
     smoke.advance(0.1)
-    assert load_scene(TAKE).length == SECOND // 2
+    assert load(TAKE).length == SECOND // 2
     assert np.array_equal(still(TAKE, 0.5), smoke.read())
 
 
@@ -61,7 +61,7 @@ def test_a_bom_crlf_and_blank_lines_change_nothing(write, file):
 )
 def test_colours_as_people_write_them(write, colour):
     preset = write("a.toml", f'effect = "trails"\nparams.background = {colour}')
-    assert load_scene(preset).params["background"] == (1, 136 / 255, 0)
+    assert load(preset).scene["background"] == (1, 136 / 255, 0)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_colours_as_people_write_them(write, colour):
     [
         ('effect = "smoke"\nsead = 1', "unknown key 'sead'; did you mean 'seed'"),
         ('effect = "smoke"\nswirl = 1', r"'swirl'.*\[params\]"),
-        ('version = 2\nnew_key = 1\neffect = "smoke"', "version 2"),
+        ('version = 3\nnew_key = 1\neffect = "smoke"', "version 3"),
         ("seed = 1", "effect"),
         ('effect = "smoke"\n[params]\nswril = 1', "did you mean 'swirl'"),
         ('effect = "smoke"\n[params]\nswirl = nan', "swirl: expected a finite number"),
@@ -79,7 +79,7 @@ def test_colours_as_people_write_them(write, colour):
 )
 def test_a_wrong_preset_gets_a_message_that_names_the_cause(write, text, message):
     with pytest.raises(InputError, match=rf"a\.toml.*{message}"):
-        load_scene(write("a.toml", text))
+        load(write("a.toml", text))
 
 
 @pytest.mark.parametrize(
@@ -95,44 +95,46 @@ def test_a_wrong_preset_gets_a_message_that_names_the_cause(write, text, message
 )
 def test_a_wrong_take_names_its_line(write, lines, message):
     with pytest.raises(InputError, match=message):
-        load_scene(write("a.jsonl", '{"effect": "smoke"}\n' + lines))
+        load(write("a.jsonl", '{"effect": "smoke"}\n' + lines))
 
 
 def test_a_take_cut_off_anywhere_in_its_events_opens(write):
-    text, whole = TAKE.read_text(), load_scene(TAKE).events
+    text, whole = TAKE.read_text(), load(TAKE).events
     for length in range(text.index("\n"), len(text)):
-        events = load_scene(write("cut.jsonl", text[:length])).events
+        events = load(write("cut.jsonl", text[:length])).events
         assert events == whole[: len(events)] and len(events) >= text[:length].count("\n") - 1
 
 
 def test_options_override_the_file():
-    scene = load_scene(TAKE, seed=9, size="4k", params={"swirl": "2"})
-    assert (scene.seed, scene.size, scene.params["swirl"], scene.params["autopilot"]) == (
+    show = load(TAKE, seed=9, size="4k", params={"swirl": "2"})
+    assert (show.scene.seed, show.size, show.scene["swirl"], show.scene["autopilot"]) == (
         9,
         (3840, 2160),
         2,
         False,
     )
-    assert not any("swirl" in (event.values or {}) for event in scene.events)
+    assert not any("swirl" in (event.values or {}) for event in show.events)
 
 
 def test_the_other_look_keeps_what_fits_it(write):
-    assert load_scene(PRESET, classic=True).params == {"texture": "bricks", "speed": 2}
+    assert load(PRESET, classic=True).scene.values == {"texture": "bricks", "speed": 2, "spin": 1}
     classic = write("a.toml", 'effect = "marble"\nclassic = true\nparams.row_mask = 255')
-    assert load_scene(classic).classic and not load_scene(classic, classic=False).classic
+    assert [load(classic, classic=flag).scene.look.name for flag in (None, False)] == ["classic", "hd"]
 
 
 def test_paths_are_relative_to_the_file(tmp_path, write):
-    scene = Scene("marble", params={"texture": str(tmp_path / "photos/é.jpg")})
-    write_preset(preset := write("looks/a.toml", ""), scene, find_look("marble", False))
+    show = load("marble", params={"texture": str(tmp_path / "photos/é.jpg")})
+    write_preset(preset := write("looks/a.toml", ""), show)
     assert '"../photos/é.jpg"' in preset.read_text(encoding="utf-8")
-    assert contents(preset) == scene
-    assert contents(write("looks/b.toml", "effect = 'marble'\nparams.texture = '..\\photos\\é.jpg'")) == scene
+    assert load(preset).scene.tweaks == show.scene.tweaks
+    assert contents(
+        write("looks/b.toml", "effect = 'marble'\nparams.texture = '..\\photos\\é.jpg'")
+    ) == contents(preset)
 
 
-@pytest.mark.parametrize("look", [look for looks in BUILT_IN.values() for look in looks])
+@pytest.mark.parametrize("look", [look for looks in BUILT_IN.values() for look in looks.values()])
 def test_every_value_survives_being_typed_and_stored(look):
-    for name, value in look.defaults().items():
+    for name, value in look.defaults.items():
         param = look.params[name]
         assert (
             param.parse(param.text(value)) == param.parse(json.loads(json.dumps(param.plain(value)))) == value
@@ -141,4 +143,14 @@ def test_every_value_survives_being_typed_and_stored(look):
 
 def test_names_in_any_case_and_numbers_in_quotes(write):
     typed = write("a.toml", 'effect = " Tunnel"\nseed = "7"\n[params]\ntexture = "Bricks"\nspeed = "2"')
-    assert contents(typed) == Scene("tunnel", seed=7, params={"texture": "bricks", "speed": 2})
+    assert contents(typed) == ("tunnel", "hd", 7, None, {"texture": "bricks", "speed": 2}, ())
+
+
+def test_every_value_that_a_release_took_is_still_taken():
+    for line in (FIXTURES / "released_values.jsonl").read_text().splitlines():
+        released = json.loads(line)
+        for value in released["values"]:
+            show = load(
+                released["effect"], classic=released["look"] == "classic", params={released["name"]: value}
+            )
+            assert show.scene.find(released["name"])[1].kind == released["type"]

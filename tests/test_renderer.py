@@ -1,3 +1,4 @@
+import io
 import re
 import subprocess
 import sys
@@ -9,14 +10,12 @@ import numpy as np
 import pytest
 
 from demofx import DemofxError, InputError, Renderer
-from demofx.clock import SECOND
-from demofx.effects import BUILT_IN
-from demofx.files import SHADERS
+from demofx.core.clock import SECOND
+from demofx.effects.built_in import BUILT_IN
 from demofx.gl import context
-from demofx.gl.gpu import Gpu
-from demofx.gl.relay import with_relays
+from demofx.gl.shaders import Shaders
 from demofx.gl.source import ShaderError, load_source
-from helpers import validate
+from helpers import load
 
 
 def test_thirty_thirtieths_are_exactly_a_second(fx):
@@ -133,13 +132,21 @@ def test_a_wrong_time_is_refused(fx, seconds):
         fx("tunnel", classic=True).advance(seconds)
 
 
-def test_importing_the_renderer_loads_no_window_gui_or_video_library():
-    code = "import sys; from demofx import Renderer, render; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert "moderngl" in loaded
-    assert not {"av", "glfw", "moderngl_window", "imgui_bundle", "pythonosc", "typer"} & set(loaded)
+def modules_after(code):
+    command = [sys.executable, "-c", f"import sys, demofx; {code}; print(*sys.modules)"]
+    return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+
+
+def test_only_the_host_and_the_leaves_in_use_are_loaded():
+    def leaves(modules):
+        return {name.split(".")[1] for name in modules if re.match(r"demofx\.\w+\.", name)} - host
+
+    host = {"core", "gl", "effects", "engine"}
+    assert not {"numpy", "moderngl"} & modules_after("pass")
+    smoke = modules_after("demofx.Renderer('smoke', size=(8, 8)).read()")
+    assert not leaves(smoke)
+    assert not {"av", "glfw", "moderngl_window", "imgui_bundle", "pythonosc", "typer", "json5"} & smoke
+    assert leaves(modules_after("demofx.Renderer('marble', classic=True).read()")) == {"sources"}
 
 
 def test_an_error_in_a_nested_include_names_its_file_and_line(ctx, write):
@@ -149,7 +156,7 @@ def test_an_error_in_a_nested_include_names_its_file_and_line(ctx, write):
         "main.frag", '#version 330 core\n// #include "no.glsl"\n#include "lib/outer.glsl"\nvoid main() {}\n'
     )
     with pytest.raises(ShaderError, match=r"inner\.glsl:3: .*missing"):
-        Gpu(ctx).shader(str(main))
+        Shaders(ctx)(str(main))
 
 
 @pytest.mark.parametrize("log", ["0:2(5): error: oops", "0(2) : error C1008: oops", "ERROR: 0:2: oops"])
@@ -164,15 +171,18 @@ def test_a_bad_include_is_named(write, include, reason):
         load_source(write("a.glsl", f'\n#include "{include}"'))
 
 
-@pytest.mark.parametrize(
-    "fragment", sorted(str(path.relative_to(SHADERS)) for path in SHADERS.glob("*/*.frag"))
-)
-def test_glslang_accepts_every_shader_as_330_core(tmp_path, fragment):
-    own_vertex = (SHADERS / fragment).with_suffix(".vert")
-    vertex, source = (
-        load_source(own_vertex if own_vertex.exists() else "lib/fullscreen.vert"),
-        load_source(fragment),
+def test_a_misspelt_or_forgotten_uniform_is_an_error(fx):
+    gpu = fx("tunnel", classic=True).gpu
+    fade, (target, source) = (
+        gpu.shader("picture/cross_fade.frag"),
+        (gpu.target(name, (2, 2)) for name in "ab"),
     )
-    assert source.text.startswith("#version 330 core\n")
-    for switches in [(), *((name,) for name in re.findall(r"(?:#ifdef |defined\()(\w+)", source.text))]:
-        validate(tmp_path, with_relays(vertex, source), source.defining(switches))
+    with pytest.raises(ShaderError, match="unknown uniform 'progres'; did you mean 'progress'"):
+        fade(target, leaving=source, arriving=source, progres=1)
+    with pytest.raises(ShaderError, match="progress is given no value"):
+        fade(target, leaving=source, arriving=source)
+
+
+def test_a_notebook_gets_a_png(fx):
+    renderer = fx("tunnel", classic=True)
+    assert np.array_equal(load(io.BytesIO(renderer._repr_png_())), renderer.read())

@@ -13,30 +13,31 @@ from PIL import Image
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 
-from demofx import InputError, limits
-from demofx.clock import SECOND
+from demofx import InputError
+from demofx.core import limits
+from demofx.core.clock import SECOND
+from demofx.core.events import Pointer
 from demofx.live.governor import Governor
 from demofx.live.osc import OscListener, parse_address
 from demofx.live.reloader import Reloader
 from demofx.live.session import Session
-from demofx.loading import load_scene
-from demofx.scene import Pointer, Scene
+from demofx.loading import load
 from helpers import FIXTURES, QUADRANTS, eventually, free_port, isf
 
 
 @pytest.fixture
 def session(ctx, caplog):
     caplog.set_level("INFO", "demofx")
-    with closing(Session(ctx, Scene("trails"), (48, 32), 1, False)) as opened:
+    with closing(Session(ctx, load("trails"), (48, 32), 1, False)) as opened:
         yield opened
 
 
 def test_switching_and_back_keeps_the_tweaks(session):
     session.set({"waves": 2})
-    session.switch("trails", classic=True)
+    session.switch("trails", "classic")
     session.switch("smoke")
-    assert session.scene.classic
-    session.switch("trails", classic=False)
+    assert session.scene.look.name == "classic"
+    session.switch("trails", "hd")
     assert session.renderer.values["waves"] == 2
 
 
@@ -79,7 +80,7 @@ def test_dropping_files(session, tmp_path, write):
     assert session.renderer.values["texture"] == str(photo)
     with pytest.raises(InputError):
         session.drop(write("broken.fs", isf("oops")))
-    assert session.scene.effect == "tunnel"
+    assert session.scene.look.effect == "tunnel"
     session.drop(write("white.txt", isf("void main() { gl_FragColor = vec4(1.0); }")))
     assert session.renderer.read().min() == 255
 
@@ -90,15 +91,15 @@ def test_a_take_is_on_disk_as_it_goes_and_ends_with_its_effect(session, still, t
     session.choose_preset("laser")
     for _ in range(40):
         session.advance(0.047)
-    assert session.renderer.time - load_scene(take).length < SECOND
+    assert session.renderer.time - load(take).length < SECOND
     picture, length = session.renderer.read(), session.renderer.time
     session.switch("smoke")
-    assert not session.recorder and load_scene(take).length == length
+    assert not session.recorder and load(take).length == length
     assert np.array_equal(still(take, length / SECOND), picture)
 
 
 def test_the_mouse_does_not_disturb_a_take_that_is_playing(session, still):
-    session.open(load_scene(FIXTURES / "version1.jsonl"))
+    session.open(load(FIXTURES / "version1.jsonl"))
     for _ in range(10):
         session.point(Pointer(0.9, 0.1, True))
         session.advance(0.05)
@@ -160,14 +161,14 @@ def test_osc(session, send, write):
         ("/param/flow", 1),
         ("/param/flow", 0),
     )
-    assert session.snapshot.params == {"waves": 12, "background": (1, 0.5, 0), "flow": 0}
+    assert session.scene.tweaks == {"waves": 12, "background": (1, 0.5, 0), "flow": 0}
     send(("/effect", "smoke"), ("/preset", "fire"), ("/param/view", 1))
     assert session.renderer.values["view"] == "wind" and session.renderer.values["cooling"] > 0
 
-    session.switch("marble", classic=True)
+    session.switch("marble", "classic")
     file = str(write("a.toml", 'effect = "marble"'))
     send(("/effect", file), ("/preset", file), ("/param/texture", file), ("/param/row_mask", 300))
-    assert session.snapshot == Scene("marble", True, params={"row_mask": 255})
+    assert (session.scene.look.effect, session.scene.tweaks) == ("marble", {"row_mask": 255})
 
 
 def test_osc_listens_on_loopback_unless_a_host_is_named():
@@ -197,7 +198,7 @@ def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tm
         session.point(Pointer(millisecond / 1000, 0.5, True))
         if millisecond % 50 == 49:
             session.advance(0.05)
-    assert not session.recorder and load_scene(take).length > SECOND // 5
+    assert not session.recorder and load(take).length > SECOND // 5
     assert [record.levelname for record in caplog.records if "limit" in record.message] == ["ERROR"]
 
 
@@ -206,7 +207,7 @@ def test_saving_the_open_preset_keeps_its_size(session, write):
     with pytest.raises(InputError, match="exists"):
         session.save(preset)
     session.save(preset)
-    assert load_scene(preset).size == (3840, 2160)
+    assert load(preset).size == (3840, 2160)
 
 
 def asks(session, path):
@@ -223,7 +224,7 @@ def test_a_preset_is_replaced_unasked_only_if_this_scene_last_wrote_it(session, 
     session.switch("smoke")
     assert [asks(session, look), asks(session, look), asks(session, look)] == [True, False, False]
     session.switch("trails")
-    assert asks(session, look) and load_scene(look).effect == "smoke"
+    assert asks(session, look) and load(look).scene.look.effect == "smoke"
     session.switch("smoke")
     write("look.toml", look.read_text() + "# a note from an editor")
     assert asks(session, look)
@@ -251,18 +252,18 @@ def test_a_take_that_is_renamed_or_deleted_as_it_records_stays_one_file(session,
     session.set({"waves": 3})
     session.end_take()
     (kept,) = tmp_path.iterdir()
-    assert [event.values for event in load_scene(kept).events] == [{"waves": 2}, {"waves": 3}, None]
+    assert [event.values for event in load(kept).events] == [{"waves": 2}, {"waves": 3}, None]
 
 
 def test_a_renamed_texture_does_not_lock_the_user_out(session, tmp_path, caplog):
     for name in ("a.png", "map.png"):
         Image.fromarray(QUADRANTS).save(tmp_path / name)
-    session.switch("marble", classic=True)
+    session.switch("marble", "classic")
     session.set({"texture": tmp_path / "a.png", "xmap": tmp_path / "map.png", "row_mask": 255})
     session.switch("trails")
     (tmp_path / "a.png").rename(tmp_path / "b.png")
     session.switch("marble")
-    assert session.snapshot.params == {"xmap": str(tmp_path / "map.png"), "row_mask": 255}
+    assert session.scene.tweaks == {"xmap": str(tmp_path / "map.png"), "row_mask": 255}
     assert "a.png" in caplog.text
 
 
@@ -288,7 +289,7 @@ def test_reload_outlives_a_folder_that_is_deleted_and_made_again(session, write)
 
 def test_a_missing_textures_error_goes_with_the_texture(session, tmp_path):
     Image.fromarray(QUADRANTS).save(photo := tmp_path / "a.png")
-    session.open(Scene("tunnel", True, params={"texture": str(photo)}))
+    session.open(load("tunnel", classic=True, params={"texture": str(photo)}))
     with closing(Reloader(session, lambda: None)) as reloader:
         reloader.update()
         photo.rename(tmp_path / "b.png")

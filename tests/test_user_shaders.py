@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 
 from demofx import InputError
-from demofx.effects import find_look
-from demofx.effects.user.expressions import side_length
-from demofx.files import SHADERS
+from demofx.core.paths import SHADERS
 from demofx.gl.source import load_source
+from demofx.importers.expressions import side_length
+from demofx.library import find_look
 from helpers import QUADRANTS, corners, isf, validate
 
 SIZE = (64, 32)
@@ -293,7 +293,7 @@ def test_a_channel_can_be_the_previous_frame(run):
     ],
 )
 def test_an_added_uniform_becomes_a_slider(write, declaration, expected):
-    (param,) = find_look(str(write("a.glsl", toy("0", f"uniform {declaration}"))), False).declared
+    (param,) = find_look(str(write("a.glsl", toy("0", f"uniform {declaration}")))).declared
     assert expected.items() <= param.describe().items()
 
 
@@ -327,11 +327,11 @@ def test_the_starter_draws_a_trail(fx):
     assert (starter.read()[..., 0] > 20).sum() > 4 * (first > 20).sum() > 0
 
 
-@pytest.mark.parametrize("entry", ["to_buffer", "to_frame"])
+@pytest.mark.parametrize("entry", ["to_buffer", "to_picture"])
 def test_glslang_accepts_what_users_shaders_are_wrapped_in(tmp_path, write, entry):
     version = load_source("user/version.glsl")
     for path in (SHADERS / "user/starter.fs", write("toy.glsl", toy("iTime"))):
-        shader = find_look(str(path), False).shader
+        shader = find_look(str(path)).build.args[0]
         validate(
             tmp_path,
             version + shader.vertex(0),

@@ -15,8 +15,8 @@ import pytest
 from PIL import ImageGrab
 from pythonosc.osc_message_builder import build_msg
 
-from demofx.clock import SECOND
-from demofx.loading import load_scene
+from demofx.core.clock import SECOND
+from demofx.loading import load as load_show
 from helpers import (
     DEMOFX,
     NO_DISPLAY,
@@ -183,7 +183,7 @@ def test_the_panel_changes_the_picture_and_saves_a_preset_that_renders_the_same(
     eventually((tmp_path / "look.toml").exists)
     window.xdotool("key", "period")
     after = window.screenshot()
-    assert load_scene(tmp_path / "look.toml").params == {"speed": 32, "spin": -13}
+    assert load_show(tmp_path / "look.toml").scene.tweaks == {"speed": 32, "spin": -13}
     assert np.array_equal(after, still(tmp_path / "look.toml", 1 / 30))
     assert difference(after, still("tunnel", 1 / 30, classic=True)) > 10
     assert "Unsaved" not in window.quit()
@@ -237,7 +237,7 @@ def test_a_performance_replays_to_the_same_pixels_and_at_three_times_the_size(pl
     live = window.screenshot()
     window.quit()
 
-    take = load_scene(tmp_path / "a.jsonl")
+    take = load_show(tmp_path / "a.jsonl")
     assert any("swirl" in (event.values or {}) for event in take.events)
     assert not any(
         event.pointer and event.pointer.y > 0.9 for event in take.events
@@ -314,3 +314,16 @@ def test_at_150_percent_the_window_fits_the_screen_and_is_centred(x_display):
                 )
                 process.terminate()
             assert " ".join(found.split()[3::4]) == expected
+
+
+def test_the_example_hosts_an_effect_in_a_plain_window(x_display):
+    example = ROOT / "examples/window.py"
+    command = [sys.executable, example, "--window", "glfw", "--size", "320x180"]
+    with subprocess.Popen(command, env=NO_DISPLAY | {"DISPLAY": x_display}) as process:
+        try:
+            eventually(
+                lambda: process.poll() is None and np.asarray(ImageGrab.grab(xdisplay=x_display)).max() > 100
+            )
+        finally:
+            process.kill()
+    assert len(example.read_text().splitlines()) < 30

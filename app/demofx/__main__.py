@@ -1,3 +1,3 @@
-from demofx.cli import main
+from demofx.cli.main import main
 
 main()

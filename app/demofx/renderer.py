@@ -1,214 +1,200 @@
-"""The one way to a picture. The window, the exporter and the tests all drive a Renderer."""
+"""The engine's public front. The window, the exporter and the tests all drive a Renderer."""
 
-from collections import deque
-from collections.abc import Iterable, Mapping
+import io
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Self, Unpack
 
 import moderngl
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
 
-from demofx import limits
-from demofx.clock import Seconds, flicks
-from demofx.effects import find_look
-from demofx.effects.base import Stage
-from demofx.errors import InputError, located
-from demofx.feeds import Feeds
-from demofx.files import StrPath
-from demofx.gl import output
+from demofx.core import limits
+from demofx.core.clock import Seconds, flicks
+from demofx.core.errors import located
+from demofx.core.events import Pointer
+from demofx.core.params import Number, Values, finite
+from demofx.core.paths import StrPath
+from demofx.core.scene import Scene
+from demofx.core.show import Show
+from demofx.core.sizes import Size, check_size, parse_size, scaled
+from demofx.effects.effect import Conditions
+from demofx.effects.picture import Light, Picture
+from demofx.engine import output
+from demofx.engine.node import Node
+from demofx.engine.player import Player
 from demofx.gl.context import longest_side
 from demofx.gl.gpu import Gpu
 from demofx.gl.owner import Owner
-from demofx.gl.targets import Buffer, Frame
-from demofx.loading import load_scene, values_that_fit
-from demofx.params import Number, Values, finite, parse_values
-from demofx.scene import Event, Pointer, Scene
-from demofx.sizes import Size, check_size, fit, parse_size, scaled
+from demofx.gl.shaders import Shaders
+from demofx.gl.targets import Buffer
+from demofx.library import LIBRARY
+from demofx.loading import load
+from demofx.options import Options
 
 DEFAULT_SIZE = (1920, 1080)
 SCALE = Number("scale", 1.0, "", *limits.SCALE_RANGE)
 
 
-def _nest(stage: Stage, effect: str, within: tuple[str, ...]) -> "Renderer":
-    scene = load_scene(effect)
-    seed = scene.seed if scene.file else stage.seed
-    return Renderer(scene, size=stage.size, seed=seed, ctx=stage.gpu.ctx, _within=within)
-
-
 class Renderer:
-    """Runs one effect. Its picture depends on the scene, the events and the time, and on nothing else.
+    """Its picture depends on the scene, the events and the time, and on nothing else.
 
-    `effect` is a built-in name, or the path of a preset, a take or a shader. `scale` draws below or
-    above the output size, `alpha` leaves the background transparent, and `loop` fits the motion to that
-    many seconds where the effect can. Without `ctx` it makes a headless context of its own.
+    `effect` is a built-in name, or the path of a preset, a take or a shader. The options are those of the
+    command line. `loop` fits the motion to that many seconds where the effect can. Without `ctx` it makes a
+    headless context of its own, on `device` or the best there is.
     """
 
     def __init__(
         self,
-        effect: StrPath | Scene,
+        effect: StrPath | Show,
         *,
-        size: Size | str | None = None,
-        classic: bool | None = None,
-        seed: int | None = None,
-        preset: StrPath | None = None,
-        params: Mapping[str, object] | None = None,
-        scale: float = 1.0,
-        alpha: bool = False,
         loop: Seconds | None = None,
         ctx: moderngl.Context | None = None,
         device: int | None = None,
-        _within: tuple[str, ...] = (),
+        **options: Unpack[Options],
     ) -> None:
-        self.scene = scene = load_scene(
-            effect, preset=preset, classic=classic, seed=seed, size=size, params=params
-        )
-        self.look = look = find_look(scene.effect, scene.classic)
-        self.values: Values = look.defaults() | scene.params
-        self.time = 0  # flicks
-        self._events = deque(scene.events)
+        self.opened = show = load(effect, **options)
+        self.transparent = options.get("alpha", False)
+        self._conditions = Conditions()
         self._owner = owner = Owner(self, ctx, device)
-        self.ctx, self._enter = owner.ctx, owner.enter
+        self.ctx = owner.ctx
         with ExitStack() as undo:
             undo.callback(owner.close)
-            self.gpu = Gpu(self.ctx)
+            self.gpu = Gpu(Shaders(self.ctx))
+            owner.cleanup.callback(self.gpu.shader.release)
             owner.cleanup.callback(self.gpu.release)
-            stage = Stage(self.gpu, self.values, {}, scene.seed, (1, 1), 1, alpha)
-            self._feeds = Feeds(self.ctx, partial(_nest, stage), (*_within, str(scene.file or scene.effect)))
-            owner.cleanup.callback(self._feeds.release)
-            self._stage, stage.pictures = stage, self._feeds.open
-            self.resize(scene.size or (look.canvas(self.values) if look.canvas else DEFAULT_SIZE), scale)
-            self._feeds.load(look.params, self.values, 0)
-            self._feeds.check(look.params, scene.events)
-            if loop and look.fits_loops and not self._feeds.moving and not scene.events:
-                self._stage.loop = flicks(loop) or None
-            self._effect = look.build(self._stage)
-            owner.cleanup.callback(self._effect.release)
+            canvas = show.scene.look.canvas
+            self._has_canvas = bool(canvas)
+            self.resize(
+                show.size or (canvas(show.scene.values) if canvas else DEFAULT_SIZE), options.get("scale", 1)
+            )
+            self._node = self._start(show.scene)
+            owner.cleanup.callback(self._node.release)
+            self._try_images(show)
+            moving_parts = any(node.effect.moves for address, node in self._node.walk() if address)
+            if loop and show.scene.look.fits_loops and not moving_parts and not show.events:
+                self._conditions.loop = flicks(loop) or None
+            self.player = Player(show.scene, LIBRARY, self._node, self._conditions)
+            self.player.schedule(show.events)
             self.advance_to(0)
             undo.pop_all()
 
+    def _start(self, scene: Scene) -> Node:
+        return Node(scene, self.gpu.shader, self._conditions, 0, transparent=self.transparent)
+
+    def _try_images(self, show: Show) -> None:
+        """Opens each image that a take will ask for, so that a broken one is refused at once."""
+        scene, tried = show.scene, set()
+        for values in filter(None, (event.values for event in show.events)):
+            scene = scene.changed(values, LIBRARY)
+            for address in values:
+                holder, param = scene.find(address)
+                if (part := holder.parts.get(param.name)) and part.title not in tried:
+                    tried.add(part.title)
+                    with located(address):
+                        self._start(part).release()
+
+    @property
+    def scene(self) -> Scene:
+        return self.player.scene
+
+    @property
+    def time(self) -> int:
+        """In flicks."""
+        return self.player.time
+
+    @property
+    def values(self) -> Values:
+        """By address."""
+        return {address: scene.values[param.name] for address, scene, param in self.scene.walk()}
+
+    @property
+    def size(self) -> Size:
+        return self._conditions.output_size
+
     def resize(self, size: Size | str, scale: float | None = None) -> None:
-        """What is on screen is kept. A classic look has its own canvas and is never scaled."""
-        self._enter()
+        """What is on screen is kept. A look with a canvas of its own is never scaled."""
+        self._owner.enter()
         size = check_size(parse_size(size), longest_side(self.ctx))
         with located("scale"):
             scale = self.scale if scale is None else SCALE.parse(scale)
-            drawn = size if self.look.canvas else check_size(scaled(size, scale), longest_side(self.ctx))
-        self.size: Size = size
+            drawn = size if self._has_canvas else check_size(scaled(size, scale), longest_side(self.ctx))
         self.scale: float = scale
-        self._stage.size, self._stage.aspect = drawn, size[0] / size[1]
-        self._feeds.resize(drawn)
+        self._conditions.size, self._conditions.output_size = drawn, size
 
-    def set(self, /, **values: object) -> None:
-        """Changes parameters from now on: all of them, or none if one is wrong."""
-        self._enter()
-        self._set(parse_values(self.look.params, values))
-
-    def _set(self, values: Values) -> None:
-        self._feeds.load(self.look.params, values, self.time)
-        self._stage.set(values, self.time)
-        self._effect.change(frozenset(values), self.time)
+    def set(self, values: Values | None = None, /, **named: object) -> None:
+        """Changes values by address, from now on: all of them, or none if one is wrong."""
+        self._owner.enter()
+        self.player.send({**(values or {}), **named})
 
     def pointer(self, x: float, y: float, down: bool = False) -> None:
         """Moves the pointer to fractions of the output, from its top left."""
-        self._enter()
+        self._owner.enter()
         with located("pointer"):
-            self._point(Pointer(finite(x), finite(y), bool(down)))
-
-    def _point(self, pointer: Pointer) -> None:
-        x, y = min(max(pointer.x, 0), 1), min(max(pointer.y, 0), 1)
-        if self.look.canvas:
-            box = fit(self.look.canvas(self.values), self.size)
-            x = x * (self.size[0] / box.width) - box.x / box.width
-            y = y * (self.size[1] / box.height) - box.y / box.height
-        self._feeds.point(Pointer(x, y, pointer.down), self.time)
-        self._effect.point(x, y, pointer.down, self.time)
-
-    def schedule(self, events: Iterable[Event]) -> None:
-        """Queues checked events, in time order, after those that are waiting."""
-        self._events.extend(events)
+            self.player.send(pointer=Pointer(finite(x), finite(y), bool(down)))
 
     def advance(self, seconds: Seconds) -> None:
         """Moves time on. Thirty steps of 1/30 are exactly one second."""
         self.advance_to(self.time + flicks(seconds))
 
     def advance_to(self, time: int) -> None:
-        """Runs every tick and event up to a time in flicks."""
-        self._enter()
-        if time < self.time:
-            raise InputError("time cannot go back")
-        if time > self.time:
-            self._stage.last_frame = self.time
-        while self._events and self._events[0].time <= time:
-            event = self._events.popleft()
-            self._tick_until(event.time)
-            if event.values:
-                self._set({name: value for name, value in event.values.items() if name in self.look.params})
-            if event.pointer:
-                self._point(event.pointer)
-        self._tick_until(time)
+        """To a time in flicks."""
+        self._owner.enter()
+        self.player.advance_to(time)
 
-    def _tick_until(self, time: int) -> None:
-        if self._effect.feedback:
-            tick = self.look.tick
-            for tick_time in range((self.time // tick + 1) * tick, time + 1, tick):
-                self._feeds.seek(tick_time)
-                self._effect.tick(tick_time)
-                self.time = tick_time
-        self.time = time
-
-    def _draw(self) -> Frame:
-        self._enter()
-        self._feeds.seek(self.time)
-        frame = self._effect.draw(self.time)
-        return output.fitted(self.gpu, frame, self.size, self._stage.alpha) if self.look.canvas else frame
-
-    def draw(self) -> Frame:
+    def draw(self) -> Picture | Light:
         """The picture at the output size, left on the GPU until the next draw."""
-        return output.resampled(self.gpu, self._draw(), self.size)
+        self._owner.enter()
+        return output.resampled(self.gpu, self._node.draw(self.time), self.size)
 
-    def read(self) -> NDArray[np.uint8]:
-        """The picture as RGBA, (height, width, 4), top row first."""
-        return self.draw().read()
+    def read(self, bits: int = 8) -> NDArray[np.uint8] | NDArray[np.uint16]:
+        """The picture as RGBA, (height, width, 4), top row first. With 10 or 16 bits it spans a uint16."""
+        texture = output.for_a_file(self.gpu, self.draw(), self.transparent, output.parse_bits(bits))
+        pixels = np.empty((texture.height, texture.width, 4), np.uint8 if bits == 8 else np.uint16)
+        texture.read_into(pixels)
+        return pixels
 
     def show(self, framebuffer: moderngl.Framebuffer) -> None:
         """Draws the picture over a framebuffer's viewport."""
-        output.present(self.gpu, self._draw(), framebuffer)
+        self._owner.enter()
+        output.present(self.gpu, self._node.draw(self.time), framebuffer, self.transparent)
+
+    def _repr_png_(self) -> bytes:
+        """How a notebook shows it."""
+        PIL.Image.fromarray(self.read()).save(png := io.BytesIO(), "PNG", compress_level=1)
+        return png.getvalue()
 
     @property
     def feedback(self) -> bool:
         """Whether reaching a time means running every tick before it."""
-        return self._effect.feedback or self._feeds.feedback
+        return self._node.feedback
 
     @property
     def loops_exactly(self) -> bool:
-        return self._stage.loop is not None
+        return self._conditions.loop is not None
 
     @property
     def buffers(self) -> dict[str, Buffer]:
-        """Every image, table and buffer in use, by name."""
-        return {name: feed.texture for name, feed in self._feeds.open.items()} | self.gpu.buffers
+        """Every image, table and buffer in use. A part's are named by its address."""
+        nodes = self._node.walk()
+        own = {prefix + name: one for prefix, node in nodes for name, one in node.gpu.buffers.items()}
+        return own | self.gpu.buffers
 
     @property
     def files(self) -> frozenset[Path]:
-        """The shaders, includes and images behind the picture."""
-        return frozenset(self._effect.files | self._feeds.files)
+        """The shaders, includes, images and inner presets behind the picture."""
+        return self.scene.documents.union(
+            self.gpu.shader.files, *(node.effect.files for _, node in self._node.walk())
+        )
 
-    def reload(self, changed: frozenset[Path]) -> None:
-        """Takes up edited files, keeping time, parameters and feedback. A broken one changes nothing."""
-        self._enter()
-        self._feeds.reload(changed, self.time)
-        if not changed & self._effect.files:
-            return
-        look = find_look(self.scene.effect, self.scene.classic)
-        values = look.defaults() | values_that_fit(look, self.look.tweaks(self.values))
-        with self._feeds.loading(look.params, values, self.time, whole=True):
-            self._effect.reload(look, values)
-        self.look = look
-        self.values.clear()
-        self.values.update(values)
+    def reload(self, saved: frozenset[Path]) -> None:
+        """Takes up edited files, keeping time, values and feedback. A broken one changes nothing."""
+        self._owner.enter()
+        scene = LIBRARY.reloaded(self.scene, saved)
+        if saved & self.gpu.shader.files:
+            self.gpu.shader.recompile()
+        self.player.take_up(scene, saved)
 
     def close(self) -> None:
         self._owner.close()

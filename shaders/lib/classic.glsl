@@ -1,12 +1,12 @@
 // Classic looks count pixels from the top left and keep every buffer top row first.
-#include "lib/pixel.glsl"
-#include "lib/transparency.glsl"
+#include "lib/half.glsl"
+#include "lib/srgb.glsl"
 
 ivec2 canvasPixel() {
     return ivec2(gl_FragCoord.xy);
 }
 
-// An image as 256×256 bytes that wrap. Stills are that size already; video and effects may not be.
+// An sRGB image as 256×256 bytes that wrap. Stills are that size already; video and effects may not be.
 ivec3 imageBytes(sampler2D image, ivec2 place) {
     ivec2 size = textureSize(image, 0);
     ivec2 texel = ((2 * (place & 255) + 1) * size) >> 9;
@@ -14,15 +14,8 @@ ivec3 imageBytes(sampler2D image, ivec2 place) {
     return ivec3(colour.rgb * colour.a * 255.0 + 0.5); // over black
 }
 
-uint opaque(ivec3 bytes) {
-    return packBytes(ivec4(bytes, 255));
-}
-
-// Light on the black stage or, when TRANSPARENT is defined, on nothing.
-uint onStage(vec3 bytes) {
-#ifdef TRANSPARENT
-    return packPixel(liftOffBlack(bytes / 255.0, 0.0), 0.5);
-#else
-    return opaque(ivec3(bytes));
-#endif
+// A half float is fine enough for the output pass to get the very same bytes back.
+// With an alpha of 0 they are light that hides nothing.
+vec4 pictureOfBytes(ivec3 bytes, float alpha) {
+    return roundToHalf(vec4(decodeSrgb(vec3(bytes) / 255.0), alpha));
 }

@@ -2,15 +2,15 @@
 // "Interesting Cloud/Marble Effect", Zyrax/Obscure.
 #include "lib/classic.glsl"
 
-uniform sampler2D picture;
+uniform sampler2D image;
 uniform sampler2D xmap;
 uniform sampler2D ymap;
 uniform isampler2D sines; // 127 sin and 127 cos of 256 angles
-flat in int scroll;       // one a tick
-flat in int slow_scroll;  // three quarters of that
-flat in int row_mask;
+uniform int scroll;       // one a tick
+uniform int slow_scroll;  // three quarters of that
+uniform int row_mask;
 
-out uint pixel;
+out vec4 picture;
 
 int sine(int angle) { return texelFetch(sines, ivec2(angle & 255, 0), 0).r; }
 int cosine(int angle) { return texelFetch(sines, ivec2(angle & 255, 0), 0).g; }
@@ -30,5 +30,5 @@ void main() {
     ivec2 push = ivec2(
         grey(imageBytes(xmap, place + ivec2(scroll, 0))),
         grey(imageBytes(ymap, place + ivec2(0, scroll))));
-    pixel = opaque(imageBytes(picture, place + wobble + push));
+    picture = pictureOfBytes(imageBytes(image, place + wobble + push), 1.0);
 }

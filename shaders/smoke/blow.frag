@@ -6,16 +6,16 @@
 
 uniform sampler2D wind;  // velocity, heat, curl
 uniform sampler2D noise; // xy: gusts
-flat in vec4 segment;    // the pointer's path this tick
-flat in float radius;
-flat in float force;
+uniform vec4 segment;    // the pointer's path this tick
+uniform float radius;
+uniform float force;
 uniform bool down;
-flat in float lift;
-flat in float updraft;
-flat in float calmed; // share of the way to rest, a tick
-flat in float swirl;
-flat in float turbulence;
-flat in vec4 gust_scroll;
+uniform float lift;
+uniform float updraft;
+uniform float calmed; // share of the way to rest, a tick
+uniform float swirl;
+uniform float turbulence;
+uniform vec4 gust_scroll;
 
 in vec2 uv;
 out vec4 blown;

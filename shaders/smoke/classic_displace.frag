@@ -3,7 +3,6 @@
 #include "lib/classic.glsl"
 #include "lib/flash.glsl"
 
-const int SIDE = 512;
 const int SCALE = 5;
 
 uniform sampler2D density;

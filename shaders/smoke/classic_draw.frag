@@ -3,12 +3,13 @@
 
 uniform sampler2D density;
 uniform sampler2D wind;
-flat in int wind_from; // the column where the wind map starts
+uniform int wind_from; // the column where the wind map starts
 
-out uint pixel;
+out vec4 picture;
 
 void main() {
-    ivec2 place = canvasPixel(), texel = place & 511;
-    uint smoke = onStage(texelFetch(density, texel, 0).rrr);
-    pixel = place.x < wind_from ? smoke : opaque(ivec3(texelFetch(wind, texel, 0).rg, 0));
+    ivec2 place = canvasPixel(), texel = place & (SIDE - 1);
+    picture = place.x < wind_from
+        ? pictureOfBytes(ivec3(texelFetch(density, texel, 0).rrr), 0.0)
+        : pictureOfBytes(ivec3(texelFetch(wind, texel, 0).rg, 0), 1.0);
 }

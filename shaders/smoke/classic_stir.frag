@@ -2,11 +2,9 @@
 // Adds a tick's gusts to the wind map, each clamped on its own, then damps it.
 #include "lib/classic.glsl"
 
-const int GUST_SIDE = 80;
-
 uniform sampler2D wind;
-flat in ivec4 gusts[11]; // corner, and what it adds to red and green; spare ones lie off the map
-flat in int heat;
+uniform ivec4 gusts[MOST_GUSTS]; // corner, and what it adds to red and green; spare ones lie off the map
+uniform int heat;
 
 out vec2 stirred;
 

@@ -5,11 +5,11 @@
 uniform sampler2D density; // shrunk to this grid
 uniform sampler2D halo;
 uniform sampler2D wind;
-flat in vec2 to_light;
-flat in float shadow;
-flat in float glow;
-flat in float haze;
-flat in float exposure;
+uniform vec2 to_light;
+uniform float shadow;
+uniform float glow;
+uniform float haze;
+uniform float exposure;
 
 in vec2 uv;
 out vec4 lighting; // light scattered by the air, and light on the smoke

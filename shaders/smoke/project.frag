@@ -4,7 +4,7 @@
 
 uniform sampler2D wind;
 uniform sampler2D pressure;
-flat in float share; // of the push, 0 to 1
+uniform float share; // of the push, 0 to 1
 
 in vec2 uv;
 out vec4 projected;

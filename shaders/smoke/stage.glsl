@@ -1,7 +1,5 @@
 // Smoke's stage is measured in picture heights from the bottom left, and its time in seconds.
 
-const float STEP = 1.0 / 60.0;
-
 uniform float aspect;
 
 vec2 onStage(vec2 uv) { return uv * vec2(aspect, 1.0); }

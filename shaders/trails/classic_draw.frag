@@ -3,8 +3,8 @@
 
 uniform sampler2D canvas;
 
-out uint pixel;
+out vec4 picture;
 
 void main() {
-    pixel = onStage(texelFetch(canvas, canvasPixel(), 0).rgb);
+    picture = pictureOfBytes(ivec3(texelFetch(canvas, canvasPixel(), 0).rgb), 0.0);
 }

@@ -2,8 +2,6 @@
 // One Bézier span an instance. A strip has no overlaps, so no brighter dots where its segments join.
 #include "lib/bezier.glsl"
 
-const int SEGMENTS = 32;
-
 uniform mat4 to_clip;
 
 in vec4 head;

@@ -1,11 +1,13 @@
 #version 330 core
 // Moves the canvas by whole pixels, blurs it along one axis and fades it.
+#include "lib/half.glsl"
 
 uniform sampler2D canvas;
-flat in ivec2 shift;
-flat in ivec2 spread;  // to each side tap
-flat in vec2 weights; // of the middle tap and of each side one
-flat in vec4 kept;    // of light and of shine
+uniform ivec2 shift;
+uniform ivec2 spread;  // to each side tap
+uniform vec2 weights; // of the middle tap and of each side one
+uniform uint phase;
+uniform vec4 kept;    // of light and of shine
 
 out vec4 flowed; // light, and shine
 
@@ -16,5 +18,6 @@ void main() {
     ivec2 wanted = ivec2(gl_FragCoord.xy) - shift, source = clamp(wanted, ivec2(0), last);
     vec4 sides = texelFetch(canvas, max(source - spread, 0), 0) + texelFetch(canvas, min(source + spread, last), 0);
     vec2 taken = source == wanted ? weights : vec2(0.0);
-    flowed = max(kept * (taken.x * texelFetch(canvas, source, 0) + taken.y * sides) - FLOOR, 0.0);
+    vec4 blurred = taken.x * texelFetch(canvas, source, 0) + taken.y * sides;
+    flowed = ditherToHalf(max(kept * blurred - FLOOR, 0.0), phase);
 }

@@ -2,7 +2,6 @@
 // One Bézier span an instance: the band between where it was a tick ago and where it is now.
 #include "lib/bezier.glsl"
 
-const int SEGMENTS = 48;
 const float BRIGHTNESS = 0.3;
 
 uniform mat4 to_clip;

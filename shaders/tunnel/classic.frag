@@ -2,12 +2,12 @@
 // "Demo Tricks: Tunnel Effects".
 #include "lib/classic.glsl"
 
-uniform sampler2D picture;
+uniform sampler2D image;
 uniform isampler2D table; // each pixel's angle and depth, as a texture column and row
-flat in ivec2 offset;     // turned and flown so far
+uniform ivec2 offset;     // turned and flown so far
 
-out uint pixel;
+out vec4 picture;
 
 void main() {
-    pixel = opaque(imageBytes(picture, texelFetch(table, canvasPixel(), 0).xy + offset));
+    picture = pictureOfBytes(imageBytes(image, texelFetch(table, canvasPixel(), 0).xy + offset), 1.0);
 }

@@ -1,6 +1,6 @@
 #version 330 core
 // Shows the buffer that a user's last pass drew into.
-#include "user/to_frame.glsl"
+#include "user/to_picture.glsl"
 
 uniform sampler2D source;
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from demofx.errors import InputError, quoted, unknown
-from demofx.sizes import Size
+from demofx.core.errors import InputError, quoted, unknown
+from demofx.core.sizes import Size
+from demofx.export.planes import Layout
 
 ENCODER_PRESETS = (
     "ultrafast",
@@ -30,6 +31,12 @@ class VideoFormat:
     tag: str | None = None
     worst_crf: int | None = None  # None if it has no such setting
     with_alpha: tuple[str, str, dict[str, str]] | None = None  # encoder, pixels, and more options
+
+    @property
+    def layout(self) -> Layout:
+        subsamplings = {"420": (2, 2), "422": (2, 1), "444": (1, 1)}
+        subsampling = next((pair for name, pair in subsamplings.items() if name in self.pixels), None)
+        return Layout(10 if "p10" in self.pixels else 8, subsampling)
 
 
 # MP4 and QuickTime files are written in fragments, so that one which a full disk cuts short still plays.

@@ -5,32 +5,45 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
+from typing import Any
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 
-from demofx.gl.targets import Frame
-from demofx.sizes import Size
-from demofx.sources.clip import Pixels
+Planes = list[NDArray[Any]]  # each (rows, columns, channels), of 8 or 16 bits
+Writer = Callable[[Planes], None]
 
 _QUEUED = 3  # frames waiting for the encoder
 
 
-def _read_back(ctx: moderngl.Context, frames: Iterable[Frame], size: Size) -> Generator[Pixels, None, None]:
-    """Rows bottom first. Each frame is fetched while the GPU draws the next."""
-    shape = size[1], size[0], 4
+class _Transfer:
+    """One plane on its way from the GPU, which does not have to wait for it."""
+
+    def __init__(self, like: moderngl.Texture) -> None:
+        self._shape, self._dtype = (like.height, like.width, like.components), np.dtype(f"u{like.dtype[-1]}")
+        self.buffer = like.ctx.buffer(reserve=math.prod(self._shape) * self._dtype.itemsize, dynamic=True)
+
+    def fetch(self) -> NDArray[Any]:
+        return np.frombuffer(self.buffer.read(), self._dtype).reshape(self._shape)
+
+
+def _read_back(frames: Iterable[list[moderngl.Texture]]) -> Generator[Planes, None, None]:
+    """Each frame is fetched while the GPU draws the next."""
+    earlier: list[_Transfer] = []
+    later: list[_Transfer] = []
     with ExitStack() as cleanup:
-        buffers = deque(ctx.buffer(reserve=math.prod(shape), dynamic=True) for _ in range(2))
-        for buffer in buffers:
-            cleanup.callback(buffer.release)
-        pending = False
-        for frame in frames:
-            frame.texture.read_into(buffers[0])
-            buffers.rotate()
-            if pending:
-                yield np.frombuffer(buffers[0].read(), np.uint8).reshape(shape)
-            pending = True
-        yield np.frombuffer(buffers[1].read(), np.uint8).reshape(shape)
+        for textures in frames:
+            earlier, later = later, earlier
+            if not later:
+                later = [_Transfer(texture) for texture in textures]
+                for transfer in later:
+                    cleanup.callback(transfer.buffer.release)
+            for texture, transfer in zip(textures, later, strict=True):
+                texture.read_into(transfer.buffer)
+            if earlier:
+                yield [transfer.fetch() for transfer in earlier]
+        yield [transfer.fetch() for transfer in later]
 
 
 def see_through(work: Future[None]) -> None:
@@ -41,21 +54,19 @@ def see_through(work: Future[None]) -> None:
     work.result()
 
 
-def deliver(
-    ctx: moderngl.Context, frames: Iterable[Frame], size: Size, write: Callable[[Pixels], None]
-) -> None:
+def deliver(frames: Iterable[list[moderngl.Texture]], write: Writer) -> None:
     """Calls `write` with each frame, in order, on another thread. Its first error is raised here."""
     waiting: deque[Future[None]] = deque()
 
-    def encode(rows: Pixels, before: Future[None] | None) -> None:
+    def encode(planes: Planes, before: Future[None] | None) -> None:
         if before:
             before.result()  # nothing is written after a failure
-        write(np.ascontiguousarray(rows[::-1]))
+        write(planes)
 
-    with ThreadPoolExecutor(1, "encoder") as encoder, closing(_read_back(ctx, frames, size)) as pictures:
+    with ThreadPoolExecutor(1, "encoder") as encoder, closing(_read_back(frames)) as pictures:
         try:
-            for rows in pictures:
-                waiting.append(encoder.submit(encode, rows, waiting[-1] if waiting else None))
+            for planes in pictures:
+                waiting.append(encoder.submit(encode, planes, waiting[-1] if waiting else None))
                 if len(waiting) > _QUEUED:
                     waiting.popleft().result()
         finally:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import PIL.Image
 
-from demofx.errors import InputError
+from demofx.core.errors import InputError
+from demofx.core.sizes import Size
 from demofx.export.formats import no_alpha
-from demofx.files import check_output, drafting
-from demofx.sizes import Size
-from demofx.sources.clip import Pixels
+from demofx.export.pipeline import Planes
+from demofx.files.saving import check_output, drafting
 
 _JPEG = {"quality": 95, "subsampling": 0}
 STILL_FORMATS: dict[str, dict[str, int]] = {
@@ -31,9 +31,9 @@ def check_still(path: Path, size: Size, alpha: bool) -> None:
         raise InputError(f"WebP holds at most {_WEBP_SIDE} pixels a side")
 
 
-def save_still(pixels: Pixels, path: Path, alpha: bool, force: bool) -> None:
+def save_still(planes: Planes, path: Path, alpha: bool, force: bool) -> None:
     """`path` is replaced only once the new file is whole."""
-    image = PIL.Image.fromarray(pixels)
+    image = PIL.Image.fromarray(planes[0])
     with drafting(path, force) as draft:
         (image if alpha else image.convert("RGB")).save(draft, None, **STILL_FORMATS[path.suffix.lower()])
 
@@ -60,5 +60,5 @@ class SequenceSink:
             FRAME_NUMBER.sub(lambda spec: spec[0] % number, self._pattern.name, count=1)
         )
 
-    def write(self, pixels: Pixels) -> None:
-        save_still(pixels, self._path(next(self._numbers)), self._alpha, self._force)
+    def write(self, planes: Planes) -> None:
+        save_still(planes, self._path(next(self._numbers)), self._alpha, self._force)

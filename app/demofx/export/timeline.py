@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from demofx import limits
-from demofx.clock import SECOND, flicks
-from demofx.errors import InputError, located, quoted
-from demofx.gl.targets import Frame
-from demofx.params import finite
+from demofx.core import limits
+from demofx.core.clock import SECOND, flicks
+from demofx.core.errors import InputError, located, quoted
+from demofx.core.params import finite
+from demofx.effects.picture import Light, Picture
+from demofx.engine.output import cross_faded
 from demofx.renderer import Renderer
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, and out of how many
@@ -67,14 +68,14 @@ class Timeline:
 def run_up(renderer: Renderer, time: int, progress: Progress) -> None:
     """Advances to a time that may be a long way off."""
     if renderer.feedback:
-        tick = renderer.look.tick
+        tick = renderer.scene.look.tick
         for step in range(0, time // tick, 10):
             renderer.advance_to(step * tick)
             progress("Running up", step, time // tick)
     renderer.advance_to(time)
 
 
-def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Frame]:
+def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Picture | Light]:
     run_up(renderer, max(timeline.time(timeline.numbers.start - 1), 0), progress)  # to the frame before
     for done, number in enumerate(timeline.numbers, 1):
         renderer.advance_to(timeline.time(number))
@@ -84,12 +85,12 @@ def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterat
 
 def blended_loop(
     renderer: Renderer, twin: Renderer, timeline: Timeline, progress: Progress
-) -> Iterator[Frame]:
+) -> Iterator[Picture | Light]:
     """Ends by fading into the twin's frames that lead up to the first one. No frame is ever stored."""
     count = len(timeline.numbers)
     overlap = min(count // 2, round(_LONGEST_OVERLAP * timeline.rate))
     # A take is a performance: as little as possible of its opening is given up.
-    warm_up = 0 if renderer.scene.events else nearest_frame(_WARM_UP, timeline.rate)
+    warm_up = 0 if renderer.opened.events else nearest_frame(_WARM_UP, timeline.rate)
     first = max(timeline.numbers.start, overlap, warm_up)
     run_up(twin, timeline.time(first - overlap), progress)
     shifted = replace(timeline, numbers=range(first, first + count))
@@ -100,7 +101,4 @@ def blended_loop(
             continue
         twin.advance_to(timeline.time(first - left))
         t = 1 - left / (overlap + 1)
-        mixed = renderer.gpu.frame("loop", frame.size)
-        crossfade = renderer.gpu.shader("frame/crossfade.frag")
-        crossfade(mixed, leaving=frame, arriving=twin.draw(), progress=t * t * (3 - 2 * t))
-        yield mixed
+        yield cross_faded(renderer.gpu, frame, twin.draw(), progress=t * t * (3 - 2 * t))

@@ -7,23 +7,25 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import numpy as np
 from av.video.reformatter import (
     ColorPrimaries,
     ColorRange,
-    Colorspace,
     ColorTrc,
-    Interpolation,
-    VideoReformatter,
 )
 
-from demofx.errors import DemofxError, InputError
+from demofx.core.errors import DemofxError, InputError
+from demofx.core.sizes import Size
 from demofx.export.formats import VideoFormat
-from demofx.export.pipeline import see_through
-from demofx.files import draft_for, drafting, publish, set_aside
-from demofx.sizes import Size
-from demofx.sources.clip import Pixels
+from demofx.export.pipeline import Planes, see_through
+from demofx.files.saving import draft_for, drafting, publish, set_aside
 
 _BT709_MATRIX = 1  # AVCOL_SPC_BT709
+
+
+def _tag(tagged: av.VideoFrame | av.VideoCodecContext) -> None:
+    tagged.colorspace, tagged.color_range = _BT709_MATRIX, ColorRange.MPEG
+    tagged.color_primaries, tagged.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
 
 
 def _palette_filter(size: Size, rate: Fraction) -> av.filter.Graph:
@@ -58,10 +60,8 @@ class VideoSink:
         encoder.thread_type = "AUTO"
         if video.tag:
             encoder.codec_tag = video.tag
-        if video.pixels.startswith("yuv"):
-            encoder.colorspace, encoder.color_range = _BT709_MATRIX, ColorRange.MPEG
-            encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
-        self._converter = VideoReformatter()
+        if video.layout.subsampling:
+            _tag(encoder)
         self._palette = _palette_filter(size, rate) if video.pixels == "pal8" else None
         try:
             encoder.open()
@@ -71,24 +71,22 @@ class VideoSink:
             ) from None
         container.start_encoding()
 
-    def write(self, pixels: Pixels) -> None:
-        frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
+    def _frame_of(self, planes: Planes) -> av.VideoFrame:
+        if not self._video.layout.subsampling:
+            return av.VideoFrame.from_numpy_buffer(planes[0], "rgba")
+        frame = av.VideoFrame(self._stream.width, self._stream.height, self._video.pixels)
+        for plane, levels in zip(frame.planes, planes, strict=True):
+            padded = np.frombuffer(memoryview(plane), levels.dtype).reshape(len(levels), -1)
+            padded[:, : levels.shape[1]] = levels[..., 0]
+        _tag(frame)  # ProRes tags each frame
+        return frame
+
+    def write(self, planes: Planes) -> None:
+        frame = self._frame_of(planes)
         frame.pts, frame.time_base = self.count, 1 / self._rate
         if self._palette:
             self._palette.vpush(frame)
             frame = self._palette.vpull()
-        elif self._video.pixels.startswith("yuv"):
-            frame = self._converter.reformat(
-                frame,
-                format=self._video.pixels,
-                dst_colorspace=Colorspace.ITU709,
-                dst_color_range=ColorRange.MPEG,
-                interpolation=Interpolation.BILINEAR,
-            )
-            frame.color_primaries, frame.color_trc = (
-                ColorPrimaries.BT709,
-                ColorTrc.BT709,
-            )  # ProRes tags each frame
         self._container.mux(self._stream.encode(frame))
         self.count += 1
 

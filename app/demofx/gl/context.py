@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import moderngl
 
-from demofx import limits
-from demofx.errors import DemofxError, InputError, quoted
+from demofx.core import limits
+from demofx.core.errors import DemofxError, InputError, quoted
 
 DRIVER_ADVICE = (
     "Install your graphics card's driver, or Mesa "

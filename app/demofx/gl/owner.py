@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import moderngl
 
-from demofx.errors import DemofxError, InputError
+from demofx.core.errors import DemofxError, InputError
 from demofx.gl.context import create_headless, is_forked, make_current
 
 

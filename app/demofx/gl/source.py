@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from demofx import limits
-from demofx.errors import InputError
-from demofx.files import SHADERS, absolute, read_text
+from demofx.core import limits
+from demofx.core.errors import InputError
+from demofx.core.paths import SHADERS, absolute, read_text
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]\s*')
@@ -50,10 +50,11 @@ class Source:
     def files(self) -> set[Path]:
         return {line.file for line in self.lines}
 
-    def defining(self, names: Iterable[str]) -> "Source":
-        """With macros defined just after the first line, which is the #version."""
+    def defining(self, defines: Iterable[tuple[str, float]]) -> "Source":
+        """With macros defined just after the first line, which is the #version. A switch is 0 or 1."""
         version, *rest = self.lines
-        return Source((version, *(Line(f"#define {name}", version.file, None) for name in names), *rest))
+        macros = (Line(f"#define {name} {value + 0!r}", version.file, None) for name, value in defines)
+        return Source((version, *macros, *rest))
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Source":
         """`rewrite` must keep the line breaks."""

@@ -6,9 +6,9 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from demofx.errors import DemofxError
+from demofx.core.errors import DemofxError
+from demofx.core.sizes import Size, check_size
 from demofx.gl.context import longest_side
-from demofx.sizes import Size, check_size
 
 # moderngl's name for each array type. 8 and 16 unsigned bits read as 0 to 1; int32 stays whole.
 _DTYPES = {"uint8": "f1", "uint16": "nu2", "float32": "f4", "int32": "i4"}
@@ -24,22 +24,22 @@ def new_texture(
     return texture
 
 
-def upload(ctx: moderngl.Context, table: NDArray[Any], repeats: bool) -> moderngl.Texture:
+def upload(
+    ctx: moderngl.Context, texels: NDArray[Any], repeats: bool, into: moderngl.Texture | None = None
+) -> moderngl.Texture:
     """A (rows, columns, channels) array as a texture. Row 0 is at v = 0."""
-    rows, columns, channels = table.shape
-    texture = new_texture(ctx, (columns, rows), channels, _DTYPES[table.dtype.name], repeats)
-    texture.write(np.ascontiguousarray(table))
+    rows, columns, channels = texels.shape
+    texture = into or new_texture(ctx, (columns, rows), channels, _DTYPES[texels.dtype.name], repeats)
+    texture.write(np.ascontiguousarray(texels))
     return texture
 
 
 class Target:
     """A texture that passes can draw into. It starts as zeros."""
 
-    def __init__(
-        self, ctx: moderngl.Context, size: Size, channels: int = 4, dtype: str = "f4", repeats: bool = False
-    ) -> None:
+    def __init__(self, ctx: moderngl.Context, size: Size, channels: int, dtype: str) -> None:
         self.size = size
-        self.texture = new_texture(ctx, size, channels, dtype, repeats)
+        self.texture = new_texture(ctx, size, channels, dtype, repeats=False)
         try:
             self.framebuffer = ctx.framebuffer(self.texture)
         except moderngl.Error as error:
@@ -47,8 +47,7 @@ class Target:
             raise DemofxError(
                 f"the driver cannot make a {size[0]}x{size[1]} buffer ({error}); it may be out of memory"
             ) from None
-        if dtype[0] != "u":  # glClear is undefined for integers; frames are always drawn whole
-            self.framebuffer.clear()
+        self.framebuffer.clear()
 
     def release(self) -> None:
         ctx = self.framebuffer.ctx
@@ -61,7 +60,7 @@ class Target:
 class PingPong:
     """Feedback: a pass reads `front` and draws into `back`, then they swap."""
 
-    def __init__(self, ctx: moderngl.Context, size: Size, channels: int = 4, dtype: str = "f4") -> None:
+    def __init__(self, ctx: moderngl.Context, size: Size, channels: int, dtype: str) -> None:
         self.size = size
         self.front = Target(ctx, size, channels, dtype)
         self.back = Target(ctx, size, channels, dtype)
@@ -76,22 +75,6 @@ class PingPong:
     def release(self) -> None:
         self.front.release()
         self.back.release()
-
-
-class Frame(Target):
-    """A finished picture: sRGB, straight alpha, four bytes packed in one integer (lib/pixel.glsl).
-
-    The bytes are those of RGBA8, which software GL takes four times as long to write.
-    """
-
-    def __init__(self, ctx: moderngl.Context, size: Size) -> None:
-        super().__init__(ctx, size, channels=1, dtype="u4")
-
-    def read(self) -> NDArray[np.uint8]:
-        """(height, width, 4), top row first."""
-        pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
-        self.texture.read_into(pixels)
-        return pixels[::-1].copy()
 
 
 Buffer = Target | PingPong | moderngl.Texture

@@ -7,11 +7,8 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from demofx.colours import PALETTES, Rgb
-from demofx.effects import BUILT_IN
-from demofx.params import (
-    BUILT_IN_TEXTURES,
-    OWN_FRAME,
+from demofx.core.colours import PALETTES, Rgb
+from demofx.core.params import (
     Choice,
     Colour,
     Image,
@@ -23,6 +20,8 @@ from demofx.params import (
     Trigger,
     Vector,
 )
+from demofx.core.paths import BUILT_IN_TEXTURES
+from demofx.effects.built_in import BUILT_IN
 
 _typed: dict[int, str] = {}  # what is in the text field that has the focus
 
@@ -144,7 +143,7 @@ def _palette(param: Palette, value: Any, width: float) -> object:
 
 @control.register
 def _image(param: Image, value: str, width: float) -> object:
-    names = [*BUILT_IN_TEXTURES, *BUILT_IN, *[OWN_FRAME] * param.may_be_own_frame]
+    names = [*BUILT_IN_TEXTURES, *BUILT_IN, *param.keywords]
     imgui.set_next_item_width(width - imgui.get_frame_height())
     typed = text_field("##file", Path(value).name, "a path, or drop a file")
     imgui.same_line(spacing=0)

@@ -1,18 +1,32 @@
-"""The window itself: moderngl-window on glfw, with what its backend leaves out."""
+"""The window itself: moderngl-window on glfw, with what its backend leaves out. No other file uses glfw."""
 
 import os
+import string
 import sys
 import warnings
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
+import imgui_bundle  # noqa: F401  # isort: skip  # it brings a GLFW, which the glfw package must then use
 import glfw
 from moderngl_window.context.glfw.window import Window
 
-from demofx.errors import DemofxError, InputError
+from demofx.core.errors import DemofxError, InputError
+from demofx.core.sizes import Box, Size, fit
 from demofx.gl.context import DRIVER_ADVICE
-from demofx.sizes import Box, Size, fit
+from demofx.live.mouse import Mouse
 
 _NO_DISPLAY = "there is no display to open a window on; `demofx render` writes pictures without one"
+
+_MODIFIERS = range(glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_SUPER + 1)  # Ctrl, Alt and Cmd
+_KEY_NAMES = {
+    **{ord(name): name for name in string.ascii_uppercase + string.digits},
+    glfw.KEY_TAB: "Tab",
+    glfw.KEY_SPACE: "Space",
+    glfw.KEY_PERIOD: "Full stop",
+    glfw.KEY_ESCAPE: "Esc",
+}
 
 
 class Monitor(NamedTuple):
@@ -79,6 +93,39 @@ class Display:
         glfw.set_window_pos(
             self.handle, area.x + left + (room[0] - width) // 2, area.y + top + (room[1] - height) // 2
         )
+
+    def connect(
+        self,
+        mouse: Mouse,
+        press: Callable[[str], None],
+        drop: Callable[[Path], None],
+        expose: Callable[[], None],
+    ) -> None:
+        """`press` gets the name of each key that is not part of some other program's shortcut."""
+
+        def on_key(key: int, action: int, _: object) -> None:
+            is_shortcut = any(glfw.get_key(self.handle, held) for held in _MODIFIERS)
+            if action == glfw.PRESS and key in _KEY_NAMES and not is_shortcut:
+                press(_KEY_NAMES[key])
+
+        def on_drop(_: object, names: list[str]) -> None:
+            for name in names:
+                drop(Path(name))
+
+        window = self.window
+        window.mouse_position_event_func = window.mouse_drag_event_func = mouse.move
+        window.mouse_press_event_func, window.mouse_release_event_func = mouse.press, mouse.release
+        window.key_event_func = on_key
+        glfw.set_drop_callback(self.handle, on_drop)
+        glfw.set_window_refresh_callback(self.handle, lambda _: expose())
+
+    def wait(self, seconds: float) -> None:
+        """Until there is input, or `wake` is called."""
+        glfw.wait_events_timeout(seconds)
+
+    def wake(self) -> None:
+        """From any thread."""
+        glfw.post_empty_event()
 
     def show_cursor(self, shown: bool) -> None:
         if shown != self.window.cursor:

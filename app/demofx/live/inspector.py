@@ -3,32 +3,33 @@
 import moderngl
 from imgui_bundle import ImVec2, imgui
 
+from demofx.core.sizes import fit
 from demofx.gl.gpu import Gpu
+from demofx.gl.shaders import Shaders
 from demofx.gl.targets import bytes_in, texture_of
 from demofx.live.controls import picker
 from demofx.renderer import Renderer
-from demofx.sizes import fit
 
 _CHANNELS = ("rgb", "red", "green", "blue", "alpha")
 
 
-def _usual_range(texture: moderngl.Texture, classic: bool) -> list[float]:
+def _usual_range(texture: moderngl.Texture, holds_bytes: bool) -> list[float]:
     if texture.dtype == "i4":
         return [-128, 512]
     if texture.dtype == "f4":
-        return [0, 255] if classic else [-0.25, 1]
+        return [0, 255] if holds_bytes else [-0.25, 1]
     return [0, 1]
 
 
 class Inspector:
     def __init__(self, ctx: moderngl.Context) -> None:
-        self._gpu = Gpu(ctx)
+        self._gpu = Gpu(Shaders(ctx))
         self._name = ""
         self._channel = 0
         self._range = [0.0, 1.0]
 
     def draw(self, renderer: Renderer) -> None:
-        buffers, classic = renderer.buffers, renderer.scene.classic
+        buffers, has_canvas = renderer.buffers, bool(renderer.scene.look.canvas)
         if not buffers:  # a shader that has not been drawn yet
             return
         names, width = list(buffers), imgui.get_content_region_avail().x
@@ -36,7 +37,7 @@ class Inspector:
         index = picker("##buffer", self._name, names)
         if index is not None or self._name not in buffers:
             self._name = names[index or 0]
-            self._range = _usual_range(texture_of(buffers[self._name]), classic)
+            self._range = _usual_range(texture_of(buffers[self._name]), has_canvas)
         imgui.same_line()
         imgui.set_next_item_width(-1)
         if (index := picker("##channel", _CHANNELS[self._channel], _CHANNELS)) is not None:
@@ -48,12 +49,13 @@ class Inspector:
         box = fit(texture.size, (round(width), round(width)))
         shown = box.width, max(box.height, 24)  # a one-row table would be a hairline
         view = self._gpu.target("view", shown, dtype="f1")
-        self._gpu.shader("frame/inspect.frag", PACKED=texture.dtype == "u4", INTEGER=texture.dtype == "i4")(
+        self._gpu.shader("picture/inspect.frag", INTEGER=texture.dtype == "i4")(
             view,
             source=texture,
             range=tuple(self._range),
             channel=self._channel - 1,
-            top_row_first=classic and self._name in renderer.gpu.buffers and self._name != "fitted",
+            top_row_first=self._name == "output"
+            or (has_canvas and "." not in self._name and self._name != "fitted"),
         )
         imgui.image(imgui.ImTextureRef(view.texture.glo), ImVec2(*shown))
         mebibytes = bytes_in(buffers[self._name]) / 2**20
@@ -63,3 +65,4 @@ class Inspector:
 
     def release(self) -> None:
         self._gpu.release()
+        self._gpu.shader.release()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from demofx.scene import Pointer
+from demofx.core.events import Pointer
 
 Place = tuple[float, float]
 

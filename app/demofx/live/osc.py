@@ -11,12 +11,12 @@ from typing import Any
 
 from pythonosc.osc_message import OscMessage, ParseError
 
-from demofx.effects import BUILT_IN
-from demofx.errors import DemofxError, InputError, located, log, quoted
+from demofx.core.errors import DemofxError, InputError, located, log, quoted
+from demofx.core.events import Pointer
+from demofx.core.params import Image, Param, Switch, finite
+from demofx.core.paths import BUILT_IN_TEXTURES, built_in_presets
+from demofx.effects.built_in import BUILT_IN
 from demofx.live.session import Session
-from demofx.params import BUILT_IN_TEXTURES, Image, Param, Switch, finite
-from demofx.preset import built_in_presets
-from demofx.scene import Pointer
 
 _BUNDLE_HEADER = 16  # "#bundle", a zero and a time tag
 _MOST_WAITING = 1024  # addresses between two frames
@@ -146,7 +146,9 @@ def _named(kind: str, values: list[Any], known: list[str]) -> str:
 
 
 def _param_at(session: Session, address: str) -> Param | None:
-    return session.renderer.look.params.get(address.removeprefix("/param/"))
+    with suppress(InputError):
+        return session.scene.find(address.removeprefix("/param/"))[1]
+    return None
 
 
 def _carry_out(session: Session, address: str, values: list[Any]) -> None:
@@ -156,10 +158,12 @@ def _carry_out(session: Session, address: str, values: list[Any]) -> None:
     elif address == "/effect":
         session.switch(_named("effect", values, list(BUILT_IN)))
     elif address == "/preset":
-        session.choose_preset(_named("preset", values, list(built_in_presets(session.scene.effect))))
+        session.choose_preset(_named("preset", values, list(built_in_presets(session.scene.look.effect))))
     elif param := _param_at(session, address):
         if isinstance(param, Image):
             _named("image", values, [*BUILT_IN_TEXTURES, *BUILT_IN])
-        session.set({param.name: param.clamp(values[0] if len(values) == 1 else values or True)})
+        session.set(
+            {address.removeprefix("/param/"): param.clamp(values[0] if len(values) == 1 else values or True)}
+        )
     else:
         raise InputError("no such address, or the wrong number of values")

@@ -12,211 +12,203 @@ from pathlib import Path
 
 import moderngl
 
-from demofx.clock import SECOND, flicks
-from demofx.effects import BUILT_IN, find_look
-from demofx.effects.base import Look
-from demofx.effects.user import is_shader
-from demofx.effects.user.shader import START_DATE
-from demofx.errors import DemofxError, InputError, log
-from demofx.files import Version, check_output, version_of
-from demofx.loading import SCENE_READERS, find_preset, load_scene, values_that_fit
-from demofx.params import Image, Values, parse_values
-from demofx.preset import write_preset
+from demofx.core.clock import SECOND, flicks
+from demofx.core.errors import DemofxError, InputError, log
+from demofx.core.events import Event, Pointer
+from demofx.core.look import HD
+from demofx.core.params import Image, Values
+from demofx.core.scene import Scene, in_order, parse_seed
+from demofx.core.show import Show
+from demofx.core.sizes import Size
+from demofx.effects.built_in import BUILT_IN
+from demofx.files.preset import write_preset
+from demofx.files.saving import Version, check_output, version_of
+from demofx.files.take import TakeWriter
+from demofx.importers.shader import START_DATE
+from demofx.library import LIBRARY, is_document
+from demofx.loading import load
 from demofx.renderer import Renderer
-from demofx.scene import Event, Pointer, Scene, parse_seed
-from demofx.sizes import Size
-from demofx.take import TakeWriter
 
 # A machine that cannot keep up slows down. Each tick that it tried to catch up would put it further behind.
 _LONGEST_STEP_WITH_TICKS, _LONGEST_STEP = SECOND // 15, SECOND // 4
 
+_Key = tuple[str, str]  # an effect, and the name of one of its looks
 
-def command_line(scene: Scene, look: Look) -> str:
+
+def _key_of(scene: Scene) -> _Key:
+    return scene.look.effect, scene.look.name
+
+
+def command_line(scene: Scene) -> str:
     """The command that opens a scene."""
-    words = [
-        "demofx",
-        scene.effect,
-        *["--classic"] * scene.classic,
-        *["--seed", str(scene.seed)] * bool(scene.seed),
-    ]
-    for name, value in look.tweaks(values_that_fit(look, scene.params)).items():
-        words += ["--set", f"{name}={look.params[name].text(value)}"]
+    look = scene.look
+    words = ["demofx", look.effect, *[f"--{look.name}"] * (look.name != HD)]
+    words += ["--seed", str(scene.seed)] * bool(scene.seed)
+    for address, value in scene.tweaks.items():
+        words += ["--set", f"{address}={scene.find(address)[1].text(value)}"]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _dated(scene: Scene) -> Scene:
+    """A shader that reads the date starts now, unless it was told when."""
+    if START_DATE.name not in scene.values.keys() - scene.tweaks.keys():
+        return scene
+    now = datetime.now()
+    date = now.year, now.month, now.day, now.hour * 3600 + now.minute * 60 + now.second
+    return scene.changed({START_DATE.name: date}, LIBRARY)
 
 
 class Session:
     """A method that raises has changed nothing."""
 
-    def __init__(
-        self,
-        ctx: moderngl.Context,
-        scene: Scene,
-        size: Size,
-        scale: float,
-        alpha: bool,
-    ) -> None:
-        self._ctx, self._alpha = ctx, alpha
+    def __init__(self, ctx: moderngl.Context, show: Show, size: Size, scale: float, alpha: bool) -> None:
         self.paused = False
         self.recorder: TakeWriter | None = None
-        self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
-        self._visited: dict[tuple[str, bool], Scene] = {}
-        self._unsaved: dict[tuple[str, bool], Look] = {}  # the looks that have tweaks
-        self._written: dict[tuple[str, bool], Version] = {}  # the preset that each look last saved
         self.asked_to_replace: Version | None = None
-        self.renderer = self._renderer_for(scene, size, scale)
-        self.scene = scene  # as opened, with the user's changes since
-
-    def _renderer_for(self, scene: Scene, size: Size, scale: float) -> Renderer:
-        if START_DATE.name in find_look(scene.effect, scene.classic).params.keys() - scene.params.keys():
-            now = datetime.now()
-            date = now.year, now.month, now.day, now.hour * 3600 + now.minute * 60 + now.second
-            scene = replace(scene, params=scene.params | {START_DATE.name: START_DATE.parse(date)})
-        return Renderer(scene, size=size, scale=scale, alpha=self._alpha, ctx=self._ctx)
-
-    @property
-    def _key(self) -> tuple[str, bool]:
-        return self.scene.effect, self.scene.classic
+        self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
+        self._visited: dict[_Key, Show] = {}
+        self._unsaved: dict[_Key, Scene] = {}  # as the user's last tweak left each
+        self._written: dict[_Key, Version] = {}  # the preset that each last saved
+        self.opened = show
+        self.renderer = Renderer(
+            replace(show, scene=_dated(show.scene)), size=size, scale=scale, alpha=alpha, ctx=ctx
+        )
+        self.renderer.player.listeners.append(self._record)
 
     @property
-    def snapshot(self) -> Scene:
-        """The settings as they are now, with no events."""
-        tweaks = self.renderer.look.tweaks(self.renderer.values)
-        return Scene(self.scene.effect, self.scene.classic, self.scene.seed, params=tweaks)
+    def scene(self) -> Scene:
+        return self.renderer.scene
+
+    @property
+    def _key(self) -> _Key:
+        return _key_of(self.scene)
+
+    @property
+    def _as_it_stands(self) -> Show:
+        """A take starts from its beginning again, and anything else as it is now."""
+        return (
+            self.opened if self.opened.events else replace(self.opened, scene=self.scene.changed({}, LIBRARY))
+        )
 
     @property
     def replaying(self) -> bool:
-        return self.renderer.time < self.scene.length
+        return self.renderer.time < self.opened.length
 
-    def _start(self, scene: Scene) -> None:
-        renderer = self._renderer_for(scene, self.renderer.size, self.renderer.scale)
-        old, self.renderer = self.renderer, renderer
-        self._visited[self._key], self.scene = self.scene, scene
-        self.asked_to_replace = None
-        self._end_take(old.time)
+    def _start(self, show: Show) -> None:
+        old, dated = self.renderer, replace(show, scene=_dated(show.scene))
+        renderer = Renderer(dated, size=old.size, scale=old.scale, alpha=old.transparent, ctx=old.ctx)
+        renderer.player.listeners.append(self._record)
+        self.end_take()
+        if self.opened.events:
+            self._let_go(self._key)
+        self._visited[self._key] = self._as_it_stands
+        self.renderer, self.opened, self.asked_to_replace = renderer, show, None
         old.close()
 
-    def _resume(self, scene: Scene) -> None:
+    def _resume(self, show: Show) -> None:
         """Starts a scene that ran before. An image that has gone since must not lock the user out of it."""
         try:
-            self._start(scene)
+            self._start(replace(show, scene=LIBRARY.reloaded(show.scene, show.scene.documents)))
         except InputError as error:
-            params = find_look(scene.effect, scene.classic).params
-            images = {
-                name: value for name, value in scene.params.items() if isinstance(params.get(name), Image)
-            }
-            others = {name: value for name, value in scene.params.items() if name not in images}
-            self._start(replace(scene, params=others, events=()))
-            for name, value in images.items():
+            blank = LIBRARY.open_effect(*_key_of(show.scene))
+            self._start(replace(show, scene=replace(blank, seed=show.scene.seed), events=()))
+            for address, value in in_order(show.scene.tweaks):
                 with suppress(InputError):
-                    self.set({name: value})
+                    self.set({address: value})
             log.error(f"{error}; going on without it")
 
-    def _note_tweak(self) -> None:
-        self._unsaved[self._key] = self.renderer.look
-
     def restart(self) -> None:
-        self._resume(self.scene)
+        self._resume(self._as_it_stands)
 
     def reseed(self, seed: object) -> None:
-        self._resume(replace(self.scene, seed=parse_seed(seed)))
-        self._note_tweak()
+        show = self._as_it_stands
+        self._resume(replace(show, scene=replace(show.scene, seed=parse_seed(seed))))
+        self._unsaved[self._key] = self.scene
 
-    def switch(self, effect: str, classic: bool | None = None) -> None:
+    def switch(self, effect: str, look: str | None = None) -> None:
         """Each look of each effect comes back as it was left."""
-        if classic is None:
-            classic = self.scene.classic and effect in BUILT_IN and bool(BUILT_IN[effect].classic)
-        if (effect, classic) != self._key:
-            self._resume(self._visited.get((effect, classic), Scene(effect, classic, self.scene.seed)))
+        look = look or (self.scene.look.name if self.scene.look.name in BUILT_IN.get(effect, ()) else HD)
+        if (effect, look) in self._visited.keys() - {self._key}:
+            self._resume(self._visited[effect, look])
+        elif (effect, look) != self._key:
+            self._start(Show(replace(LIBRARY.open_effect(effect, look), seed=self.scene.seed)))
+
+    def next_look(self) -> None:
+        effect, look = self._key
+        if not (others := [name for name in BUILT_IN.get(effect, ()) if name != look]):
+            raise InputError(f"{Path(effect).name} has only one look")
+        self.switch(effect, others[0])
 
     @property
     def effects(self) -> list[str]:
         """The built-in effects, and the shaders that have been opened."""
-        return list(dict.fromkeys([*BUILT_IN, *(effect for effect, _ in self._visited), self.scene.effect]))
+        return list(dict.fromkeys([*BUILT_IN, *(effect for effect, _ in (*self._visited, self._key))]))
 
-    def open(self, scene: Scene) -> None:
-        key = scene.effect, scene.classic
-        replaced = self.scene if key == self._key else self._visited.get(key)
-        self._start(scene)
-        self._written.pop(key, None)
-        self._let_go(replaced)
+    def open(self, show: Show) -> None:
+        self._start(show)
+        self._let_go(self._key)
 
-    def _let_go(self, scene: Scene | None) -> None:
+    def _let_go(self, key: _Key) -> None:
         """Tweaks that are being replaced are printed, so that none is ever lost."""
-        if scene and (look := self._unsaved.pop((scene.effect, scene.classic), None)):
-            log.info(f"Unsaved tweaks. To bring them back:\n{command_line(scene, look)}")
+        self._written.pop(key, None)
+        if scene := self._unsaved.pop(key, None):
+            log.info(f"Unsaved tweaks. To bring them back:\n{command_line(scene)}")
 
-    def set(self, given: Values) -> None:
-        values = parse_values(self.renderer.look.params, given)
-        self.renderer.set(**values)
-        self.scene = replace(
-            self.scene, params=self.scene.params | {name: self.renderer.values[name] for name in values}
-        )
-        self._note_tweak()
-        self._record(Event(self.renderer.time, values))
+    def set(self, values: Values) -> None:
+        self.renderer.set(values)
+        self._unsaved[self._key] = self.scene
 
-    def reset(self, to: Values | None = None) -> None:
-        """Every parameter to its default, or to what `to` gives, with no restart."""
-        before, was_unsaved = self.scene, self._key in self._unsaved
-        wanted = self.renderer.look.defaults() | (to or {})
-        self.set({name: value for name, value in wanted.items() if value != self.renderer.values[name]})
-        if was_unsaved:
-            self._let_go(before)
-        self._written.pop(self._key, None)
+    def _become(self, scene: Scene) -> None:
+        """Takes all of its values, with no restart."""
+        self.renderer.set(scene.changes_from(self.scene))
+        self._let_go(self._key)
         self.asked_to_replace = None
-        self._unsaved.pop(self._key, None)
+
+    def reset(self) -> None:
+        self._become(Scene.of(self.scene.look, LIBRARY))
 
     def choose_preset(self, name: str) -> None:
-        preset = find_preset(self.scene.effect, name)
-        if preset.classic == self.scene.classic:
-            self.reset(preset.params)
+        preset = LIBRARY.find_preset(self.scene.look.effect, name).scene
+        if preset.look is self.scene.look:
+            self._become(preset)
         else:
-            self.open(replace(preset, seed=self.scene.seed))
+            self.open(Show(replace(preset, seed=self.scene.seed, file=None)))
 
     def drop(self, path: Path) -> None:
         """Opens a preset, a take or a shader. Anything else goes to the first image parameter."""
-        if path.suffix.lower() in SCENE_READERS or is_shader(path):
-            self.open(load_scene(path))
+        if is_document(path):
+            self.open(load(path))
             return
-        images = [param for param in self.renderer.look.declared if isinstance(param, Image)]
-        if not images:
-            raise InputError(f"{Path(self.scene.effect).name} takes no image; try marble (1) or tunnel (2)")
+        look = self.scene.look
+        if not (images := [param for param in look.declared if isinstance(param, Image)]):
+            raise InputError(f"{Path(look.effect).name} takes no image; try marble (1) or tunnel (2)")
         self.set({images[0].name: path})
 
-    def follow_preset(self, before: Scene, after: Scene) -> None:
+    def follow_preset(self, before: Show, after: Show) -> None:
         """Takes up an edit of the open preset. What the edit did not touch stays as it is."""
-        if (before.effect, before.classic) != (after.effect, after.classic):
+        if _key_of(before.scene) != _key_of(after.scene):
             self.open(after)
             return
-        look, was_unsaved = self.renderer.look, self._key in self._unsaved
-        old, new = (look.defaults() | values_that_fit(look, scene.params) for scene in (before, after))
-        self.set({name: value for name, value in new.items() if value != old[name]})
-        if before.seed != after.seed:
-            self.reseed(after.seed)
-        if not was_unsaved:
-            del self._unsaved[self._key]
-
-    def reload(self, changed: frozenset[Path]) -> None:
-        self.renderer.reload(changed)
-        self.scene = replace(self.scene, params=values_that_fit(self.renderer.look, self.scene.params))
+        self.renderer.set(after.scene.changes_from(before.scene))
+        if before.scene.seed != after.scene.seed:
+            self._resume(replace(self.opened, scene=replace(self.scene, seed=after.scene.seed)))
 
     def save(self, path: Path) -> None:
         """Asks first, by raising, unless the file holds just what this scene last wrote there."""
         check_output(path, force=True)
-        if path.exists() and (found := version_of(path)) not in (
-            self._written.get(self._key),
-            self.asked_to_replace,
-        ):
+        known = self._written.get(self._key), self.asked_to_replace
+        if path.exists() and (found := version_of(path)) not in known:
             self.asked_to_replace = found
             raise InputError(f"{path.name} exists; press again to replace it, or change the name")
-        size = self.scene.size if path == self.scene.file else None  # the open preset keeps its own
-        write_preset(path, replace(self.snapshot, size=size), self.renderer.look)
-        self.scene = replace(self.scene, file=path)
+        size = self.opened.size if path == self.opened.file else None  # the open preset keeps its own
+        write_preset(path, Show(self.scene, size))
         self._unsaved.pop(self._key, None)
         self._written[self._key], self.asked_to_replace = version_of(path), None
         self._visited = {
-            key: replace(scene, file=None) if scene.file == path else scene
-            for key, scene in self._visited.items()
+            key: replace(show, file=None) if show.file == path else show
+            for key, show in self._visited.items()
         }
+        self.opened = replace(self.opened, file=path)
         log.info(f"Saved {path}")
 
     def point(self, pointer: Pointer) -> None:
@@ -230,49 +222,42 @@ class Session:
         renderer = self.renderer
         step = min(flicks(seconds), _LONGEST_STEP_WITH_TICKS if renderer.feedback else _LONGEST_STEP)
         # A mouse can report 1,000 times a second; a tick sees only the last place, and the button.
-        pointers, tick = self._pointers, renderer.look.tick
+        pointers, tick = self._pointers, self.scene.look.tick
         spread = [
             Event(renderer.time + step * i // len(pointers), pointer=one) for i, one in enumerate(pointers)
         ]
         runs = groupby(spread, lambda event: (event.time // tick, event.pointer and event.pointer.down))
-        events = [[*run][-1] for _, run in runs]
+        renderer.player.schedule([*run][-1] for _, run in runs)
         pointers.clear()
-        renderer.schedule(events)
         renderer.advance_to(renderer.time + step)
-        for event in events:
-            self._record(event)
         if self.recorder and self.recorder.is_quiet(renderer.time):
-            self._record(Event(renderer.time))
+            renderer.player.send()
 
     def step(self) -> None:
         self.paused = True
-        self.advance(self.renderer.look.tick / SECOND)
+        self.advance(self.scene.look.tick / SECOND)
 
     def _record(self, event: Event) -> None:
         if recorder := self.recorder:
             try:
-                recorder.write(event, self.renderer.look)
+                recorder.write(event, self.scene)
             except DemofxError as error:  # a full disk ends the take, not the show
                 self.recorder = None
                 recorder.close()
                 log.error(f"Recording stopped: {error}")
 
     def start_take(self, path: Path, force: bool = False) -> None:
-        self._resume(replace(self.snapshot, file=self.scene.file))
-        scene = replace(self.snapshot, size=self.renderer.size)
-        self.recorder = TakeWriter(path, scene, self.renderer.look, force)
+        self._resume(replace(self.opened, scene=self.scene.changed({}, LIBRARY), events=()))
+        self.recorder = TakeWriter(path, Show(self.scene, self.renderer.size), force)
 
     def end_take(self) -> None:
-        self._end_take(self.renderer.time)
-
-    def _end_take(self, time: int) -> None:
-        self._record(Event(time))
+        self._record(Event(self.renderer.time))
         if recorder := self.recorder:
             self.recorder = None
-            log.info(f"Recorded {time / SECOND:.1f} s in {recorder.close()}")
+            log.info(f"Recorded {self.renderer.time / SECOND:.1f} s in {recorder.close()}")
 
     def close(self) -> None:
-        for scene in (self._visited | {self._key: self.scene}).values():
-            self._let_go(scene)
+        for key in list(self._unsaved):
+            self._let_go(key)
         self.end_take()
         self.renderer.close()

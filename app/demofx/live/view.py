@@ -1,16 +1,16 @@
 """The picture in the window: where it lies, and at what scale it is drawn."""
 
-import time
 from collections.abc import Callable
 
-from demofx.errors import DemofxError, log
+from demofx.core.errors import DemofxError, log
+from demofx.core.sizes import Box, fit
+from demofx.gl.timer import FrameTimer
 from demofx.live.display import Display
 from demofx.live.governor import Governor
 from demofx.live.messages import LASTING
 from demofx.live.mouse import Place
 from demofx.live.session import Session
 from demofx.renderer import SCALE
-from demofx.sizes import Box, fit
 
 
 class View:
@@ -19,7 +19,7 @@ class View:
     ) -> None:
         self._display, self._session, self._notify = display, session, notify
         self._scale, self._auto_scale = session.renderer.scale, auto_scale
-        self._governor = Governor()
+        self._governor, self._timer = Governor(), FrameTimer(display.ctx)
         self.frame_seconds = 0.0
         self.error: str | None = None
 
@@ -29,8 +29,8 @@ class View:
         pixels, session = self._display.pixels, self._session
         if session.recorder:
             return fit(session.renderer.size, pixels)
-        if session.scene.events and session.scene.size:
-            return fit(session.scene.size, pixels)
+        if session.opened.events and session.opened.size:
+            return fit(session.opened.size, pixels)
         return Box(0, 0, *pixels)
 
     def fractions(self, place: Place) -> Place:
@@ -43,7 +43,7 @@ class View:
     def _governed(self) -> bool:
         """A take must replay to the pixel, and a paused picture has all the time it needs."""
         session = self._session
-        return self._auto_scale and not (session.recorder or session.paused or session.scene.classic)
+        return self._auto_scale and not (session.recorder or session.paused or session.scene.look.canvas)
 
     @property
     def lowered(self) -> bool:
@@ -58,24 +58,22 @@ class View:
 
     def draw(self, elapsed: float) -> None:
         ctx, session, box = self._display.ctx, self._session, self._box
-        ctx.finish()  # some drivers wait for the last frame's vsync here, which is not this frame's work
-        began = time.perf_counter()
         if box[2:] != self._display.pixels or self.error:
             ctx.screen.viewport = (0, 0, *self._display.pixels)
             ctx.screen.clear()
         try:
             self.fit_renderer(self._governor.factor if self._governed else 1)
-            if not session.paused:
-                session.advance(elapsed)
-            ctx.screen.viewport = box
-            session.renderer.show(ctx.screen)
+            with self._timer.frame():
+                if not session.paused:
+                    session.advance(elapsed)
+                ctx.screen.viewport = box
+                session.renderer.show(ctx.screen)
             self.error = None
         except DemofxError as error:  # such as a slider that asks for too large a buffer
             if str(error) != self.error:
                 log.error(error, extra=LASTING)
             self.error = str(error)
-        ctx.finish()
-        self._observe(time.perf_counter() - began, elapsed)
+        self._observe(self._timer.seconds, elapsed)
 
     def _observe(self, work: float, elapsed: float) -> None:
         self.frame_seconds += 0.1 * (work - self.frame_seconds)

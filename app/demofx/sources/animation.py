@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from demofx.clock import SECOND
+from demofx.core.clock import SECOND
 from demofx.sources.clip import Clip, Pixels
 from demofx.sources.images import check_pixel_count, decoding
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 import av
 
-from demofx.errors import InputError
+from demofx.core.errors import InputError
 from demofx.sources.images import check_pixel_count
 from demofx.sources.timetable import Timetable
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import AvifImagePlugin, Image, UnidentifiedImageError
 
-from demofx.files import file_size
+from demofx.core.paths import file_size
 from demofx.sources.images import decoding
 
 _HEADER_BYTES = 256

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageFilter, ImageOps
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, SAMPLEFORMAT, TiffImageFile
 
-from demofx import limits
-from demofx.errors import InputError
-from demofx.sizes import Size, scaled
+from demofx.core import limits
+from demofx.core.errors import InputError
+from demofx.core.sizes import Size, scaled
 from demofx.sources.clip import Pixels
 from demofx.sources.colour import LUT_SIDE, needs_lut, srgb_lut
 

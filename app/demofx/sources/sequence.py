@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from demofx.clock import SECOND
-from demofx.errors import InputError
+from demofx.core.clock import SECOND
+from demofx.core.errors import InputError
 from demofx.sources.clip import Clip, Pixels
 from demofx.sources.image_files import open_image
 from demofx.sources.images import decoding

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import av
 
-from demofx.clock import SECOND
+from demofx.core.clock import SECOND
 
 _ROUNDING = 2 * SECOND // 1000  # Matroska rounds times to milliseconds
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import av
 
-from demofx.errors import InputError
+from demofx.core.errors import InputError
 from demofx.sources.clip import Clip, Pixels
 from demofx.sources.decoder import Decoder
 from demofx.sources.video_frames import FrameConverter, has_alpha

@@ -1,0 +1,109 @@
+"""`demofx bench`: what a frame costs, also in copies, a unit measured beside it in the same run."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import moderngl
+import numpy as np
+from rich.console import Console
+
+from demofx.cli.catalogue import print_table
+from demofx.core.look import CLASSIC
+from demofx.core.sizes import Size, parse_size
+from demofx.effects.built_in import BUILT_IN
+from demofx.engine.output import for_a_file
+from demofx.gl.context import create_headless, renderer_name
+from demofx.gl.targets import bytes_in
+from demofx.renderer import Renderer
+
+_WARM_UP_TICKS = 30
+_COLUMNS = {
+    "effect": "effect",
+    "look": "look",
+    "size": "size",
+    "median_ms": "median ms",
+    "p99_ms": "99% ms",
+    "fps": "fps",
+    "host_ms": "host ms",
+    "texture_mib": "textures MiB",
+    "copy_ms": "copy ms",
+    "copies": "copies",
+}
+
+
+def _timed(ctx: moderngl.Context, work: Callable[[], object]) -> tuple[float, float]:
+    """Milliseconds until the GPU is done, and of this thread's CPU time in Python and the driver."""
+    began, cpu_began = time.perf_counter(), time.thread_time()
+    work()
+    cpu = time.thread_time() - cpu_began
+    ctx.finish()
+    return 1000 * (time.perf_counter() - began), 1000 * cpu
+
+
+def measure(renderer: Renderer, frames: int) -> dict[str, Any]:
+    """A frame is one tick and one finished picture. A copy is one bilinear RGBA8 pass of the same size."""
+    ctx, gpu = renderer.ctx, renderer.gpu
+
+    def frame() -> None:
+        renderer.advance_to(renderer.time + renderer.scene.look.tick)
+        for_a_file(gpu, renderer.draw(), transparent=False)
+
+    for _ in range(_WARM_UP_TICKS if renderer.feedback else 3):
+        frame()
+    texture_bytes = sum(map(bytes_in, renderer.buffers.values()))
+    source, destination = (gpu.target(name, renderer.size, dtype="f1") for name in ("copied", "copy"))
+    source.texture.write(np.random.default_rng(0).bytes(4 * renderer.size[0] * renderer.size[1]))
+    stretch = gpu.shader("picture/copy.frag")
+
+    def copy() -> None:
+        stretch(destination, source=source)
+
+    _timed(ctx, copy)
+    # Taken in turns, so that both see the same load on the machine.
+    times = np.array([(*_timed(ctx, frame), _timed(ctx, copy)[0]) for _ in range(frames)])
+    median, host, copy_time = np.median(times, axis=0).tolist()
+    return {
+        "size": "{}x{}".format(*renderer.size),
+        "median_ms": round(median, 2),
+        "p99_ms": round(float(np.percentile(times[:, 0], 99)), 2),
+        "fps": round(1000 / median, 1),
+        "host_ms": round(host, 2),
+        "texture_mib": round(texture_bytes / 2**20, 1),
+        "copy_ms": round(copy_time, 2),
+        "copies": round(median / copy_time, 2),
+    }
+
+
+def _rows(
+    ctx: moderngl.Context, effects: list[str], sizes: list[Size | None], frames: int
+) -> Iterator[dict[str, Any]]:
+    for effect in effects:
+        has_classic = CLASSIC in BUILT_IN.get(effect, {})
+        for classic in (False, True) if has_classic else (None,):
+            for size in sizes:
+                if size or classic:
+                    with Renderer(effect, classic=classic, size=size, ctx=ctx) as renderer:
+                        yield {
+                            "effect": effect,
+                            "look": renderer.scene.look.name,
+                            **measure(renderer, frames),
+                        }
+
+
+def report(
+    effects: list[str] | None, size_names: list[str], frames: int, device: int | None, as_json: bool
+) -> None:
+    sizes = [None if name == "canvas" else parse_size(name) for name in size_names]
+    ctx = create_headless(device)
+    try:
+        name = renderer_name(ctx)
+        with Console(stderr=True).status("Measuring"):
+            rows = list(_rows(ctx, effects or list(BUILT_IN), sizes, frames))
+    finally:
+        ctx.release()
+    if as_json:
+        print(json.dumps({"renderer": name, "frames": frames, "results": rows}, indent=2))
+    else:
+        print_table(name, list(_COLUMNS.values()), ([row[key] for key in _COLUMNS] for row in rows))

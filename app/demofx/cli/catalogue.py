@@ -1,0 +1,98 @@
+"""What `demofx list`, `info` and `devices` print."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from demofx.core.colours import PALETTES
+from demofx.core.look import CLASSIC, HD
+from demofx.core.paths import BUILT_IN_TEXTURES, built_in_presets
+from demofx.effects.built_in import BUILT_IN
+from demofx.gl.context import default_device, devices
+from demofx.loading import load
+from demofx.options import Options
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200  # a row stays on one line for grep
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))  # users' text is never markup
+    console.print(Text(title), end="\n\n")
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def print_effects(as_json: bool) -> None:
+    effects = [
+        {
+            "name": name,
+            "summary": looks[HD].summary,
+            "classic": CLASSIC in looks,
+            "presets": list(built_in_presets(name)),
+        }
+        for name, looks in BUILT_IN.items()
+    ]
+    if as_json:
+        print(json.dumps(effects, indent=2))
+        return
+    rows = ((name, ", ".join(built_in_presets(name)), looks[HD].summary) for name, looks in BUILT_IN.items())
+    print_table(
+        "Open one with: demofx EFFECT [--preset NAME] [--classic]", ("effect", "presets", "what it is"), rows
+    )
+
+
+def print_params(effect: str, options: Options, as_json: bool) -> None:
+    """With those of the effects inside its images, by address."""
+    scene = load(effect, **options).scene
+    look, params = scene.look, {address: param for address, _, param in scene.walk()}
+    if as_json:
+        described = [param.describe() | {"name": address} for address, param in params.items()]
+        about = {"effect": look.effect, "classic": look.name == CLASSIC, "summary": look.summary}
+        print(json.dumps(about | {"params": described}, indent=2))
+        return
+    rows = (
+        (address, one.kind, one.text(one.parse(one.default)), one.allowed_text(), one.help)
+        for address, one in params.items()
+    )
+    print_table(f"{look.effect}: {look.summary}", ("name", "type", "default", "range", "help"), rows)
+    kinds = {param.kind for param in params.values()}
+    if "palette" in kinds:
+        print("\nPalettes:", ", ".join(PALETTES))
+    if "image" in kinds:
+        print("\nBuilt-in images:", ", ".join(BUILT_IN_TEXTURES))
+
+
+def print_devices(as_json: bool) -> None:
+    from demofx.live.display import monitors
+
+    graphics = [
+        {"number": one.number, "name": one.name, "kind": one.kind, "default": one == default_device()}
+        for one in devices()
+    ]
+    screens = [one._asdict() for one in monitors()]
+    if as_json:
+        print(json.dumps({"graphics": graphics, "monitors": screens}, indent=2))
+        return
+    print_table(
+        "Graphics devices, for demofx render --device N",
+        ("N", "name", "kind", ""),
+        ((one["number"], one["name"], one["kind"], "default" if one["default"] else "") for one in graphics),
+    )
+    if not screens:
+        print("\nMonitors: none, since there is no display")
+        return
+    print_table(
+        "\nMonitors, for demofx --monitor N",
+        ("N", "name", "size", "Hz", "scale"),
+        (
+            (one["number"], one["name"], "{}x{}".format(*one["size"]), one["rate"], f"{one['scale']:.0%}")
+            for one in screens
+        ),
+    )

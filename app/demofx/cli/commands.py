@@ -1,0 +1,194 @@
+"""The commands. Each imports what it needs when it runs, so that --help is quick."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Unpack
+
+import typer
+
+from demofx.cli.flags import with_options
+from demofx.options import Options
+
+if TYPE_CHECKING:
+    from demofx.export.timeline import Progress
+
+app = typer.Typer(
+    help="Cloud marble, tunnel, smoke and Bézier trails, live or rendered.\n\n"
+    "With no command, `demofx [EFFECT] [options]` opens a window: see `demofx play --help`.",
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_EFFECT_HELP = "marble, tunnel, smoke or trails, or the path of a preset, a take or a shader."
+Effect = Annotated[str, typer.Argument(metavar="EFFECT", help=_EFFECT_HELP)]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
+Device = Annotated[
+    int | None, typer.Option(metavar="N", help="A graphics device from `demofx devices`. [default: the best]")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("demofx", version("demofx"))
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+@with_options
+def play(
+    effect: Effect = "smoke",
+    auto_scale: Annotated[bool, typer.Option(help="Lower the scale when the frame rate drops.")] = True,
+    fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Start in fullscreen.")] = False,
+    monitor: Annotated[int | None, typer.Option(metavar="N", help="The monitor to open on, from 1.")] = None,
+    osc: Annotated[
+        str | None,
+        typer.Option(metavar="[HOST:]PORT", help="Listen for OSC, on 127.0.0.1 unless a host is named."),
+    ] = None,
+    record: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Record a take.")] = None,
+    force: Force = False,
+    **options: Unpack[Options],
+) -> None:
+    """Open a window. Tab shows the panel and the keys."""
+    from demofx.live.app import WindowOptions, run
+
+    run(effect, WindowOptions(auto_scale, fullscreen, monitor, osc, record, force), options)
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from demofx.cli.progress import progress_bar
+
+    with progress_bar() as report:
+        yield report
+
+
+@app.command()
+@with_options
+def render(
+    effect: Effect,
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help=".png, .jpg, .webp, .mp4, .webm, .mov, .gif, frames/%05d.png, or - for raw RGBA.",
+        ),
+    ],
+    time: Annotated[
+        str | None, typer.Option(metavar="T", help="A still's time in seconds. [default: 4]")
+    ] = None,
+    duration: Annotated[
+        str | None, typer.Option(metavar="S", help="A video's length in seconds. [default: a take's own]")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="T", help="The time of a video's first frame. [default: 0]")
+    ] = None,
+    fps: Annotated[
+        str | None, typer.Option(metavar="N", help="30, 29.97, 30000/1001... [default: 60; GIF 50]")
+    ] = None,
+    loop: Annotated[bool, typer.Option("--loop", help="Make the video loop with no visible join.")] = False,
+    codec: Annotated[str | None, typer.Option(metavar="NAME", help="h264 or hevc, for .mp4.")] = None,
+    crf: Annotated[
+        int | None, typer.Option(metavar="N", help="Quality of .mp4 and .webm; lower is better.")
+    ] = None,
+    encoder_preset: Annotated[str | None, typer.Option(metavar="NAME", help="ultrafast to veryslow.")] = None,
+    force: Force = False,
+    device: Device = None,
+    **options: Unpack[Options],
+) -> None:
+    """Write a still or a video. It needs no display."""
+    from demofx.export.render import render
+
+    with _progress_bar() as progress:
+        render(
+            effect,
+            output,
+            time=time,
+            duration=duration,
+            start=start,
+            fps=fps,
+            loop=loop,
+            codec=codec,
+            crf=crf,
+            encoder_preset=encoder_preset,
+            force=force,
+            device=device,
+            progress=progress,
+            **options,
+        )
+
+
+@app.command("list")
+def list_effects(as_json: AsJson = False) -> None:
+    """List the effects and their presets."""
+    from demofx.cli import catalogue
+
+    catalogue.print_effects(as_json)
+
+
+@app.command()
+@with_options
+def info(effect: Effect, as_json: AsJson = False, **options: Unpack[Options]) -> None:
+    """Show an effect's parameters: type, default, range and help."""
+    from demofx.cli import catalogue
+
+    catalogue.print_params(effect, options, as_json)
+
+
+@app.command()
+def devices(as_json: AsJson = False) -> None:
+    """List the graphics devices and the monitors."""
+    from demofx.cli import catalogue
+
+    catalogue.print_devices(as_json)
+
+
+@app.command()
+def new(file: Annotated[Path, typer.Argument(metavar="FILE.fs")], force: Force = False) -> None:
+    """Write a short ISF shader to start from."""
+    from demofx.core.paths import SHADERS, absolute
+    from demofx.files.saving import check_output, write_text
+
+    check_output(absolute(file), force)
+    write_text(absolute(file), (SHADERS / "user/starter.fs").read_text(encoding="utf-8"), force)
+    print(f"Wrote {file}. Open it with demofx and edit it; the window follows each save.")
+
+
+@app.command()
+def bench(
+    effects: Annotated[list[str] | None, typer.Argument(metavar="[EFFECT]...", help="[default: all]")] = None,
+    sizes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--size", metavar="WxH", help="Repeatable; canvas is a classic look's own. [default: 1080p, 4k]"
+        ),
+    ] = None,
+    frames: Annotated[
+        int, typer.Option(metavar="N", min=1, max=100_000, help="Frames to time for each row.")
+    ] = 60,
+    device: Device = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure frame times on this machine."""
+    from demofx.cli import bench
+
+    bench.report(effects, sizes or ["1080p", "4k"], frames, device, as_json)

@@ -1,0 +1,1 @@
+"""Time, parameters, events and scenes: plain data, with no GL."""

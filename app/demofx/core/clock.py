@@ -1,0 +1,22 @@
+"""Time as a whole number of flicks, which every usual frame rate divides."""
+
+from fractions import Fraction
+from numbers import Real
+
+from demofx.core import limits
+from demofx.core.errors import InputError, quoted
+
+SECOND = 705_600_000  # flicks
+TICK = SECOND // 60  # the player's fixed step
+TICK_SECONDS = TICK / SECOND
+
+Seconds = float | Fraction
+
+
+def flicks(seconds: object) -> int:
+    """The nearest flick to a user's time in seconds."""
+    if isinstance(seconds, bool) or not isinstance(seconds, Real):
+        raise InputError(f"a time must be a number of seconds, not {quoted(seconds)}")
+    if seconds < 0 or not seconds <= limits.SECONDS:
+        raise InputError(f"a time must be from 0 to {limits.SECONDS:,} seconds, not {seconds}")
+    return round((seconds if isinstance(seconds, Fraction) else float(seconds)) * SECOND)

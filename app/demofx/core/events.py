@@ -1,0 +1,19 @@
+"""The one way to change anything: an event, with a time, addresses and values."""
+
+from typing import NamedTuple
+
+from demofx.core.params import Values
+
+
+class Pointer(NamedTuple):
+    x: float  # fractions of the picture, from its top left
+    y: float
+    down: bool
+
+
+class Event(NamedTuple):
+    """Seen by the ticks after its time. With nothing else in it, it only marks how long a take is."""
+
+    time: int
+    values: Values | None = None  # by address
+    pointer: Pointer | None = None

@@ -1,0 +1,319 @@
+"""Parameter declarations. The command line, panel, presets, OSC and docs all derive from them.
+
+`parse` takes a value as typed, as stored or from Python, and gives its one canonical form.
+`plain` turns that back into what TOML and JSON can hold.
+"""
+
+import math
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+import PIL.Image
+from PIL import ImageColor
+
+from demofx.core.colours import PALETTES, Rgb
+from demofx.core.errors import InputError, quoted, unknown
+from demofx.core.paths import is_name, locate
+
+Values = dict[str, Any]
+
+OWN_FRAME = "self"  # as an image: the shader's own previous frame
+
+
+def finite(value: object) -> float:
+    if isinstance(value, str | Real) and not isinstance(value, bool):
+        with suppress(ValueError, OverflowError):
+            if math.isfinite(number := float(value)):
+                return number
+    raise InputError(f"expected a finite number, not {quoted(value)}")
+
+
+def _items(value: object) -> list[Any]:
+    """The members of a list, or of text such as "1, 0.5, 0" or "[1 0.5 0]"."""
+    if isinstance(value, str):
+        return re.findall(r"[^\s,\[\]()'\"]+", value)
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+        return list(value)
+    raise InputError(f"expected a list, not {quoted(value)}")
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    default: Any
+    help: str
+
+    kind: ClassVar[str]
+
+    def parse(self, value: object) -> Any:
+        raise NotImplementedError
+
+    def clamp(self, value: object) -> Any:
+        """Like `parse`, but a number out of range goes to the nearest end, as a controller needs."""
+        return self.parse(value)
+
+    def names_a_file(self, value: object) -> bool:
+        return False
+
+    def plain(self, value: Any) -> Any:
+        return list(value) if isinstance(value, tuple) else value
+
+    def text(self, value: Any) -> str:
+        """The value as `--set` takes it."""
+        plain = self.plain(value)
+        if isinstance(plain, list):
+            return ",".join(map(str, plain))
+        return str(plain).lower() if isinstance(plain, bool) else str(plain)
+
+    def allowed(self) -> dict[str, Any]:
+        """The `range` or the `choices`, for those who describe the parameter."""
+        return {}
+
+    def allowed_text(self) -> str:
+        allowed = self.allowed()
+        if "range" in allowed:
+            if np.all(np.abs(allowed["range"]) == Number.high):
+                return "any"
+            return " to ".join(",".join(f"{end:g}" for end in np.ravel(ends)) for ends in allowed["range"])
+        return ", ".join(map(str, allowed.get("labels") or allowed.get("choices", [])))
+
+    def describe(self) -> dict[str, Any]:
+        default = self.plain(self.parse(self.default))
+        return {"name": self.name, "type": self.kind, "default": default, **self.allowed(), "help": self.help}
+
+
+@dataclass(frozen=True)
+class Number(Param):
+    low: float = -1e9
+    high: float = 1e9
+
+    kind = "float"
+
+    def parse(self, value: object) -> float:
+        number = finite(value)
+        if not self.low <= number <= self.high:
+            raise InputError(f"{number:g} is out of range ({self.low:g} to {self.high:g})")
+        return number
+
+    def clamp(self, value: object) -> float:
+        if isinstance(value, float) and math.isinf(value):
+            return float(self.high if value > 0 else self.low)
+        return float(min(max(finite(value), self.low), self.high))
+
+    def allowed(self) -> dict[str, Any]:
+        return {"range": [self.low, self.high]}
+
+
+@dataclass(frozen=True)
+class Integer(Number):
+    kind = "int"
+
+    def parse(self, value: object) -> int:
+        number = super().parse(value)
+        if not number.is_integer():
+            raise InputError(f"expected a whole number, not {quoted(value)}")
+        return int(number)
+
+    def clamp(self, value: object) -> int:
+        return round(super().clamp(value))
+
+
+@dataclass(frozen=True)
+class Switch(Param):
+    kind = "bool"
+
+    def parse(self, value: object) -> bool:
+        word = str(value).strip().lower()
+        if word in ("true", "on", "yes", "1", "1.0"):
+            return True
+        if word in ("false", "off", "no", "0", "0.0"):
+            return False
+        raise InputError(f"expected true or false, not {quoted(value)}")
+
+    def clamp(self, value: object) -> bool:
+        return value >= 0.5 if isinstance(value, int | float) else self.parse(value)
+
+
+@dataclass(frozen=True)
+class Trigger(Switch):
+    """True for the one frame after it is set."""
+
+    kind = "event"
+
+
+@dataclass(frozen=True)
+class Choice(Param):
+    options: tuple[str | int, ...]
+    labels: tuple[str, ...] = ()  # shown, and accepted, in place of the options
+
+    kind = "choice"
+
+    def parse(self, value: object) -> str | int:
+        word = str(value).strip().lower().removesuffix(".0")
+        named = [(str(option), option) for option in self.options]
+        named += zip(self.labels, self.options, strict=False)
+        for name, option in named:
+            if name.lower() == word:
+                return option
+        raise unknown("choice", value, [name for name, _ in named])
+
+    def clamp(self, value: object) -> str | int:
+        if not isinstance(value, int | float):
+            return self.parse(value)
+        number = finite(value)
+        places = [option if isinstance(option, int) else i for i, option in enumerate(self.options)]
+        return self.options[int(np.abs(np.array(places) - number).argmin())]
+
+    def allowed(self) -> dict[str, Any]:
+        return {"choices": list(self.options)} | ({"labels": list(self.labels)} if self.labels else {})
+
+
+@dataclass(frozen=True)
+class Vector(Param):
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+    kind = "vector"
+
+    def _axes(self, value: object) -> Iterable[tuple[Number, object]]:
+        items = _items(value)
+        if len(items) != len(self.low):
+            raise InputError(f"expected {len(self.low)} numbers, not {quoted(value)}")
+        ranges = zip(self.low, self.high, strict=True)
+        return zip((Number(self.name, 0, "", low, high) for low, high in ranges), items, strict=True)
+
+    def parse(self, value: object) -> tuple[float, ...]:
+        return tuple(axis.parse(item) for axis, item in self._axes(value))
+
+    def clamp(self, value: object) -> tuple[float, ...]:
+        return tuple(axis.clamp(item) for axis, item in self._axes(value))
+
+    def allowed(self) -> dict[str, Any]:
+        return {"range": [list(self.low), list(self.high)]}
+
+
+@dataclass(frozen=True)
+class Colour(Param):
+    channels: int = 3
+
+    kind = "colour"
+
+    def parse(self, value: object) -> Rgb:
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = [
+                    byte / 255
+                    for byte in ImageColor.getrgb(re.sub(r"^(?=[0-9a-fA-F]{6}$)", "#", value.strip()))
+                ]
+        with suppress(InputError):
+            numbers = [finite(item) for item in _items(value)]
+            if any(n > 1 for n in numbers) and all(n.is_integer() for n in numbers):
+                numbers = [n / 255 for n in numbers]
+            if len(numbers) in (3, 4) and all(0 <= n <= 1 for n in numbers):
+                return (*numbers, 1.0)[: self.channels]
+        raise InputError(
+            f"a colour is #ff8800, a name, or numbers such as 1,0.5,0 or 255,136,0; not {quoted(value)}"
+        )
+
+    def clamp(self, value: object) -> Rgb:
+        if isinstance(value, str):
+            return self.parse(value)
+        with suppress(InputError):
+            return self.parse(value)
+        numbers = [Number(self.name, 0, "", 0, 255).clamp(item) for item in _items(value)]
+        # A fader set to 0 to 255 sends fractions too; one set to 0 to 1 only ever overshoots a little.
+        return self.clip([number / 255 for number in numbers] if max(numbers, default=0) > 2 else numbers)
+
+    def clip(self, channels: Iterable[float]) -> Rgb:
+        """For channels that are known to be on the scale of 0 to 1."""
+        return self.parse([min(max(channel, 0), 1) for channel in channels])
+
+    def plain(self, value: Rgb) -> str | list[float]:
+        code = "#" + bytes(round(channel * 255) for channel in value).hex()
+        return code if self.parse(code) == value else list(value)
+
+
+@dataclass(frozen=True)
+class Palette(Param):
+    """A gradient: the name of one, or its colours."""
+
+    kind = "palette"
+    STOP: ClassVar = Colour("stop", "#000000", "")
+    MOST_STOPS: ClassVar = 16
+
+    def parse(self, value: object) -> tuple[Rgb, ...]:
+        items = [] if isinstance(value, Real) else _items(value)
+        if len(items) == 1 and isinstance(items[0], str) and not items[0].startswith("#"):
+            if items[0].lower() not in PALETTES:
+                raise unknown("palette", items[0], PALETTES)
+            items = PALETTES[items[0].lower()].split()
+        if not 1 <= len(items) <= self.MOST_STOPS:
+            raise InputError(f"a palette is a name or 1 to {self.MOST_STOPS} colours, not {quoted(value)}")
+        # Stops are kept to 8 bits, so that a palette can always be written as #rrggbb,#rrggbb.
+        stops = tuple(tuple(round(c * 255) / 255 for c in self.STOP.parse(item)) for item in items)
+        return stops * 2 if len(stops) == 1 else stops
+
+    def plain(self, value: tuple[Rgb, ...]) -> str | list[str]:
+        codes = [str(self.STOP.plain(stop)) for stop in value]
+        return next((name for name, stops in PALETTES.items() if stops.split() == codes), codes)
+
+    def allowed(self) -> dict[str, Any]:
+        return {"choices": list(PALETTES)}
+
+    def allowed_text(self) -> str:
+        return "a name, or colours"
+
+
+@dataclass(frozen=True)
+class PresetName(Param):
+    """Only a built-in preset, since an event must not depend on a file that may change."""
+
+    kind = "preset"
+
+    def parse(self, value: object) -> str:
+        if not isinstance(value, str) or not is_name(value):
+            raise InputError(f"expected the name of a built-in preset, not {quoted(value)}")
+        return locate(value)
+
+
+class Form(Enum):
+    """How an effect wants to read an image."""
+
+    LINEAR = auto()  # premultiplied, as every picture is
+    OVER_BLACK = auto()  # linear and opaque
+    SRGB = auto()  # encoded, with straight alpha, as 8-bit algorithms and users' shaders expect
+
+
+@dataclass(frozen=True)
+class Image(Param):
+    """A picture from anywhere: a built-in texture, an image, a video, or another effect."""
+
+    form: Form = Form.LINEAR
+    side: int | None = None  # stills are resized to this square
+    repeats: bool = True
+    mipmaps: bool = False
+    follows_alpha: bool = True  # an effect in it leaves out its background when the one round it does
+    is_mask: bool = False  # an effect in it always does
+    keywords: tuple[str, ...] = ()  # values that the effect itself gives a meaning to
+
+    kind = "image"
+
+    def parse(self, value: object) -> object:
+        if isinstance(value, PIL.Image.Image | np.ndarray):
+            return value
+        if not isinstance(value, str | os.PathLike) or not str(value).strip():
+            raise InputError(f"expected a file, a built-in name or an image, not {quoted(value)}")
+        return locate(value)
+
+    def has_picture(self, value: object) -> bool:
+        return not (isinstance(value, str) and value in self.keywords)
+
+    def names_a_file(self, value: object) -> bool:
+        return isinstance(value, str) and not is_name(value)

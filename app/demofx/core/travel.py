@@ -1,0 +1,51 @@
+"""Steady motion whose rate can change without a jump, and can be fitted to a loop."""
+
+import math
+from dataclasses import dataclass
+
+from demofx.core.clock import SECOND
+
+
+@dataclass(frozen=True)
+class Travel:
+    """How far a rate has carried something. Doubles keep it smooth for years."""
+
+    rate: float
+    loop: int | None  # flicks
+    since: int = 0
+    before: float = 0.0  # the distance at that time
+
+    def changed(self, rate: float, time: int) -> "Travel":
+        return Travel(rate, self.loop, time, self.distance(time))
+
+    def distance(self, time: int) -> float:
+        return self.before + self.rate * ((time - self.since) / SECOND)
+
+    def phase(self, time: int, cycles_per_unit: float = 1.0, *, may_stop: bool = True) -> float:
+        """Progress through a cycle, 0 to 1.
+
+        In a loop the rate becomes the nearest that makes whole cycles, which is none at all
+        for a slow motion that `may_stop`.
+        """
+        loop = self.loop
+        if loop is None:
+            return self.distance(time) * cycles_per_unit % 1
+        exact = self.rate * cycles_per_unit * loop / SECOND
+        cycles = round(exact)
+        if not cycles and exact and not may_stop:
+            cycles = int(math.copysign(1, exact))
+        return cycles * time % loop / loop
+
+    def drift(self, time: int, heading: complex) -> tuple[float, float]:
+        """A position on a tileable map, 0 to 1 each way, that moves by `heading` for each unit.
+
+        A loop is too short to cross a whole tile at that speed, so it goes once round a circle instead.
+        """
+        loop = self.loop
+        if loop is None:
+            place = heading * self.distance(time)
+        else:
+            radius = self.rate * loop / SECOND / math.tau
+            turned = math.tau * (time % loop) / loop
+            place = heading * radius * complex(math.sin(turned), 1 - math.cos(turned))
+        return place.real % 1, place.imag % 1

@@ -1,0 +1,1 @@
+"""Two scrolling cloud maps and a sine wobble bend a picture."""

@@ -1,0 +1,84 @@
+"""Marble: two scrolling cloud maps and a sine wobble bend a picture."""
+
+import math
+import random
+from bisect import bisect
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from demofx.core.look import Look
+from demofx.core.params import Number
+from demofx.effects.effect import Effect, Environment
+from demofx.effects.picture import Light
+from demofx.effects.shared.bloom import BLOOM
+from demofx.effects.shared.material import Material, material_params
+from demofx.effects.shared.noise import clouds
+
+PARAMS = (
+    *material_params(texture="strata", palette="agate"),
+    Number("strength", 0.2, "How far the clouds push the texture, in picture heights", 0, 0.6),
+    Number("scale", 1.0, "Size of the clouds", 0.25, 4),
+    Number("roughness", 0.4, "Fine detail in the clouds, from liquid to ragged", 0, 1),
+    Number("fold", 0.5, "How much the clouds bend each other", 0, 1.5),
+    Number("wobble", 0.25, "The sine ripple, as a share of the strength", 0, 1),
+    Number("zoom", 1.0, "Size of the texture", 0.25, 4),
+    Number("speed", 1.0, "Pace of the clouds and the wobble", -8, 8),
+    Number("polish", 0.5, "Soft light and shade moving over the surface", 0, 1),
+    Number("exposure", 1.0, "Overall brightness", 0.1, 4),
+    BLOOM,
+)
+
+MAP_SIDE = 512
+MAP_HEIGHTS = 3.0  # picture heights that a cloud map spans at scale 1
+ROUGHNESSES = (0.0, 0.4, 0.7, 1.0)  # maps are made for these and mixed, so that the slider costs nothing
+
+
+def _cloud_maps(seed: int, roughness: float) -> NDArray[np.float32]:
+    rng, falloff = np.random.default_rng(seed), 2.9 - 1.1 * roughness
+    return np.dstack([clouds(rng, MAP_SIDE, falloff, lowest=2.5, highest=MAP_SIDE / 10) for _ in "xy"])
+
+
+class Marble(Effect):
+    def __init__(self, env: Environment) -> None:
+        super().__init__(env)
+        self._material = Material(env)
+        self._wobble_start = random.Random(env.seed).random()
+        neighbours = pairwise(_cloud_maps(env.seed, roughness) for roughness in ROUGHNESSES)
+        self._maps = [
+            self.gpu.texture(f"cloud maps {index}", np.dstack(pair), repeats=True)
+            for index, pair in enumerate(neighbours, 1)
+        ]
+
+    def draw(self, time: int) -> Light:
+        values, aspect, travel = self.values, self.conditions.aspect, self.travel("speed")
+        texture = self._material.texture
+        shape = texture.width / texture.height
+        # A built-in texture tiles; the user's own is as large as covers the picture.
+        height = values["zoom"] * (1 if self._material.is_tile else max(1, aspect / shape))
+        pair = min(bisect(ROUGHNESSES, values["roughness"]), len(self._maps)) - 1
+        smoother, rougher = ROUGHNESSES[pair : pair + 2]
+        light = self.gpu.target("light", self.conditions.size)
+        self.gpu.shader("marble/draw.frag")(
+            light,
+            **self._material.uniforms,
+            maps=self._maps[pair],
+            roughness=(values["roughness"] - smoother) / (rougher - smoother),
+            aspect=aspect,
+            map_size=MAP_HEIGHTS * values["scale"],
+            x_scroll=travel.drift(time, 0.013 + 0.0018j),
+            y_scroll=travel.drift(time, -0.002 + 0.0115j),
+            fold_scroll=travel.drift(time, -0.005 - 0.0033j),
+            wobble_angle=math.tau * (travel.phase(time, 0.1) + self._wobble_start),
+            texture_size=(height * shape, height),
+            strength=values["strength"],
+            fold=values["fold"],
+            wobble=values["wobble"],
+            polish=values["polish"],
+            exposure=values["exposure"],
+        )
+        return Light(light.texture, values["bloom"], knee=0.85)
+
+
+LOOK = Look("marble", "Polished stone, ink in water or a summer sky", PARAMS, Marble, fits_loops=True)

@@ -1,0 +1,1 @@
+"""A wind map displaces an image into itself."""

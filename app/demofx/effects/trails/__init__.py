@@ -1,0 +1,1 @@
+"""Bézier waves on a canvas that blurs and flows."""

@@ -1,0 +1,164 @@
+"""Trails: drifting Bézier waves are added to a canvas that blurs and flows."""
+
+import math
+import random
+
+import numpy as np
+from numpy.typing import NDArray
+from pyrr import matrix44
+
+from demofx.core.clock import TICK, TICK_SECONDS
+from demofx.core.colours import light_of
+from demofx.core.look import Look
+from demofx.core.params import Colour, Integer, Number, Palette
+from demofx.effects.effect import Effect, Environment
+from demofx.effects.picture import Light
+from demofx.effects.shared.bloom import BLOOM, HALO, blurred
+from demofx.effects.shared.palette import PaletteTexture
+from demofx.effects.trails.waves import Wave, as_vec4s, curve_through
+from demofx.gl.targets import PingPong
+
+PARAMS = (
+    Integer("waves", 5, "Number of waves", 1, 12),
+    Integer("points", 7, "Points that each wave runs through, across 16:9", 3, 16),
+    Number("height", 0.4, "How far the waves swing, in picture heights", 0.02, 0.6),
+    Number("tangle", 0.5, "How far the points stray sideways; past 0.4 they cross and loop", 0, 1),
+    Number("speed", 0.5, "Pace of the waves", 0, 3),
+    Number("flow", 0.16, "Speed of the sheets to the right, in picture heights a second", -1, 1),
+    Number("lift", 0.0, "Speed of the sheets upwards", -0.5, 0.5),
+    Number("blur", 0.2, "How fast the sheets soften", 0, 1),
+    Number("fade", 0.8, "How fast the sheets fade", 0.15, 5),
+    Number("width", 0.0008, "Half the width of a wave's line, in picture heights", 0.0002, 0.02),
+    Palette("palette", "aurora", "Colours along the waves"),
+    Number("cycle", 0.02, "Trips through the palette and back, a second", 0, 1),
+    Number("shine", 1.0, "White light along each sheet's leading edge", 0, 4),
+    Number("glow", 0.5, "Halo round the sheets", 0, 2),
+    Colour("background", "#03040f", "Colour behind the sheets"),
+    Number("exposure", 1.0, "Overall brightness", 0.1, 4),
+    BLOOM,
+)
+
+HEAD_START = 6.0  # seconds; the waves are born bunched up at the left
+SEGMENTS = 48  # a span
+WIDE = 16 / 9
+OVERHANG = 0.35  # picture heights of wave past each side, so that its ends stay out of sight
+SHINE_KEPT = 0.7  # a tick: gone so soon that it marks only the leading edge
+BLUR = 0.012  # deviation after one second at blur 1, in picture heights
+
+
+class Trails(Effect):
+    feedback = True
+
+    def __init__(self, env: Environment) -> None:
+        super().__init__(env)
+        shader = self.gpu.shader
+        self._flow = shader("trails/flow.frag")
+        self._sweep = shader(
+            "trails/sweep.frag",
+            "trails/sweep.vert",
+            vertices=2 * (SEGMENTS + 1),
+            attributes="head tail last_head last_tail style",
+            SEGMENTS=SEGMENTS,
+        )
+        self._stream = random.Random(env.seed)
+        self._waves: list[Wave] = []
+        self._point_count = 0
+        self._spans = np.empty((0, 0, 4), complex)
+        # The canvas moves by whole pixels, which keeps it sharp; `_lag` is the rest, in picture heights.
+        self._lag = self._last_lag = self._moved = 0j
+        self._palette = PaletteTexture(env)
+
+    def _canvas(self) -> PingPong:
+        return self.gpu.ping_pong("canvas", self.conditions.feedback_size)
+
+    def _curves(self, time: int) -> tuple[NDArray[np.complex128], list[float]]:
+        """Every wave's spans, in picture heights from the centre, and its brightness."""
+        values = self.values
+        width = min(
+            max(self.conditions.aspect, WIDE), 8 * WIDE
+        )  # a narrow picture crops; a wide one adds points
+        count = round((values["points"] - 1) * width / WIDE) + 1
+        if count != self._point_count:
+            self._point_count, self._waves = count, []
+        now = self.travel("speed").distance(time)
+        del self._waves[values["waves"] :]
+        while len(self._waves) < values["waves"]:
+            self._waves.append(Wave(self._stream, count, lambda: True, now - HEAD_START))
+        points, _, alphas = zip(*(wave.at(now) for wave in self._waves), strict=True)
+        home, moved = np.arange(count) / (count - 1), np.array(points)
+        x = home + (moved.real - home) * values["tangle"] * 6 / (count - 1)
+        return curve_through((x - 0.5) * (width + 2 * OVERHANG) + 1j * values["height"] * moved.imag), list(
+            alphas
+        )
+
+    def tick(self, time: int) -> None:
+        values, canvas = self.values, self._canvas()
+        rows = canvas.size[1]
+        flowed = complex(values["flow"], values["lift"]) * TICK_SECONDS
+        owed = (self._lag + flowed) * rows
+        shift = round(owed.real), round(owed.imag)
+        self._last_lag, self._lag, self._moved = self._lag, (owed - complex(*shift)) / rows, flowed
+        # One axis a tick, with twice the variance, costs half the taps.
+        variance = 2 * TICK_SECONDS * (BLUR * values["blur"] * rows) ** 2  # pixels squared
+        spread = max(1, math.ceil(math.sqrt(2 * variance)))
+        side, light_kept = variance / spread**2 / 2, math.exp(-values["fade"] * TICK_SECONDS)
+        kept = light_kept, light_kept, light_kept, light_kept * SHINE_KEPT
+        self._flow(
+            canvas,
+            canvas=canvas,
+            shift=shift,
+            spread=(spread, 0) if time // TICK % 2 else (0, spread),
+            weights=(1 - 2 * side, side),
+            kept=kept,
+            phase=time // TICK,
+        )
+        self._add_waves(canvas, time, kept)
+
+    def _add_waves(self, canvas: PingPong, time: int, kept: tuple[float, ...]) -> None:
+        values, rows = self.values, canvas.size[1]
+        spans, alphas = self._curves(time)
+        last = self._spans if self._spans.shape == spans.shape else spans
+        self._spans = spans
+        waves, span_count = spans.shape[:2]
+        style = np.empty((waves, span_count, 4), "f4")
+        style[..., 0] = np.array(alphas)[:, None] * TICK_SECONDS / math.sqrt(waves)
+        style[..., 1] = np.arange(waves)[:, None] * 0.62 / waves + self.travel("cycle").phase(time)
+        style[..., 2] = np.arange(span_count) / span_count
+        style[..., 3] = 1 / span_count
+        half = canvas.size[0] / rows / 2
+        left, bottom = self._lag.real - half, self._lag.imag - 0.5
+        to_clip = matrix44.create_orthogonal_projection(
+            left, left + 2 * half, bottom, bottom + 1, -1, 1, "f4"
+        )
+        self._sweep.add(
+            canvas,
+            np.hstack([as_vec4s(spans), as_vec4s(last + self._moved), style.reshape(-1, 4)]),
+            to_clip=to_clip,
+            kept=kept,
+            palette=self._palette.texture,
+            softness=math.hypot(values["width"], 1.2 / rows),
+        )
+
+    def draw(self, time: int) -> Light:
+        conditions, values, gpu, canvas = self.conditions, self.values, self.gpu, self._canvas()
+        halo = blurred(gpu, "halo", canvas, HALO)
+        between = time % TICK / TICK
+        earlier, later = self._last_lag + self._moved * between, self._lag + self._moved * (between - 1)
+        light = gpu.target("light", conditions.size)
+        gpu.shader("trails/draw.frag")(
+            light,
+            earlier=canvas.back,
+            later=canvas.front,
+            earlier_shift=(earlier.real / conditions.aspect, earlier.imag),
+            later_shift=(later.real / conditions.aspect, later.imag),
+            between=between,
+            halo=halo,
+            glow=0.6 * values["glow"],
+            shine=values["shine"],
+            exposure=values["exposure"],
+        )
+        background = None if self.env.transparent else light_of(values["background"])
+        return Light(light.texture, values["bloom"], knee=0.09, background=background)
+
+
+LOOK = Look("trails", "Glowing silk sheets that stream from drifting curves", PARAMS, Trails)

@@ -1,0 +1,1 @@
+"""A depth and an angle a pixel index a texture."""

@@ -1,0 +1,1 @@
+"""The player, the nodes that run a scene's effects, and the output pass."""

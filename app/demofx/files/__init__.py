@@ -1,0 +1,1 @@
+"""Presets and takes, and writing files so that nothing is lost."""

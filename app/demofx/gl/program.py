@@ -1,0 +1,68 @@
+"""A compiled pair of shaders, and its uniforms."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from demofx.core.errors import unknown
+from demofx.gl.source import ShaderError, Source
+from demofx.gl.targets import PingPong, Target, texture_of
+
+_BUFFERS = {Target, PingPong, moderngl.Texture}
+_DECLARATION = re.compile(r"\buniform\s+\w+\s+([^;]+);")
+
+
+class Program:
+    def __init__(self, ctx: moderngl.Context, vertex: Source, fragment: Source) -> None:
+        try:
+            self.gl = ctx.program(vertex_shader=vertex.text, fragment_shader=fragment.text)
+        except moderngl.Error as error:
+            log = str(error)
+            raise (vertex if "vertex_shader" in log else fragment).explain(log) from None
+        self.vertex, self.fragment = vertex, fragment
+        self.files = vertex.files | fragment.files
+        members = {name: self.gl[name] for name in self.gl}
+        # Only those in use: the compiler drops the rest.
+        self._uniforms = {name: one for name, one in members.items() if isinstance(one, moderngl.Uniform)}
+        self._checked: set[tuple[str, ...]] = set()
+        self._sent: dict[str, object] = {}
+
+    def uses(self, uniform: str) -> bool:
+        return uniform in self._uniforms
+
+    def _check(self, names: tuple[str, ...]) -> None:
+        """GL itself lets a misspelt or forgotten uniform be zero."""
+        lists = _DECLARATION.findall(self.vertex.text + self.fragment.text)
+        declared = [one.partition("[")[0].strip() for names in lists for one in names.split(",")]
+        file = self.fragment.lines[0].file
+        for name in set(names) - set(declared):
+            raise ShaderError(file, None, str(unknown("uniform", name, declared)))
+        for name in self._uniforms.keys() - names:
+            raise ShaderError(file, None, f"the uniform {name} is given no value")
+        self._checked.add(names)
+
+    def send(self, values: Mapping[str, Any], strict: bool = True) -> None:
+        if strict and (names := tuple(values)) not in self._checked:
+            self._check(names)
+        sent, unit = self._sent, 0
+        for name, value in values.items():
+            if name not in self._uniforms:
+                continue
+            if type(value) in _BUFFERS:
+                texture_of(value).use(unit)
+                value, unit = unit, unit + 1
+            elif type(value) is np.ndarray:
+                value = value.tobytes()
+            if sent.get(name) != value:
+                sent[name] = value
+                _write(self._uniforms[name], value)
+
+
+def _write(uniform: Any, value: object) -> None:
+    if isinstance(value, bytes):  # the compiler cuts an array after the last member that is used
+        uniform.write(value[: uniform.array_length * uniform.element_size])
+    else:
+        uniform.value = value

@@ -1,0 +1,1 @@
+"""Users' ISF and Shadertoy files, as effects like any other."""

@@ -1,0 +1,53 @@
+"""The inputs of a user's shader that depend on when something happened: mouse, events, date."""
+
+from datetime import datetime, timedelta
+
+from demofx.core.sizes import Size
+
+
+class Triggers:
+    """An event input is true for one frame: the first after it is set."""
+
+    def __init__(self) -> None:
+        self._times: dict[str, list[int]] = {}  # the last two, since the older may still be on screen
+
+    def fire(self, name: str, time: int) -> None:
+        self._times[name] = sorted({*self._times.get(name, ()), time})[-2:]
+
+    def is_on(self, name: str, span: range) -> bool:
+        """`span` is from the frame before to this one."""
+        return any(time in span for time in self._times.get(name, ()))
+
+
+class Mouse:
+    """Shadertoy's iMouse: xy is the last place while pressed, and zw where the press began.
+
+    z is negative once the button is up, and w is positive only on the frame of the press.
+    """
+
+    def __init__(self) -> None:
+        self._dragged = self._pressed = (0.0, 0.0)
+        self._down = False
+        self._press_time = -2
+
+    def point(self, x: float, y: float, down: bool, time: int) -> None:
+        if down:
+            self._dragged = x, 1 - y
+            if not self._down:
+                self._pressed, self._press_time = self._dragged, time
+        self._down = down
+
+    def uniform(self, size: Size, span: range) -> tuple[float, float, float, float]:
+        (x, y), (z, w) = ((across * size[0], up * size[1]) for across, up in (self._dragged, self._pressed))
+        return x, y, z if self._down else -z, w if self._press_time >= span.start else -w
+
+
+def date_at(start: tuple[float, ...], seconds: float) -> tuple[int, int, int, float]:
+    year, month, day, second = start
+    now = datetime(int(year), int(month), 1) + timedelta(days=int(day) - 1, seconds=second + seconds)
+    return (
+        now.year,
+        now.month,
+        now.day,
+        now.hour * 3600 + now.minute * 60 + now.second + now.microsecond / 1e6,
+    )

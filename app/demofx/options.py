@@ -1,0 +1,31 @@
+"""The options that open a scene, declared once for `Renderer`, `render` and the command line."""
+
+import os
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple, TypedDict
+
+StrPath = str | os.PathLike[str]
+
+
+class Flag(NamedTuple):
+    """How an option is typed on the command line."""
+
+    names: str
+    type: object
+    metavar: str | None
+    help: str
+
+
+class Options(TypedDict, total=False):
+    classic: Annotated[bool | None, Flag("--classic/--no-classic", bool, None, "The published 8-bit look.")]
+    seed: Annotated[int | None, Flag("--seed", int, "N", "Picks the random pattern. [default: 0]")]
+    size: Annotated[
+        tuple[int, int] | str | None, Flag("--size", str, "WxH", "1920x1080, 720p, 1080p, 4k or 8k.")
+    ]
+    preset: Annotated[StrPath | None, Flag("--preset", str, "NAME", "A preset from `demofx list`.")]
+    params: Annotated[
+        Mapping[str, object] | None,
+        Flag("--set", list[str], "NAME=VALUE", "A parameter from `demofx info`; repeatable."),
+    ]
+    scale: Annotated[float, Flag("--scale", float, "X", "Draw below or above the size; 2 is supersampling.")]
+    alpha: Annotated[bool, Flag("--alpha", bool, None, "Leave the background transparent.")]

@@ -1,0 +1,44 @@
+// Reads what an effect drew as a finished picture: linear, premultiplied, 0 to 1.
+// LIGHT says that it is still to be tone-mapped, and ALPHA what its alpha means (effects/picture.py).
+#include "lib/srgb.glsl"
+#include "lib/tonemap.glsl"
+
+uniform sampler2D source;
+uniform sampler2D bloom;
+uniform float bloom_share;
+uniform float knee;
+uniform vec3 background;
+
+ivec2 texelAt(vec2 uv) {
+    return ivec2(uv * vec2(textureSize(source, 0)));
+}
+
+vec4 readPicture(vec2 uv) {
+    vec4 picture = finiteLight(texelFetch(source, texelAt(uv), 0));
+#if BLOOM
+    picture.rgb = mix(picture.rgb, texture(bloom, uv).rgb, bloom_share);
+#endif
+#if LIGHT
+    // The background is screened in afterwards, so that it comes out as the very colour asked for.
+    picture = vec4(tonemap(picture.rgb, knee), min(picture.a, 1.0));
+    picture.rgb += (1.0 - picture.rgb) * background * (1.0 - picture.a);
+#endif
+#if ALPHA == ALPHA_OPAQUE
+    picture.a = 1.0;
+#endif
+    return min(picture, 1.0);
+}
+
+// sRGB with straight alpha, as files hold it.
+vec4 unpremultiply(vec4 picture) {
+#if ALPHA == ALPHA_GLOW
+    // Editors blend encoded colours. To look the same there, faint light becomes a bright colour with little
+    // alpha, which also leaves no dark fringe over white.
+    const float HAZE = 1e-4; // makes empty pixels white, for editors that blend neighbours
+    vec3 over_black = encodeSrgb(picture.rgb);
+    float alpha = max(max3(over_black), 1.0 - sqrt(1.0 - picture.a));
+    return vec4((over_black + HAZE) / (alpha + HAZE), alpha);
+#else
+    return vec4(encodeSrgb(min(picture.rgb / max(picture.a, 1e-7), 1.0)), picture.a);
+#endif
+}

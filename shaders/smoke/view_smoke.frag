@@ -1,9 +1,0 @@
-#version 330 core
-#include "smoke/views.glsl"
-
-in vec2 uv;
-out uint pixel;
-
-void main() {
-    pixel = smokeView(uv);
-}

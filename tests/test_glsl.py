@@ -1,0 +1,41 @@
+"""Every built-in shader, with the macros that the host gives it, is valid GLSL 3.30 core."""
+
+from demofx.core.paths import SHADERS
+from demofx.effects.built_in import BUILT_IN
+from demofx.engine.output import cross_faded
+from demofx.export.planes import Layout, planes
+from helpers import isf, validate
+
+FILTER = isf(
+    "void main() { if (TIME > 1.0) discard; gl_FragColor = IMG_THIS_PIXEL(inputImage); }",
+    INPUTS=[{"NAME": "inputImage", "TYPE": "image"}],
+)
+SHOWN = isf("void main() {}", PASSES=[{"TARGET": "a"}])
+
+
+def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
+    renderers = [fx(name, classic=classic, size=(48, 48)) for name in BUILT_IN for classic in (False, True)]
+    renderers += [
+        fx("smoke", size=(48, 48), scale=2, alpha=True, params={"bloom": 1}),
+        fx("marble", size=(8, 8), params={"texture": write("a.fs", FILTER)}),
+        fx(write("b.fs", SHOWN), size=(8, 8)),
+    ]
+    screen, programs = renderers[0].gpu.target("screen", (200, 200), dtype="f1").framebuffer, {}
+    for renderer in renderers:
+        renderer.advance(0.1)
+        renderer.read()
+        renderer.show(screen)
+        renderer.resize((40, 40))
+        renderer.advance(0.1)
+    gpu = renderers[0].gpu
+    cross_faded(gpu, renderers[0].draw(), renderers[1].draw(), 0.5)
+    planes(gpu, renderers[0].draw(), Layout(10, (2, 2)), alpha=True)
+    for is_integer in (False, True):
+        gpu.shader("picture/inspect.frag", INTEGER=is_integer)
+    for renderer in renderers:
+        programs |= {program.fragment.text: program for program in renderer.gpu.shader.programs}
+    for program in programs.values():
+        assert program.fragment.text.startswith("#version 330 core\n")
+        validate(tmp_path, program.vertex, program.fragment)
+    compiled = {file for program in programs.values() for file in program.files}
+    assert set(SHADERS.glob("*/*.frag")) <= compiled
