@@ -75,16 +75,13 @@ def test_alpha_is_kept_once_sound_is_added(tmp_path):
     assert np.abs(picture(video)[..., 3] - 100).max() <= 2
 
 
-def test_hevc_alpha_is_kept_or_gets_a_notice(tmp_path, caplog):
-    """FFmpeg decodes it from version 8."""
-    with av.open(path := tmp_path / "a.mov", "w") as video:
-        stream = video.add_stream("libx265", 30, {"x265-params": "log-level=error"}, width=64, height=64)
-        stream.pix_fmt = "yuva420p"
-        for _ in range(8):
-            video.mux(stream.encode(av.VideoFrame.from_ndarray(flat((*GREEN, 100), 64, 64)[0], "rgba")))
-        video.mux(stream.encode())
-    alpha, notices = (100, 0) if av.library_versions["libavcodec"][0] >= 62 else (255, 1)
-    assert abs(picture(path)[8, 8, 3] - alpha) <= 3 and len(caplog.messages) == notices
+def test_hevc_that_announces_alpha_and_gives_none_gets_a_notice(tmp_path, write, caplog):
+    options = ["-c:v", "libx265", "-x265-params", "log-level=error", "-pix_fmt", "yuv420p"]
+    plain = encode(tmp_path / "a.mov", flat(GREEN, 64, 64), 1, *options)
+    picture(plain)
+    assert not caplog.messages
+    picture(write("b.mov", plain.read_bytes().replace(b"\x4e\x01\x05", b"\x4e\x01\xa5")))  # the SEI's type
+    assert len(caplog.messages) == 1 and "no alpha can be decoded" in caplog.text
 
 
 def test_alpha_that_cannot_be_decoded_gets_a_notice(tmp_path, caplog):

@@ -40,7 +40,9 @@ class Decoder:
     def _open(self) -> None:
         try:
             container = av.open(
-                f"file:{self._file}", options={"format_whitelist": _FORMATS}, metadata_errors="replace"
+                f"file:{self._file}",
+                container_options={"format_whitelist": _FORMATS},
+                metadata_errors="replace",
             )
         except av.FFmpegError:
             raise InputError(f"{self._file} is not an image, a video or a shader that can be read") from None
