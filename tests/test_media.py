@@ -153,6 +153,17 @@ def test_reordered_frames_play_seek_and_loop(tmp_path, caplog, name, options):
     assert numbers_shown(video, frames, 30) == [k % 60 for k in frames] and not caplog.messages
 
 
+def test_xvids_packed_frames_play_in_order(tmp_path):
+    video = encode(tmp_path / "a.avi", counting(30), 30, "-c:v", "libxvid", "-bf", 2, "-q:v", 1)
+    frames = [*range(26), 14, 3]
+    assert numbers_shown(video, frames, 30) == frames
+
+
+def test_theora_is_the_same_on_every_loop(tmp_path):
+    video = encode(tmp_path / "a.ogv", counting(20), 30, "-q:v", 10)
+    assert numbers_shown(video, range(400), 30) == [*range(20)] * 20
+
+
 def test_uneven_frames_keep_their_times_and_their_array(tmp_path):
     video = encode(tmp_path / "a.mkv", counting(4), 10, "-vf", "setpts=N*N", "-vsync", "vfr", *REORDERED)
     assert numbers_shown(video, range(10), 10) == [0, 1, 1, 1, 2, 2, 2, 2, 2, 3]

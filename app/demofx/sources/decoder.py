@@ -64,7 +64,8 @@ class Decoder:
             self._codec = cast(
                 av.VideoCodecContext, av.Codec(_ALPHA_DECODERS[self._codec.name], "r").create()
             )
-        self._codec.thread_type = "AUTO"
+        # On several frames at once, FFmpeg's Theora decoder now and then gives wrong pictures.
+        self._codec.thread_type = "SLICE" if self._codec.name == "theora" else "AUTO"
 
     def _note_damage(self) -> None:
         if not self._damaged:

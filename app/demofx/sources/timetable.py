@@ -33,7 +33,9 @@ class Timetable:
             if not packet.is_discard
         ]
         given = [entry.pts for entry in entries if entry.pts is not None]
-        self._has_pts = len(given) == len(entries)
+        self._has_pts = (
+            len(given) == len(entries) and stream.container.format.name != "avi"
+        )  # only guessed there
         # AVI, and files copied from it or from a raw stream, stamp frames in the order that they are stored.
         self.in_decoding_order = not self._has_pts or (
             stream.codec_context.has_b_frames and all(a <= b for a, b in pairwise(given))
@@ -45,6 +47,8 @@ class Timetable:
             stamp = entry.pts if self._has_pts else entry.dts
             stamps.append(following if stamp is None else stamp)
             following = stamps[-1] + (entry.duration or usual)
+        if not self._has_pts and stream.codec_context.has_b_frames and len(stamps) > 1:
+            stamps[0] = stamps[1] - usual  # Xvid leaves its encoder's delay as a gap here
         self.stamps = sorted(stamps)
         self._key_sizes = {
             stamp: entry.size for stamp, entry in zip(stamps, entries, strict=True) if entry.is_key
