@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import moderngl_window
+from moderngl_window.context.base.window import WindowConfig
 
 from demofx import Renderer
 
 
-class Smoke(moderngl_window.WindowConfig):
+class Smoke(WindowConfig):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.fx = Renderer("smoke", size=self.wnd.buffer_size, ctx=self.ctx)

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from demofx.core import limits
 from demofx.core.clock import Seconds, flicks
 from demofx.core.errors import located
-from demofx.core.events import Pointer
-from demofx.core.params import Number, Values, finite
+from demofx.core.events import Key, Pointer
+from demofx.core.params import Integer, Number, Values, finite
 from demofx.core.paths import StrPath
 from demofx.core.scene import Scene
 from demofx.core.show import Show
@@ -35,6 +35,7 @@ from demofx.options import Options
 
 DEFAULT_SIZE = (1920, 1080)
 SCALE = Number("scale", 1.0, "", *limits.SCALE_RANGE)
+KEY_CODE = Integer("key", 0, "", 0, 255)
 
 
 class Renderer:
@@ -133,6 +134,12 @@ class Renderer:
         self._owner.enter()
         with located("pointer"):
             self.player.send(pointer=Pointer(finite(x), finite(y), bool(down)))
+
+    def key(self, code: int, down: bool = True) -> None:
+        """Presses or lets go of a key, by a browser's keyCode, for a shader that reads the keyboard."""
+        self._owner.enter()
+        with located("key"):
+            self.player.send(key=Key(KEY_CODE.parse(code), bool(down)))
 
     def advance(self, seconds: Seconds) -> None:
         """Moves time on. Thirty steps of 1/30 are exactly one second."""

@@ -36,7 +36,7 @@ void main() {
     float depth = reach * ray.z * (1.0 + corner_reach * (cornered - 1.0 / 3.0));
     vec2 place = vec2(twist * depth - turned - angle, depth), across = dFdx(place), up = dFdy(place);
     across.x -= round(across.x), up.x -= round(up.x); // the angle jumps a whole turn along one line
-    vec3 texel = materialAt(place * copies + vec2(0.0, flown), mipLevel(across * copies, up * copies) + 0.3);
+    vec3 texel = materialAt(place * copies + vec2(0.0, flown), mipLevel(across * copies, up * copies));
     vec3 surface = materialColour(texel) * (1.0 + glow * smoothstep(0.55, 1.0, brightness(texel)));
 
     float haze = fog * max(depth, 0.0);

@@ -11,9 +11,17 @@ class Pointer(NamedTuple):
     down: bool
 
 
+class Key(NamedTuple):
+    """A key of the computer's keyboard, for shaders that read it."""
+
+    code: int  # as a browser's keyCode, 0 to 255
+    down: bool
+
+
 class Event(NamedTuple):
     """Seen by the ticks after its time. With nothing else in it, it only marks how long a take is."""
 
     time: int
     values: Values | None = None  # by address
     pointer: Pointer | None = None
+    key: Key | None = None

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from demofx.core.events import Pointer
+from demofx.core.events import Key, Pointer
 from demofx.core.params import Image, Values
 from demofx.core.sizes import Size, scaled
+from demofx.core.sound import SILENCE, Hearing
 from demofx.core.travel import Travel
 from demofx.effects.picture import Light, Picture
 from demofx.gl.gpu import Gpu
@@ -22,6 +23,7 @@ class Conditions:
     output_size: Size = (1, 1)
     loop: int | None = None  # flicks after which the motion should repeat
     elapsed: int = 1  # flicks since the frame or the tick before
+    hearing: Hearing = SILENCE  # at the latest tick
 
     @property
     def aspect(self) -> float:
@@ -61,6 +63,7 @@ class Effect:
 
     feedback = False  # whether `tick` must run; otherwise the picture follows from the time alone
     moves = True
+    reads_keys = False  # the window then leaves it the keyboard
     files: frozenset[Path] = frozenset()  # it is built again when one of these is saved
 
     def __init__(self, env: Environment) -> None:
@@ -84,6 +87,9 @@ class Effect:
 
     def point(self, pointer: Pointer, time: int) -> None:
         """The pointer has just moved."""
+
+    def press(self, key: Key, time: int) -> None:
+        """A key has just gone down or up."""
 
     def tick(self, time: int) -> None:
         """One fixed step, ending at `time`."""

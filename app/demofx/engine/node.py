@@ -7,7 +7,7 @@ from pathlib import Path
 
 from demofx.core.clock import TICK
 from demofx.core.errors import located
-from demofx.core.events import Pointer
+from demofx.core.events import Key, Pointer
 from demofx.core.params import Form, Image
 from demofx.core.scene import Scene
 from demofx.core.sizes import fit
@@ -127,6 +127,12 @@ class Node:
         for part in self.parts.values():
             part.point(pointer, time)
         self.effect.point(pointer, time - self._began)
+        self._drawn = None
+
+    def press(self, key: Key, time: int) -> None:
+        for part in self.parts.values():
+            part.press(key, time)
+        self.effect.press(key, time - self._began)
         self._drawn = None
 
     def tick(self, time: int) -> None:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from demofx.core.clock import TICK
 from demofx.core.errors import InputError
-from demofx.core.events import Event, Pointer
+from demofx.core.events import Event, Key, Pointer
 from demofx.core.scene import Library, Scene
 from demofx.effects.effect import Conditions
 
@@ -23,6 +23,8 @@ class Performer(Protocol):
 
     def point(self, pointer: Pointer, time: int) -> None: ...
 
+    def press(self, key: Key, time: int) -> None: ...
+
     def tick(self, time: int) -> None: ...
 
 
@@ -34,9 +36,11 @@ class Player:
         self._library, self._performer, self._conditions = library, performer, conditions
         self._queue: deque[Event] = deque()
 
-    def send(self, values: dict[str, object] | None = None, pointer: Pointer | None = None) -> None:
+    def send(
+        self, values: dict[str, object] | None = None, pointer: Pointer | None = None, key: Key | None = None
+    ) -> None:
         """An event for this very moment. If any of it is wrong, nothing changes."""
-        self._apply(Event(self.time, values, pointer))
+        self._apply(Event(self.time, values, pointer, key))
 
     def schedule(self, events: Iterable[Event]) -> None:
         """Events in time order, none before those that are waiting."""
@@ -52,6 +56,8 @@ class Player:
         if pointer := event.pointer:
             inside = Pointer(min(max(pointer.x, 0), 1), min(max(pointer.y, 0), 1), pointer.down)
             self._performer.point(inside, self.time)
+        if event.key:
+            self._performer.press(event.key, self.time)
         for listener in list(self.listeners):
             listener(event)
 

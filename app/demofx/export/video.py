@@ -8,11 +8,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import (
-    ColorPrimaries,
-    ColorRange,
-    ColorTrc,
-)
+from av.video.reformatter import ColorRange
 
 from demofx.core.errors import DemofxError, InputError
 from demofx.core.sizes import Size
@@ -20,12 +16,18 @@ from demofx.export.formats import VideoFormat
 from demofx.export.pipeline import Planes, see_through
 from demofx.files.saving import draft_for, drafting, publish, set_aside
 
-_BT709_MATRIX = 1  # AVCOL_SPC_BT709
+_BT709 = 1  # FFmpeg's number for its matrix, its primaries and its transfer alike
 
 
-def _tag(tagged: av.VideoFrame | av.VideoCodecContext) -> None:
-    tagged.colorspace, tagged.color_range = _BT709_MATRIX, ColorRange.MPEG
-    tagged.color_primaries, tagged.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+def _tag_filter(size: Size, rate: Fraction, pixels: str) -> av.filter.Graph:
+    """ProRes tags each frame, and older releases of PyAV cannot."""
+    graph = av.filter.Graph()
+    source = graph.add_buffer(
+        width=size[0], height=size[1], format=av.VideoFormat(pixels), time_base=1 / rate
+    )
+    tags = graph.add("setparams", "range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709")
+    graph.link_nodes(source, tags, graph.add("buffersink")).configure()
+    return graph
 
 
 def _palette_filter(size: Size, rate: Fraction) -> av.filter.Graph:
@@ -60,9 +62,11 @@ class VideoSink:
         encoder.thread_type = "AUTO"
         if video.tag:
             encoder.codec_tag = video.tag
+        self._filter = _palette_filter(size, rate) if video.pixels == "pal8" else None
         if video.layout.subsampling:
-            _tag(encoder)
-        self._palette = _palette_filter(size, rate) if video.pixels == "pal8" else None
+            encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
+            encoder.color_range = ColorRange.MPEG
+            self._filter = _tag_filter(size, rate, video.pixels)
         try:
             encoder.open()
         except av.FFmpegError as error:
@@ -78,15 +82,14 @@ class VideoSink:
         for plane, levels in zip(frame.planes, planes, strict=True):
             padded = np.frombuffer(memoryview(plane), levels.dtype).reshape(len(levels), -1)
             padded[:, : levels.shape[1]] = levels[..., 0]
-        _tag(frame)  # ProRes tags each frame
         return frame
 
     def write(self, planes: Planes) -> None:
         frame = self._frame_of(planes)
         frame.pts, frame.time_base = self.count, 1 / self._rate
-        if self._palette:
-            self._palette.vpush(frame)
-            frame = self._palette.vpull()
+        if self._filter:
+            self._filter.vpush(frame)
+            frame = self._filter.vpull()
         self._container.mux(self._stream.encode(frame))
         self.count += 1
 

@@ -40,7 +40,9 @@ class Decoder:
     def _open(self) -> None:
         try:
             container = av.open(
-                f"file:{self._file}", options={"format_whitelist": _FORMATS}, metadata_errors="replace"
+                f"file:{self._file}",
+                container_options={"format_whitelist": _FORMATS},
+                metadata_errors="replace",
             )
         except av.FFmpegError:
             raise InputError(f"{self._file} is not an image, a video or a shader that can be read") from None
@@ -62,7 +64,8 @@ class Decoder:
             self._codec = cast(
                 av.VideoCodecContext, av.Codec(_ALPHA_DECODERS[self._codec.name], "r").create()
             )
-        self._codec.thread_type = "AUTO"
+        # On several frames at once, FFmpeg's Theora decoder now and then gives wrong pictures.
+        self._codec.thread_type = "SLICE" if self._codec.name == "theora" else "AUTO"
 
     def _note_damage(self) -> None:
         if not self._damaged:

@@ -1,0 +1,36 @@
+"""What the host knows of sound: a few numbers and two arrays for each tick."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 44_100  # of `Hearing.wave`
+BANDS = 32  # in `Hearing.bands`
+
+
+class Hearing(NamedTuple):
+    """The sound up to one tick. The defaults are silence. All but the last four run from 0 to 1."""
+
+    level: float = 0.0  # loudness, with automatic gain
+    bass: float = 0.0
+    mid: float = 0.0
+    high: float = 0.0
+    bass_hit: float = 0.0  # jumps towards 1 on an onset, and dies away
+    mid_hit: float = 0.0
+    high_hit: float = 0.0
+    bands: NDArray[np.float32] = np.zeros(BANDS, "f4")  # evenly spaced in pitch, with automatic gain
+    beat: float | None = None  # since the start, with a fraction; never goes back; None before the first
+    bpm: float | None = None
+    wave: NDArray[np.float32] = np.zeros(2048, "f4")  # the latest mono samples, -1 to 1
+    spectrum: NDArray[np.float32] = np.zeros(512, "f4")  # magnitudes, smoothed as a browser's analyser does
+
+
+SILENCE = Hearing()
+
+
+class Sound(Protocol):
+    def hear(self, tick: int) -> Hearing:
+        """Ticks count from 0, and are asked for in order."""
+
+    def close(self) -> None: ...
