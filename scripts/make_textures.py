@@ -2,52 +2,25 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep
 from PIL import Image, ImageDraw
 
 from demofx.core.paths import TEXTURES
 from demofx.effects.shared.noise import clouds
 
-Field = NDArray[np.floating[Any]]
-Rng = np.random.Generator
-
-SIDE = 2048  # about a texel a pixel at 4K
 CLASSIC_SIDE = 256
-
-
-def smoothstep(low: float, high: float, value: Field) -> Field:
-    t = np.clip((value - low) / (high - low), 0, 1)
-    return np.asarray(t * t * (3 - 2 * t))
 
 
 def spanning(field: Field) -> Field:
     return np.asarray((field - field.min()) / np.ptp(field))
 
 
-def blurred(field: Field, deviation: float) -> Field:
-    """A Gaussian blur that wraps, in pixels."""
-    frequency = np.hypot(np.fft.fftfreq(len(field))[:, None], np.fft.rfftfreq(len(field)))
-    return np.fft.irfft2(np.fft.rfft2(field) * np.exp(-2 * (np.pi * deviation * frequency) ** 2))
-
-
-def slope(field: Field) -> tuple[Field, Field]:
-    down, across = (np.roll(field, -1, axis) - np.roll(field, 1, axis) for axis in (0, 1))
-    return down / 2, across / 2
-
-
 def relief(height: Field) -> Field:
     """-1 to 1: how much a surface faces a light at the top left."""
     down, across = slope(height)
     return np.tanh(0.8 * down + 0.5 * across)
-
-
-def distance_to_zero(field: Field) -> Field:
-    """In pixels, roughly."""
-    steepness = np.hypot(*slope(field))
-    return np.abs(field) / blurred(steepness, 6)
 
 
 def strata(rng: Rng) -> Field:

@@ -1,5 +1,6 @@
 """The way from light to a file: bloom, the tone map and the output pass."""
 
+import colorsys
 import subprocess
 from itertools import pairwise
 
@@ -34,7 +35,8 @@ def test_the_tone_map_keeps_hue_and_takes_lamps_to_white(developed):
     orange = np.array([1, 0.4, 0.1])
     dim, bright, lamp = linear(developed(np.multiply.outer([[0.3, 1.5, 200]] * 64, orange)).mean(axis=0))
     assert dim == pytest.approx(0.3 * orange, rel=0.01)
-    assert (bright[1] - bright[2]) / (bright[0] - bright[2]) == pytest.approx(1 / 3, abs=0.01)
+    hues = [360 * colorsys.rgb_to_hsv(*colour ** (1 / 2.2))[0] for colour in (dim, bright)]
+    assert hues[0] == pytest.approx(hues[1], abs=1)
     assert 0.7 < bright[0] < 1 and lamp.min() > 0.97
 
 

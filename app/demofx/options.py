@@ -28,4 +28,8 @@ class Options(TypedDict, total=False):
         Flag("--set", list[str], "NAME=VALUE", "A parameter from `demofx info`; repeatable."),
     ]
     scale: Annotated[float, Flag("--scale", float, "X", "Draw below or above the size; 2 is supersampling.")]
+    quality: Annotated[
+        str | None,
+        Flag("--quality", str, "draft|full", "Draft is quicker, and a little coarser. [default: full]"),
+    ]
     alpha: Annotated[bool, Flag("--alpha", bool, None, "Leave the background transparent.")]

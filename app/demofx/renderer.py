@@ -14,7 +14,7 @@ from demofx.core import limits
 from demofx.core.clock import Seconds, flicks
 from demofx.core.errors import located
 from demofx.core.events import Key, Pointer
-from demofx.core.params import Integer, Number, Values, finite
+from demofx.core.params import Choice, Integer, Number, Values, finite
 from demofx.core.paths import StrPath
 from demofx.core.scene import Scene
 from demofx.core.show import Show
@@ -35,6 +35,7 @@ from demofx.options import Options
 
 DEFAULT_SIZE = (1920, 1080)
 SCALE = Number("scale", 1.0, "", *limits.SCALE_RANGE)
+QUALITY = Choice("quality", "full", "", ("draft", "full"))
 KEY_CODE = Integer("key", 0, "", 0, 255)
 
 
@@ -58,6 +59,7 @@ class Renderer:
         self.opened = show = load(effect, **options)
         self.transparent = options.get("alpha", False)
         self._conditions = Conditions()
+        self.quality = options.get("quality") or "full"
         self._owner = owner = Owner(self, ctx, device)
         self.ctx = owner.ctx
         with ExitStack() as undo:
@@ -113,6 +115,15 @@ class Renderer:
     @property
     def size(self) -> Size:
         return self._conditions.output_size
+
+    @property
+    def quality(self) -> str:
+        return self._conditions.quality
+
+    @quality.setter
+    def quality(self, quality: str) -> None:
+        with located("quality"):
+            self._conditions.quality = str(QUALITY.parse(quality))
 
     def resize(self, size: Size | str, scale: float | None = None) -> None:
         """What is on screen is kept. A look with a canvas of its own is never scaled."""

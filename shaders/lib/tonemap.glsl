@@ -1,13 +1,28 @@
 #include "lib/math.glsl"
 
+const float SHOULDER = 0.35; // how soon the curve nears 1
+
+// 0 to 1, for light that is this much too bright to show.
+float whiteness(float excess) {
+    return 1.0 - 1.0 / (1.0 + excess * (0.22 + 0.05 * excess));
+}
+
 // Light up to `knee` is left as it is. Above it the brightest channel rolls off towards 1 and takes the others
 // with it, which keeps the hue; what is far too bright then fades to white, as a lamp does in a photograph.
-// The curve is that of Khronos's PBR Neutral.
 vec3 tonemap(vec3 light, float knee) {
     float peak = max3(light), room = 1.0 - knee;
     if (peak <= knee) return light;
-    float shown = 1.0 - room * room / (peak - knee + room);
-    float excess = peak - shown;
-    float whiteness = 1.0 - 1.0 / (1.0 + excess * (0.15 + 0.06 * excess));
-    return mix(light * (shown / peak), vec3(shown), whiteness);
+    float over = (peak - knee) / room, shown = 1.0 - room / (1.0 + over + SHOULDER * over * over);
+    vec3 tint = mix(sqrt(light / peak), vec3(1.0), whiteness(peak - shown)); // in linear light, orange would turn pink
+    return shown * tint * tint;
+}
+
+// For averaging samples as they will be shown.
+vec3 inverseTonemap(vec3 colour, float knee) {
+    float shown = max3(colour), room = 1.0 - knee;
+    if (shown <= knee) return colour;
+    float over = (sqrt(1.0 + 4.0 * SHOULDER * (room / (1.0 - shown) - 1.0)) - 1.0) / (2.0 * SHOULDER);
+    float peak = knee + room * over, white = whiteness(peak - shown);
+    vec3 tint = max(sqrt(colour / shown) - white, 0.0) / (1.0 - white);
+    return peak * tint * tint;
 }

@@ -22,6 +22,8 @@ PALETTES = {
     "gold": "#ff7a1f #ffb84a #ffe6b0",
     "ocean": "#1450ff #1fa8ff #8fe8ff",
     "rainbow": "#ff2d2d #ffb01f #3fe04a #1fc4ff #6a3dff #ff3dc8",
+    "steel": "#0a1220 #3c5274 #9db0cc #ff6e26 #4cb0ff",
+    "brick": "#566a38 #8a8478 #b47a60 #bc9c7c #ffb878 #ffe0b0",
     "silver": "#b4c4dc #ffffff",
 }
 
@@ -35,6 +37,12 @@ def _to_linear(srgb: NDArray[np.float64]) -> NDArray[np.float64]:
 def light_of(colour: Rgb, strength: float = 1.0) -> Rgb:
     """A colour as a vec3 of linear light."""
     return tuple((_to_linear(np.array(colour)) * strength).tolist())
+
+
+def accent(colour: Rgb) -> Rgb:
+    """Its hue as linear light at full brightness. Black gives white."""
+    light = [channel + 0.002 for channel in light_of(colour)]
+    return tuple(channel / max(light) for channel in light)
 
 
 def along_palette(stops: tuple[Rgb, ...], position: float) -> Rgb:

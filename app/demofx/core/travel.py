@@ -30,11 +30,18 @@ class Travel:
         loop = self.loop
         if loop is None:
             return self.distance(time) * cycles_per_unit % 1
+        return self._cycles(loop, cycles_per_unit, may_stop) * time % loop / loop
+
+    def laps(self, time: int, laps_per_unit: float, most: int) -> tuple[float, int]:
+        """Laps gone, and the number after which that count starts again: `most`, or those in a loop."""
+        if self.loop is None:
+            return self.distance(time) * laps_per_unit % most, most
+        count = self._cycles(self.loop, laps_per_unit, may_stop=False)
+        return count * time / self.loop % max(abs(count), 1), max(abs(count), 1)
+
+    def _cycles(self, loop: int, cycles_per_unit: float, may_stop: bool) -> int:
         exact = self.rate * cycles_per_unit * loop / SECOND
-        cycles = round(exact)
-        if not cycles and exact and not may_stop:
-            cycles = int(math.copysign(1, exact))
-        return cycles * time % loop / loop
+        return round(exact) or (0 if may_stop or not exact else int(math.copysign(1, exact)))
 
     def drift(self, time: int, heading: complex) -> tuple[float, float]:
         """A position on a tileable map, 0 to 1 each way, that moves by `heading` for each unit.

@@ -21,6 +21,7 @@ class Conditions:
 
     size: Size = (1, 1)  # pixels to draw, after scaling
     output_size: Size = (1, 1)
+    quality: str = "full"  # or "draft": fewer steps, with the same motion and composition
     loop: int | None = None  # flicks after which the motion should repeat
     elapsed: int = 1  # flicks since the frame or the tick before
     hearing: Hearing = SILENCE  # at the latest tick

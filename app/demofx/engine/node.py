@@ -144,7 +144,7 @@ class Node:
 
     def draw(self, time: int) -> Picture | Light:
         conditions, self._time = self._conditions, time
-        moment = time, conditions.elapsed, conditions.size, conditions.output_size
+        moment = time, conditions.elapsed, conditions.size, conditions.output_size, conditions.quality
         if not self._drawn or self._drawn[0] != moment:
             drawn = self.effect.draw(time - self._began)
             if self.scene.look.canvas and isinstance(drawn, Picture):

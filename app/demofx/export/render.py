@@ -152,7 +152,9 @@ def render(
         video = with_clean_ends(video, len(timeline.numbers))
 
     with ExitStack() as stack:
-        open_renderer = partial(Renderer, show, scale=options.get("scale", 1), alpha=alpha)
+        open_renderer = partial(
+            Renderer, show, scale=options.get("scale", 1), quality=options.get("quality"), alpha=alpha
+        )
         renderer = stack.enter_context(
             open_renderer(
                 ctx=ctx, device=device, loop=len(timeline.numbers) / timeline.rate if loop else None
@@ -183,5 +185,7 @@ def render(
         if alpha:
             write = stack.enter_context(_expecting_alpha(write, layout))
         if ctx is None and is_software(name := renderer_name(renderer.ctx)):
-            log.warning(f"rendering on software GL ({name}); a graphics card is many times faster")
+            log.warning(
+                f"rendering on software GL ({name}), which is slow; --quality draft is quicker"
+            )
         deliver((planes(renderer.gpu, picture, layout, alpha) for picture in pictures), write)

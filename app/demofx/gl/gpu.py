@@ -34,6 +34,14 @@ class Gpu:
             else self._keep(name, upload(self.ctx, texels, repeats))
         )
 
+    def mipmapped(self, name: str, levels: list[NDArray[Any]]) -> moderngl.Texture:
+        """A repeating texture with mipmaps that the host has made."""
+        texture = self.texture(name, levels[0], repeats=True)
+        texture.build_mipmaps()  # moderngl has no other way to make room for them
+        for level, texels in enumerate(levels[1:], 1):
+            texture.write(texels, level=level)
+        return texture
+
     def target(self, name: str, size: Size, channels: int = 4, dtype: str = "f2") -> Target:
         old = self.buffers.get(name)
         if isinstance(old, Target) and (old.size, old.texture.dtype) == (size, dtype):

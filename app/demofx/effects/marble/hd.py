@@ -12,7 +12,7 @@ from demofx.core.look import Look
 from demofx.core.params import Number
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
-from demofx.effects.shared.bloom import BLOOM
+from demofx.effects.shared.bloom import bloom_param
 from demofx.effects.shared.material import Material, material_params
 from demofx.effects.shared.noise import clouds
 
@@ -27,7 +27,7 @@ PARAMS = (
     Number("speed", 1.0, "Pace of the clouds and the wobble", -8, 8),
     Number("polish", 0.5, "Soft light and shade moving over the surface", 0, 1),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
-    BLOOM,
+    bloom_param(0.0),
 )
 
 MAP_SIDE = 512

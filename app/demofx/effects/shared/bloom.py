@@ -10,14 +10,16 @@ from demofx.core.params import Number
 from demofx.gl.gpu import Gpu
 from demofx.gl.targets import Buffer, Target, texture_of
 
-BLOOM = Number("bloom", 0.0, "Glow of the lens round bright light; 0 turns it off", 0, 4)
-
 # The rows of each copy, and its share of the blur.
 LENS = {360: 0.24, 180: 0.21, 90: 0.18, 45: 0.15, 23: 0.12, 12: 0.1}
 HALO = {64: 0.0, 32: 0.3, 16: 0.7}  # a soft glow with no core
 
 _MOST_COLUMNS = 4096
 _MOST_TAPS = 16  # each way
+
+
+def bloom_param(default: float) -> Number:
+    return Number("bloom", default, "Glow of the lens round bright light; 0 turns it off", 0, 4)
 
 
 def shrunk(gpu: Gpu, name: str, source: Buffer, rows: int) -> Target:

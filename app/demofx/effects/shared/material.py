@@ -14,7 +14,7 @@ _TILES = BUILT_IN_TEXTURES.keys() - {"landscape"}
 _GREYS = _TILES - {"clouds", "tiles", "noise"}
 
 
-def material_params(texture: str, palette: str) -> tuple[Param, ...]:
+def material_params(texture: str, palette: str, materials: tuple[str, ...] = ()) -> tuple[Param, ...]:
     return (
         Image(
             "texture",
@@ -23,6 +23,7 @@ def material_params(texture: str, palette: str) -> tuple[Param, ...]:
             Form.OVER_BLACK,
             mipmaps=True,
             follows_alpha=False,
+            keywords=materials,
         ),
         Palette("palette", palette, "Colours for the texture's darks to its lights"),
         Choice(
@@ -41,8 +42,8 @@ def material_params(texture: str, palette: str) -> tuple[Param, ...]:
 
 
 class Material:
-    def __init__(self, env: Environment) -> None:
-        self._env = env
+    def __init__(self, env: Environment, materials: Collection[str] = ()) -> None:
+        self._env, self._materials = env, materials
         self._palette = PaletteTexture(env)
 
     def _is_one_of(self, names: Collection[str]) -> bool:
@@ -63,12 +64,18 @@ class Material:
         return self._env.image("texture").texture
 
     @property
-    def uniforms(self) -> dict[str, Any]:
-        texture, colours = self.texture, self._env.values["colours"]
-        texture.repeat_x = texture.repeat_y = not self.mirrored
+    def colouring(self) -> dict[str, Any]:
+        colours, own = (
+            self._env.values["colours"],
+            self._is_one_of(_GREYS) or self._is_one_of(self._materials),
+        )
         return {
-            "material": texture,
             "palette": self._palette.texture,
-            "use_palette": self._is_one_of(_GREYS) if colours == "auto" else colours == "palette",
-            "mirrored": self.mirrored,
+            "use_palette": own if colours == "auto" else colours == "palette",
         }
+
+    @property
+    def uniforms(self) -> dict[str, Any]:
+        texture = self.texture
+        texture.repeat_x = texture.repeat_y = not self.mirrored
+        return self.colouring | {"material": texture, "mirrored": self.mirrored}

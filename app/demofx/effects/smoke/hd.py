@@ -12,7 +12,7 @@ from demofx.core.look import Look
 from demofx.core.params import Choice, Colour, Number, Palette
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
-from demofx.effects.shared.bloom import BLOOM, HALO, blurred, shrunk
+from demofx.effects.shared.bloom import HALO, bloom_param, blurred, shrunk
 from demofx.effects.shared.noise import clouds
 from demofx.effects.smoke.hand import AUTOPILOT, Hand, Point, Stroke
 from demofx.effects.smoke.pressure import project
@@ -38,7 +38,7 @@ PARAMS = (
     Number("light_angle", 120, "Where the light is, in degrees from the right; 90 is above", -90, 180),
     Colour("background", "#020208", "Colour behind the smoke"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
-    BLOOM,
+    bloom_param(0.0),
     Choice("view", "smoke", "Show the smoke, the wind map, or both side by side", ("smoke", "wind", "both")),
     AUTOPILOT,
 )

@@ -13,7 +13,7 @@ from demofx.core.look import Look
 from demofx.core.params import Colour, Integer, Number, Palette
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
-from demofx.effects.shared.bloom import BLOOM, HALO, blurred
+from demofx.effects.shared.bloom import HALO, bloom_param, blurred
 from demofx.effects.shared.palette import PaletteTexture
 from demofx.effects.trails.waves import Wave, as_vec4s, curve_through
 from demofx.gl.targets import PingPong
@@ -35,7 +35,7 @@ PARAMS = (
     Number("glow", 0.5, "Halo round the sheets", 0, 2),
     Colour("background", "#03040f", "Colour behind the sheets"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
-    BLOOM,
+    bloom_param(0.0),
 )
 
 HEAD_START = 6.0  # seconds; the waves are born bunched up at the left

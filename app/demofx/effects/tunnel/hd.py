@@ -1,59 +1,86 @@
-"""Tunnel: each pixel's depth and angle along a tube index a texture."""
+"""Tunnel: each pixel's depth and angle along a tube index a texture, which is lit and has relief."""
 
+import cmath
 import math
 import random
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pyrr import matrix33
 
 from demofx.core.clock import SECOND
-from demofx.core.colours import light_of
+from demofx.core.colours import accent, light_of
 from demofx.core.events import Pointer
 from demofx.core.look import Look
-from demofx.core.params import Colour, Integer, Number
+from demofx.core.params import Colour, Integer, Number, Switch
+from demofx.core.travel import Travel
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
-from demofx.effects.shared.bloom import BLOOM
+from demofx.effects.shared.bloom import bloom_param
 from demofx.effects.shared.material import Material, material_params
+from demofx.effects.tunnel.materials import MATERIALS, PICTURE, Finish, maps_of
+from demofx.effects.tunnel.tube import hull_of, usable_shape
 
 PARAMS = (
-    *material_params(texture="panels", palette="neon"),
+    *material_params(texture="corridor", palette="steel", materials=tuple(MATERIALS)),
     Number("speed", 1.2, "Tube radii flown a second", -10, 10),
     Number("spin", 0.015, "Turns a second", -1, 1),
     Number("twist", 0.0, "Turns of the texture over ten radii of tube", -2, 2),
     Integer("sides", 8, "Sides of the cross-section", 3, 16),
     Number("shape", 1.0, "Cross-section: -1 petals, 0 round, 1 a polygon, 2 a star", -1, 2),
     Integer("repeats", 4, "Copies of the texture round the tube", 1, 12),
+    Number("relief", 1.0, "Depth of the wall's relief; 0 is a flat wall, evenly lit", 0, 2),
+    Number("gloss", 1.0, "Strength of glints and reflections", 0, 2),
+    Number("water", 0.0, "Depth of the water on the floor, in radii", 0, 0.6),
     Number("fov", 70, "Field of view from top to bottom, in degrees", 30, 130),
     Number("sway", 0.6, "How far the camera drifts and the tube bends", 0, 1),
     Number("sway_rate", 1.0, "Pace of the sway", 0, 5),
     Number("follow", 0.6, "How far the view turns after the pointer", 0, 1),
+    Number("lamps", 1.0, "Strength of the lamps, which take the palette's two last colours", 0, 4),
+    Switch("torches", False, "Make the lamps torches on the wall"),
     Number("glow", 0.8, "Extra light from the texture's brightest parts", 0, 8),
     Number("fog", 0.8, "Thickness of the fog", 0.1, 2),
-    Colour("fog_colour", "#3a2cc8", "Colour of the fog"),
-    Number("light", 0.8, "Strength of the light at the end", 0, 4),
+    Colour("fog_colour", "#1c66b0", "Colour of the fog"),
+    Number("light", 0.1, "Strength of the light at the end", 0, 4),
     Colour("light_colour", "#9fe4ff", "Colour of the light at the end"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
-    BLOOM,
+    bloom_param(1.4),
 )
 
-SWAY_CYCLES = (0.043, 0.059, 0.071, 0.053, 0.097, 0.083)  # a second; unrelated, so the path never repeats
-FOG_GAIN, END_GAIN = 2.0, 8.0  # at fog 1 and light 1
+SWAY_CYCLES = (0.043, 0.059, 0.071, 0.053, 0.031)  # a second; unrelated, so the path never repeats
 GAZE_SECONDS = 0.35  # for the view to turn most of the way to the pointer
+BEND = 0.04  # radii off the straight at one radius ahead, at sway 1
+END_GAIN = 3.0
+DETAIL_ROWS = 2400  # at full quality, every size sees the wall as a picture of this many rows would
+KNEE = 0.3
+LAMPS = 4
+LAMP_SPACING = 4.0  # radii
+LAMP_PACE = 0.8  # at which the lamps draw ahead, as a share of the speed
+COPIES_A_TORCH = 2
+LONGEST_PERIOD = 256  # copies of the texture
+
+STEPS = {
+    "full": {"STRIDES": 7, "CLOSINGS": 3, "BOUNCES": 3},
+    "draft": {"STRIDES": 3, "CLOSINGS": 1, "BOUNCES": 1},
+}
 
 
-class Camera(NamedTuple):
-    rays: NDArray[np.float32]  # from clip space
-    eye: tuple[float, float]  # off the tube's axis
-    bend: tuple[float, float]  # where the far end seems to be
+def _rays(quality: str, rows: int) -> tuple[int, int, float]:
+    """The fewest and the most to a pixel, and the width of each in pixels.
+
+    Ribs and glints cannot be mipmapped away without changing the look, so a small picture gets more rays.
+    """
+    if quality == "draft":
+        return 1, 1, 0.8
+    most = min(max(round(5000 / rows), 3), 25) | 1
+    return most // 5 | 1, most, min(rows / DETAIL_ROWS, 2)
 
 
 class Tunnel(Effect):
     def __init__(self, env: Environment) -> None:
         super().__init__(env)
-        self._material = Material(env)
+        self._material = Material(env, MATERIALS)
+        self._baked: str | None = None  # the material whose maps are on the GPU
         stream = random.Random(env.seed)
         self._sway_starts = [stream.random() for _ in SWAY_CYCLES]
         self._gaze_from = self._gaze_to = 0j
@@ -67,49 +94,129 @@ class Tunnel(Effect):
         left = math.exp((self._gaze_since - time) / SECOND / GAZE_SECONDS)
         return self._gaze_to + (self._gaze_from - self._gaze_to) * left
 
-    def _camera(self, time: int) -> Camera:
-        values, aspect = self.values, self.conditions.aspect
-        yaw, pitch, eye_x, eye_y, bend_x, bend_y = (
-            values["sway"] * math.sin(math.tau * (self.travel("sway_rate").phase(time, cycles) + start))
+    def _camera(self, time: int) -> dict[str, Any]:
+        values, aspect, (width, height) = self.values, self.conditions.aspect, self.conditions.size
+        *angles, bearing = (
+            math.tau * (self.travel("sway_rate").phase(time, cycles) + start)
             for cycles, start in zip(SWAY_CYCLES, self._sway_starts, strict=True)
         )
+        yaw, pitch, eye_x, eye_y = (values["sway"] * math.sin(angle) for angle in angles)
         lens = math.tan(math.radians(values["fov"]) / 2)  # half the picture's height, one radius ahead
         gaze = self._gaze(time) * values["follow"] * 2 * lens
         pan = matrix33.create_from_y_rotation(0.16 * yaw + math.atan(gaze.real * min(aspect, 2)))
         turn = pan @ matrix33.create_from_x_rotation(0.1 * pitch - math.atan(gaze.imag))
-        bend = 0.3 * bend_x, 0.2 * bend_y
-        rays = (turn * [[lens * aspect], [lens], [1]]).astype(np.float32)
-        return Camera(rays, (0.35 * eye_x, 0.3 * eye_y), bend)
+        bend = cmath.rect(BEND * values["sway"], bearing)
+        fewest, most, width_in_pixels = _rays(self.conditions.quality, height)
+        dry = 1 - min(5 * values["water"], 1)  # water needs a level tube
+        return {
+            "camera": (turn * [[lens * aspect], [lens], [1]]).astype("f4"),
+            "eye": (0.35 * eye_x, 0.3 * eye_y * (0.5 + dry / 2)),
+            "bend": (bend.real, 0.6 * bend.imag * dry),
+            "pixel_size": (2 / width, 2 / height),
+            "rays": (fewest, most),
+            "ray_width": 2 * lens / height * width_in_pixels,
+        }
+
+    def _maps(self) -> tuple[Finish, dict[str, Any]]:
+        name = self.values["texture"]
+        if not isinstance(name, str) or name not in MATERIALS:
+            return PICTURE, self._material.uniforms
+        if name != self._baked:
+            self._baked = name
+            self._textures = {one: self.gpu.mipmapped(one, levels) for one, levels in maps_of(name).items()}
+        finish = MATERIALS[name]
+        return finish, self._material.colouring | self._textures | {
+            "saturation": finish.saturation,
+            "lamp_strengths": finish.lamp_strengths,
+        }
+
+    def _lamps(
+        self, time: int, flown: float, copy_length: float, bend: tuple[float, float], finish: Finish
+    ) -> dict[str, Any]:
+        """They pass in turn, on the left and on the right, fading in and out at the ends of their row."""
+        values = self.values
+        flicker = math.tau * Travel(1.0, self.conditions.loop).phase(time, 0.25, may_stop=False)
+        if values["torches"]:
+            spacing, passed, off_axis = COPIES_A_TORCH * copy_length, -flown / COPIES_A_TORCH, (0.7, 0.16)
+        else:
+            passed = 2 * self.travel("speed").phase(time, LAMP_PACE / LAMP_SPACING / 2)
+            spacing, off_axis = LAMP_SPACING, (0.4, 0.1)
+        slots = np.arange(LAMPS) + passed % 1
+        sides = (np.arange(LAMPS) - math.floor(passed)) % 2
+        z = (slots - 0.75) * spacing
+        strengths = values["lamps"] * np.interp(slots, (0.1, 0.8, LAMPS - 1, LAMPS), (0, 1, 1, 0))
+        colours = self._accents()[sides * (not values["torches"])]
+        if values["torches"]:
+            strengths *= 1 + 0.12 * np.sin(7 * flicker + sides) * np.sin(11 * flicker + 3 * sides)
+        elif finish is PICTURE:
+            colours = 0.6 + 0.4 * colours  # a picture must keep its own colours
+        x, y = (1 - 2 * sides) * off_axis[0] + bend[0] * z * z, off_axis[1] + bend[1] * z * z
+        return {
+            "lamp_places": np.column_stack([x, y, z]).astype("f4"),
+            "lamp_colours": (colours * strengths[:, None]).astype("f4"),
+            "scatter": 0.004 if values["torches"] else 0.0015,
+            "headlamp": tuple(values["lamps"] * finish.headlamp * colours[sides.argmax()]),
+            "flicker": flicker,
+        }
+
+    def _accents(self) -> np.ndarray:
+        return np.array([accent(stop) for stop in self.values["palette"][-2:]], "f4")
 
     def draw(self, time: int) -> Light:
-        conditions, values, camera = self.conditions, self.values, self._camera(time)
-        material, mirrored = self._material.texture, self._material.mirrored
-        period = 2 if mirrored else 1  # copies before the pattern repeats
-        around = math.ceil(values["repeats"] / period) * period
-        along = around / math.tau * material.width / material.height  # copies a radius; texels stay square
-        # The tube looks the same after part of a turn, which lets a loop keep a slow spin.
-        symmetry = math.gcd(around // period, values["sides"] if values["shape"] else 0)
+        values, camera = self.values, self._camera(time)
+        finish, maps = self._maps()
+        texture, pair = (
+            maps["material"],
+            2 if maps.get("mirrored") else 1,
+        )  # copies before the pattern repeats
+        around = math.ceil(values["repeats"] / pair) * pair
+        along = around / math.tau * texture.width / texture.height / finish.length  # copies a radius
+        unit = 2 * COPIES_A_TORCH if values["torches"] else pair
+        laps, period = self.travel("speed").laps(time, along / unit, LONGEST_PERIOD // unit)
+        shape, depth = usable_shape(values["shape"], values["sides"]), finish.depth * values["relief"]
+        hull, crest = hull_of(values["sides"], shape), 1 - 0.25 * depth
+        turned = self.travel("spin").phase(time)
+        normals = np.exp(1j * math.tau * ((np.arange(hull.facets) + 0.5) / hull.facets - turned))
 
-        light = self.gpu.target("light", conditions.size)
-        self.gpu.shader("tunnel/draw.frag")(
+        light = self.gpu.target("light", self.conditions.size)
+        defines: dict[str, Any] = STEPS[self.conditions.quality] | {
+            "FACETS": hull.facets,
+            "KNEE": KNEE,
+            "LAMPS": LAMPS,
+            "BAKED": finish is not PICTURE,
+            "SHUFFLED": finish.shuffled,
+            "PICTURE_DEPTH": PICTURE.depth,
+            "WATER": values["water"] > 0,
+            "TORCHES": values["torches"],
+        }
+        self.gpu.shader("tunnel/draw.frag", **defines)(
             light,
-            **self._material.uniforms,
-            camera=camera.rays,
-            eye=camera.eye,
-            bend=camera.bend,
+            **camera,
+            **maps,
+            **self._lamps(time, laps * unit, 1 / along, camera["bend"], finish),
+            **{name: values[name] for name in ("sides", "relief", "gloss", "glow", "fog", "exposure")},
+            shape=shape,
+            turned=turned,
+            facets=normals.astype(np.complex64),
+            shell=(hull.inner * crest, hull.outer * (crest + depth) + 1e-3),
+            crest=crest,
+            depth=depth,
             copies=(around, along),
-            turned=self.travel("spin").phase(time, symmetry) / symmetry,
+            flown=laps * unit,
+            period=period * unit,
             twist=values["twist"] / 10,
-            sides=values["sides"],
-            corner_reach=values["shape"] * (1 / math.cos(math.pi / max(values["sides"], 4)) - 1),
-            fog=values["fog"],
-            glow=values["glow"],
-            exposure=values["exposure"],
-            flown=self.travel("speed").phase(time, along / period, may_stop=False) * period,
-            fog_light=light_of(values["fog_colour"], FOG_GAIN),
+            texels=texture.width * around / math.tau,
+            accents=self._accents(),
+            metal=finish.metal,
+            fill=finish.fill,
+            sheen=finish.sheen,
+            water=values["water"] - 1,
+            fog_light=light_of(values["fog_colour"]),
             end_light=light_of(values["light_colour"], END_GAIN * values["light"]),
         )
-        return Light(light.texture, values["bloom"], knee=0.36)
+        return Light(light.texture, values["bloom"], KNEE)
 
 
-LOOK = Look("tunnel", "A flight down a textured tube into fog or light", PARAMS, Tunnel, fits_loops=True)
+LOOK = Look(
+    "tunnel", "A flight down a lit tube with relief, into fog or light", PARAMS, Tunnel, fits_loops=True
+)

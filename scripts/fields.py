@@ -1,0 +1,33 @@
+"""Tileable images as arrays, for the scripts that draw textures."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Field = NDArray[np.floating[Any]]
+Rng = np.random.Generator
+
+SIDE = 2048  # about a texel a pixel at 4K
+
+
+def smoothstep(low: float, high: float, value: Field) -> Field:
+    t = np.clip((value - low) / (high - low), 0, 1)
+    return np.asarray(t * t * (3 - 2 * t))
+
+
+def blurred(field: Field, deviation: float) -> Field:
+    """A Gaussian blur that wraps, in pixels."""
+    frequency = np.hypot(np.fft.fftfreq(len(field))[:, None], np.fft.rfftfreq(len(field)))
+    return np.fft.irfft2(np.fft.rfft2(field) * np.exp(-2 * (np.pi * deviation * frequency) ** 2))
+
+
+def slope(field: Field) -> tuple[Field, Field]:
+    down, across = (np.roll(field, -1, axis) - np.roll(field, 1, axis) for axis in (0, 1))
+    return down / 2, across / 2
+
+
+def distance_to_zero(field: Field) -> Field:
+    """In pixels, roughly."""
+    steepness = np.hypot(*slope(field))
+    return np.abs(field) / blurred(steepness, 6)

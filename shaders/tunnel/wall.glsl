@@ -1,0 +1,118 @@
+// What the wall is made of: a BAKED material, or any picture, with its brightness as height.
+#include "lib/hash.glsl"
+#include "lib/material.glsl"
+#include "lib/math.glsl"
+
+uniform vec2 copies;  // of the texture: round the tube, and in one radius along it
+uniform float flown;  // copies
+uniform float period; // copies along the tube after which everything repeats
+uniform float twist;  // turns a radius
+uniform float texels; // in one radius
+uniform float glow;
+uniform vec3 accents[2]; // two bright colours from the palette
+
+struct Wall {
+    vec2 slope; // of the height, round the tube and along it, at the usual depth of relief
+    vec3 colour;
+    float roughness;
+    float openness; // 0 deep in a crack, to 1
+    vec3 emission;
+};
+
+vec2 textureCoordinate(float angle, float z) {
+    return vec2(angle - twist * z, z) * copies + vec2(0.0, flown);
+}
+
+float cellRandom(vec2 cell, vec2 cells) {
+    vec2 wrapped = mod(cell + 0.5, cells);
+    return random(uint(wrapped.x) + 64u * uint(wrapped.y));
+}
+
+// 0 to 1, changing smoothly over about a copy of the texture, so that no two copies look quite alike.
+float variation(vec2 place) {
+    vec2 cell = floor(place), along = smoothstep(0.0, 1.0, place - cell), cells = vec2(copies.x, period);
+    return mix(
+        mix(cellRandom(cell, cells), cellRandom(cell + vec2(1.0, 0.0), cells), along.x),
+        mix(cellRandom(cell + vec2(0.0, 1.0), cells), cellRandom(cell + 1.0, cells), along.x),
+        along.y);
+}
+
+#if BAKED
+
+// scripts/make_materials.py says what the channels hold.
+uniform sampler2D heights;
+uniform sampler2D normals;
+uniform float saturation; // of the palette's colours on it
+uniform vec2 lamp_strengths;
+
+// In a SHUFFLED material each half of a copy is a panel with matching edges. Any can stand anywhere, either
+// way round. Gives the place in the maps, and -1 where it is flipped.
+vec3 shuffle(vec2 place) {
+#if SHUFFLED
+    vec2 panel = floor(place * vec2(2.0, 1.0));
+    float pick = cellRandom(panel, vec2(2.0 * copies.x, period)), flip = sign(fract(2.0 * pick) - 0.5);
+    return vec3(0.25 + 0.5 * step(0.5, pick) + flip * (place.x - 0.5 * panel.x - 0.25), place.y, flip);
+#else
+    return vec3(place, 1.0);
+#endif
+}
+
+float heightAt(vec2 place, float level) {
+    return textureLod(heights, shuffle(place).xy, level - 1.0).r;
+}
+
+vec3 lampsOf(vec2 coverage) {
+    return glow * (coverage.x * lamp_strengths.x * accents[0] + coverage.y * lamp_strengths.y * accents[1]);
+}
+
+vec3 emissionAt(vec2 place, float level) {
+    return lampsOf(textureLod(material, shuffle(place).xy, level).gb);
+}
+
+Wall wallAt(vec2 place, float level) {
+    vec3 mapped = shuffle(place);
+    vec4 shape = textureLod(normals, mapped.xy, level), paint = textureLod(material, mapped.xy, level);
+    vec2 tilt = shape.xy * (255.0 / 127.0) - 128.0 / 127.0;
+    vec2 slope = vec2(mapped.z, 1.0) * tilt * inversesqrt(max(1.0 - dot(tilt, tilt), 0.03));
+
+    // The palette gives only the hue, so that a very dark or very pale one cannot spoil the lighting.
+    float stain = variation(place);
+    vec3 hue = paletteColour(paint.a) + 0.002;
+    vec3 colour = mix(vec3(1.0), hue / max3(hue), use_palette ? saturation : 0.0) * square(paint.r) * (0.7 + 0.6 * stain);
+
+    // A lamp far brighter than white would fill every pixel that it touches. This keeps its true width.
+    vec2 coverage = paint.gb / (1.0 + 0.12 * glow * lamp_strengths * (1.0 - paint.gb));
+    return Wall(slope, colour, shape.z, shape.w, lampsOf(coverage) * (0.6 + 0.8 * stain));
+}
+
+#else
+
+const float RELIEF_TEXELS = 60.0; // in one radius; finer detail would only be grit
+const float OWN_LIGHT = 0.45;     // a picture shines a little, so that it can be made out between the lamps
+
+float heightAt(vec2 place, float level) {
+    return brightness(materialAt(place, max(level, log2(texels / RELIEF_TEXELS))));
+}
+
+vec3 emissionOf(vec3 texel) {
+    return materialColour(texel) * (OWN_LIGHT + glow * smoothstep(0.55, 1.0, brightness(texel)));
+}
+
+vec3 emissionAt(vec2 place, float level) {
+    return emissionOf(materialAt(place, level));
+}
+
+Wall wallAt(vec2 place, float level) {
+    float bump_level = max(level + 0.5, log2(texels / (3.0 * RELIEF_TEXELS)));
+    float reach = exp2(bump_level) / texels; // radii
+    vec2 stride = reach * copies * vec2(1.0 / TAU, 1.0);
+    vec3 texel = materialAt(place, level);
+    vec3 around = vec3(
+        brightness(materialAt(place + vec2(stride.x, -0.5 * stride.y), bump_level)),
+        brightness(materialAt(place - vec2(stride.x, 0.5 * stride.y), bump_level)),
+        brightness(materialAt(place + vec2(0.0, stride.y), bump_level)));
+    vec2 rise = vec2((around.x - around.y) / 2.0, (around.z - 0.5 * (around.x + around.y)) / 1.5);
+    return Wall(rise * PICTURE_DEPTH / reach, materialColour(texel), 0.38, 1.0, emissionOf(texel));
+}
+
+#endif
