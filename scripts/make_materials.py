@@ -241,7 +241,9 @@ def flutes(rng: Rng) -> Maps:
     )
     section = np.linspace(0, 1, 4096, endpoint=False)
     layers = rng.normal(0, 0.09, 90)[np.searchsorted(np.sort(rng.random(90)), section) % 90]
-    bands = blurred(np.interp(level, section, 0.36 + 0.14 * np.sin(4 * np.pi * section) + layers, period=1), 1)
+    bands = blurred(
+        np.interp(level, section, 0.36 + 0.14 * np.sin(4 * np.pi * section) + layers, period=1), 1
+    )
     to_groove = (1 - np.abs(off_middle)) * SIDE / count / 2  # texels
     gilt, groove = smoothstep(30, 26, to_groove), np.rint(across) % count
     pulse = np.sin(np.pi * (ROW / SIDE + groove * 0.37)) ** 2

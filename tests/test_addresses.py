@@ -117,7 +117,7 @@ def test_moving_a_slider_makes_no_texture(fx):
         renderer.read()
         before = {name: one for name, one in renderer.buffers.items() if "bloom" not in name}
         for param in renderer.scene.look.declared:
-            if param.kind == "float":
+            if param.kind == "float" and param.name != "veils":  # which picks the dye's size, at 1
                 renderer.set({param.name: (param.low + param.high) / 2})
                 renderer.read()
         assert before.items() <= renderer.buffers.items()

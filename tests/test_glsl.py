@@ -18,6 +18,10 @@ def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
     renderers += [
         fx("smoke", size=(48, 48), scale=2, alpha=True, params={"bloom": 1}),
         fx("marble", size=(8, 8), params={"texture": write("a.fs", FILTER)}),
+        fx("smoke", size=(8, 8), preset="fire", params={"emitter": "text:A", "veils": 0.5}),
+        fx("tunnel", size=(8, 8), preset="catacomb", quality="draft"),
+        fx("tunnel", size=(8, 8), params={"texture": "tiles"}),
+        fx("marble", size=(8, 8), preset="sky", params={"veins": 1}),
         fx(write("b.fs", SHOWN), size=(8, 8)),
     ]
     screen, programs = renderers[0].gpu.target("screen", (200, 200), dtype="f1").framebuffer, {}

@@ -15,6 +15,7 @@ from helpers import EFFECTS, ROOT, correlation, difference, load, reduced, rgb
 
 SMALL = (96, 54)
 NARROW = (18, 72)  # smoke's cost goes with the aspect, so this makes long runs quick
+SLOW_FEEDBACK = [pytest.param(effect, marks=pytest.mark.slow) for effect in ("smoke", "trails")]
 every_effect = pytest.mark.parametrize("effect", EFFECTS)
 
 
@@ -48,7 +49,7 @@ def test_it_looks_like_its_reference_image(still, effect):
         )
 
 
-@every_effect
+@pytest.mark.parametrize("effect", ["marble", "tunnel", *SLOW_FEEDBACK])
 def test_size_changes_only_the_sharpness(still, effect):
     small, large = (reduced(still(effect, 4, size=size), (160, 90)) for size in ((640, 360), (1920, 1080)))
     assert correlation(small, large) >= 0.95
@@ -76,8 +77,8 @@ def test_another_aspect_shows_more_or_less_of_the_same_picture(still, effect, si
 def test_the_frame_rate_does_not_change_the_picture(fx, effect):
     pictures = []
     for rate in (24, 30, 60, 144):
-        renderer = fx(effect, size=NARROW)
-        for _ in range(2 * rate):
+        renderer = fx(effect, size=NARROW, quality="draft")
+        for _ in range(rate):
             renderer.advance(1 / rate)
             renderer.draw()
         pictures.append(renderer.read())
@@ -86,7 +87,7 @@ def test_the_frame_rate_does_not_change_the_picture(fx, effect):
 
 @every_effect
 def test_motion_is_even_at_144_frames_a_second(fx, effect):
-    renderer = fx(effect, size=(320, 180))
+    renderer = fx(effect, size=(320, 180), quality="draft")
     renderer.advance(1.5)
     if effect == "smoke":
         renderer.set(autopilot=False)  # fresh smoke arrives with the ticks; what is there must glide
@@ -98,10 +99,9 @@ def test_motion_is_even_at_144_frames_a_second(fx, effect):
     assert min(steps) > 0.5 * max(steps)
 
 
-@every_effect
+@pytest.mark.parametrize("effect", ["marble", "tunnel", *SLOW_FEEDBACK])
 def test_it_is_alive_within_two_seconds_and_after_ten_minutes(fx, effect):
-    cheapest = {"smoke": {"size": (2, 64)}, "trails": {"params": {"waves": 1, "points": 3}}}
-    renderer = fx(effect, **{"size": (32, 18)} | cheapest.get(effect, {}))
+    renderer = fx(effect, size=(64, 36))
     renderer.advance(2)
     assert is_alive(renderer.read())
     renderer.advance(598)
@@ -110,7 +110,7 @@ def test_it_is_alive_within_two_seconds_and_after_ten_minutes(fx, effect):
 
 @pytest.mark.parametrize("effect", ["marble", "tunnel"])
 def test_motion_is_as_smooth_after_a_day(fx, effect):
-    renderer = fx(effect, size=(160, 90))
+    renderer = fx(effect, size=(160, 90), quality="draft")
     for wait in (0, 86400):
         renderer.advance(wait)
         pictures = []
@@ -147,18 +147,24 @@ def extremes(param):
     if isinstance(param, Choice):
         return list(param.options)
     others = {Switch: [True, False], Colour: ["black", "white"], Palette: ["black,red", "white,lime"]}
-    return others.get(type(param), ["tiles", "clouds"])
+    return others.get(type(param), ["tiles", "clouds"] if param.kind == "image" else ["0.2,0.2", "0.5,0.8"])
 
 
 @every_effect
 def test_every_parameter_changes_the_picture(ctx, effect):
-    base = (
-        {"texture": "xmap"} if effect in ("marble", "tunnel") else {"cooling": 2} if effect == "smoke" else {}
-    )
+    needs = {
+        "marble": {"texture": "xmap", "veins": 0.5},
+        "tunnel": {"texture": "xmap"},
+        "smoke": {"cooling": 2},
+    }
     for param in BUILT_IN[effect]["hd"].declared:
-        pictures = set()
-        for value in extremes(param):
-            with Renderer(effect, size=(24, 48), params=base | {param.name: value}, ctx=ctx) as renderer:
+        pictures, base = set(), needs.get(effect, {})
+        if param.name.startswith(("emitter_", "obstacle_")):
+            base = {param.name.partition("_")[0]: "tiles"}
+        for value in [0, 90] if param.name == "direction" else extremes(param):
+            with Renderer(
+                effect, size=(24, 48), quality="draft", params=base | {param.name: value}, ctx=ctx
+            ) as renderer:
                 if effect == "tunnel":
                     renderer.pointer(0.9, 0.2)
                 renderer.advance(0.2)

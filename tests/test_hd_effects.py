@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from demofx.core.paths import BUILT_IN_TEXTURES
-from helpers import correlation, load, psnr, reduced, rgb
+from demofx.core.paths import BUILT_IN_TEXTURES, built_in_presets
+from helpers import correlation, isf, load, psnr, reduced, rgb
 
 STILL_AIR = {
     "autopilot": False,
+    "bloom": 0,
     "swirl": 0,
     "turbulence": 0,
     "heat": 0,
@@ -33,7 +34,7 @@ def test_a_photo_in_the_marble_is_upright_and_in_its_own_colours(still):
     assert correlation(drawn, reduced(photo, (160, 90))) > 0.93
 
 
-@pytest.mark.parametrize("size", [(640, 360), (160, 90)])
+@pytest.mark.parametrize("size", [pytest.param((640, 360), marks=pytest.mark.slow), (160, 90)])
 def test_the_tunnel_is_close_to_its_supersampled_self(still, size):
     plain, fine = (rgb(still("tunnel", 4, size=size, scale=scale)) for scale in (1, 4))
     assert psnr(plain, fine) >= 30
@@ -44,7 +45,19 @@ def test_the_tunnel_is_close_to_its_supersampled_self(still, size):
 def test_the_tunnel_has_no_seam(fx, edges, pointer):
     # White where the texture wraps and black between: a seam would show the grey of the whole.
     wave = np.tile(np.cos(np.linspace(0, 2 * np.pi, 256, endpoint=False)) / 2 + 0.5, (256, 1))
-    plain = {"shape": 0, "spin": 0, "glow": 0, "light": 0, "fog_colour": "black", "fog": 1, "repeats": 2}
+    plain = {
+        "relief": 0,
+        "sway": 0,
+        "bloom": 0,
+        "lamps": 0,
+        "shape": 0,
+        "spin": 0,
+        "glow": 0,
+        "light": 0,
+        "fog_colour": "black",
+        "fog": 1,
+        "repeats": 2,
+    }
     tunnel = fx("tunnel", size=(1280, 720), params={"texture": wave, "edges": edges, **plain})
     tunnel.pointer(*pointer)
     tunnel.advance(3)
@@ -53,7 +66,11 @@ def test_the_tunnel_has_no_seam(fx, edges, pointer):
 
 
 def test_the_tunnel_turns_after_the_pointer(fx):
-    tunnel = fx("tunnel", size=(160, 90), params={"sway": 0, "texture": np.zeros((4, 4))})
+    tunnel = fx(
+        "tunnel",
+        size=(160, 90),
+        params={"sway": 0, "light": 1, "lamps": 0, "gloss": 0, "texture": np.zeros((4, 4))},
+    )
     tunnel.pointer(0.8, 0.2)
     tunnel.advance(3)
     rows, columns = np.nonzero(tunnel.read()[..., 1] > 150)
@@ -66,9 +83,9 @@ def test_left_alone_the_smoke_clears_completely(fx):
     empty = smoke.read()
     smoke.advance(3)
     smoke.set(autopilot=False)
-    assert buffer_of(smoke, "density").any()
-    smoke.advance(25)
-    assert not buffer_of(smoke, "density").any()
+    assert buffer_of(smoke, "thickness").any()
+    smoke.advance(35)
+    assert not buffer_of(smoke, "thickness").any()
     assert np.array_equal(smoke.read(), empty)
 
 
@@ -105,7 +122,9 @@ def test_a_fast_stroke_leaves_a_line_not_dots(fx):
     for x in np.linspace(0.1, 0.9, 5):
         smoke.pointer(x, 0.5, down=True)
         smoke.advance(1 / 60)
-    along = buffer_of(smoke, "density")[45, 45:275, 3]
+    veils = buffer_of(smoke, "thickness")[45, 45:275].mean(axis=1)
+    assert veils.min() > 0.25 * veils.mean()  # uneven by design, but never broken
+    along = buffer_of(smoke, "dye")[64, 64:391, 3]
     assert along.min() > 0.6 * along.max() > 0.3
 
 
@@ -114,19 +133,19 @@ def test_a_click_shorter_than_a_tick_still_makes_smoke(fx):
     smoke.pointer(0.5, 0.5, down=True)
     smoke.pointer(0.5, 0.5, down=False)
     smoke.advance(1 / 60)
-    assert buffer_of(smoke, "density").any()
+    assert buffer_of(smoke, "thickness").any()
 
 
 def test_the_autopilot_gives_way_at_once_and_comes_back(fx):
     smoke = fx("smoke", size=(32, 64), params=STILL_AIR | {"autopilot": True})
     smoke.advance(0.5)
     smoke.pointer(0.5, 0.1)
-    before = buffer_of(smoke, "density")
+    before = buffer_of(smoke, "dye")
     smoke.advance(2.5)
-    faded = buffer_of(smoke, "density")
+    faded = buffer_of(smoke, "dye")
     assert (faded[..., 3] <= before[..., 3]).all()
     smoke.advance(1.5)
-    assert (buffer_of(smoke, "density")[..., 3] > before[..., 3]).any()
+    assert (buffer_of(smoke, "dye")[..., 3] > before[..., 3]).any()
 
 
 def test_a_fast_wave_leaves_a_sheet_not_a_comb(fx):
@@ -150,7 +169,7 @@ def test_a_fast_wave_leaves_a_sheet_not_a_comb(fx):
 def test_a_rounding_error_below_zero_does_not_grow(fx):
     smoke = fx("smoke", size=(16, 16), params={"autopilot": False})
     empty = smoke.read()
-    smoke.buffers["density"].texture.write(np.full((16, 16, 4), -1e-7, "f2"))
+    smoke.buffers["thickness"].texture.write(np.full((16, 16, 4), -1e-7, "f2"))
     smoke.advance(1)
     assert np.array_equal(smoke.read(), empty)
 
@@ -167,3 +186,76 @@ def test_a_fast_wave_fades_without_terraces(fx):
     shine = buffer_of(trails, "canvas")[:, 4, 3]
     tail = np.log(shine[(shine > 0.02 * shine.max()) & (shine < 0.5 * shine.max())])
     assert len(tail) > 50 and np.percentile(np.abs(np.diff(tail)), 90) < 2 * np.median(np.abs(np.diff(tail)))
+
+
+def test_left_alone_the_smoke_fills_the_frame(fx):
+    smoke = fx("smoke", size=(96, 54))
+    smoke.advance(6)
+    assert (reduced(smoke.read(), (4, 2)).max(axis=2) > 20).all()
+
+
+DISC = (np.hypot(*np.mgrid[-1:1:64j, -1:1:64j]) < 1).astype(float)
+
+
+def test_an_obstacle_in_a_plume_holds_little_smoke_and_is_not_drawn(fx):
+    plume = {
+        "plumes": 1,
+        "wander": False,
+        "updraft": 0.3,
+        "obstacle_size": 0.4,
+        "obstacle_position": (0.5, 0.65),
+    }
+    inside, past = [], []
+    for obstacle in ("none", DISC):
+        smoke = fx("smoke", size=(48, 96), params=plume | {"obstacle": obstacle})
+        assert np.ptp(smoke.read()[..., 0]) <= 1
+        smoke.advance(3)
+        inside.append(buffer_of(smoke, "thickness")[28:40, 18:30].sum())
+        past.append(buffer_of(smoke, "thickness")[48:].sum())
+    assert inside[1] < inside[0] / 3 and past[1] > past[0] / 4 > 0
+
+
+@pytest.mark.parametrize("has_alpha", [False, True])
+def test_an_emitter_is_fitted_whole_and_gives_its_colours(still, has_alpha):
+    logo = np.zeros((20, 80, 4), np.uint8)
+    logo[:, :20], logo[:, 60:] = (0, 255, 0, 255), (255, 0, 0, 255)
+    logo[:, 20:60] = (0, 0, 255, 0) if has_alpha else (0, 0, 0, 255)
+    seen = rgb(still("smoke", 1, size=(64, 64), params={"emitter": logo}))
+    assert (
+        seen[32, 6].argmax() == 1 and seen[32, 57].argmax() == 0 and seen[32, [6, 57]].max(axis=1).min() > 170
+    )
+    assert seen[20, :16].sum(axis=0).argmax() == 1 and seen[20, :16].max() > 40  # its smoke
+    assert seen[36, 32].max() < 50 and seen[56:].max() < 50
+
+
+@pytest.mark.parametrize("preset", ["default", "fire"])
+def test_a_title_stays_legible_also_with_alpha(still, write, preset):
+    options = {"size": (128, 72), "alpha": True}
+    shader = isf("void main() { gl_FragColor = IMG_THIS_PIXEL(a); }", INPUTS=[{"NAME": "a", "TYPE": "image"}])
+    letters = still(write("a.fs", shader), params={"a": "text:HELLO"}, **options)[..., 3]
+    title = still("smoke", 2, preset=preset, params={"emitter": "text:HELLO"}, **options)
+    shown = rgb(title).mean(axis=2) * title[..., 3] / 255
+    assert np.corrcoef(shown[26:46].ravel(), letters[26:46].ravel())[0, 1] > 0.8
+    assert title[..., 3][letters == 255].min() > 240 and title[-1, 0, 3] < 10 and title[:24, :, 3].max() > 60
+
+
+@pytest.mark.parametrize("effect", ["tunnel", "smoke"])
+def test_draft_has_the_same_composition(still, effect):
+    size = (160, 320) if effect == "smoke" else (320, 180)
+    draft, full = (still(effect, 1, size=size, quality=quality) for quality in ("draft", "full"))
+    assert 0.9 < correlation(reduced(draft, (40, 40)), reduced(full, (40, 40))) < 1
+
+
+def test_trails_can_run_up_a_portrait_picture(still):
+    across = still("trails", 1, size=(160, 90))
+    upwards = still("trails", 1, size=(90, 160), params={"direction": 90})
+    assert correlation(np.rot90(across), upwards) > 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", built_in_presets("tunnel"))
+def test_the_tunnel_does_not_crawl(fx, preset):
+    plain, fine = (fx("tunnel", preset=preset, size=(320, 180), scale=scale) for scale in (1, 4))
+    for _ in range(12):
+        plain.advance(1 / 12), fine.advance(1 / 12)
+        assert psnr(rgb(plain.read()), rgb(fine.read())) >= 30

@@ -132,11 +132,9 @@ def test_prores_has_ten_real_bits(ctx, write, tmp_path):
     assert error.std() < 0.7 and abs(error.mean()) < 0.7
 
 
-@pytest.mark.parametrize(
-    ("effect", "buffer", "fade"), [("trails", "canvas", 0.15), ("smoke", "density", 0.05)]
-)
+@pytest.mark.parametrize(("effect", "buffer", "fade"), [("trails", "canvas", 0.15), ("smoke", "dye", 0.05)])
 def test_the_slowest_fade_is_right_in_half_floats(fx, effect, buffer, fade):
-    still_air = {"autopilot": False, "swirl": 0, "turbulence": 0, "updraft": 0}
+    still_air = {"autopilot": False, "swirl": 0, "turbulence": 0, "updraft": 0, "veils": 0}
     calm = still_air if effect == "smoke" else {"flow": 0, "blur": 0, "height": 0.02}
     renderer = fx(effect, size=(16, 64), params=calm | {"fade": fade})
     renderer.advance(1 / 60)

@@ -175,12 +175,19 @@ def test_osc_listens_on_loopback_unless_a_host_is_named():
     assert parse_address("9000") == ("127.0.0.1", 9000) and parse_address("localhost:9") == ("localhost", 9)
 
 
+def test_the_governor_takes_draft_before_it_lowers_the_scale():
+    governor = Governor()
+    for _ in range(200):
+        governor.observe(0.01 * governor.setting.cost, 1 / 30)
+    assert governor.setting == (True, 1)
+
+
 def test_the_governor_lowers_the_scale_settles_and_comes_back():
-    governor, history = Governor(), []
+    governor, history = Governor("full"), []
     for full_scale_cost in [0.03] * 600 + [0.005] * 600:
-        work = full_scale_cost * governor.factor**2
+        work = full_scale_cost * governor.setting.factor**2
         governor.observe(work, max(work, 1 / 60))
-        history.append(governor.factor)
+        history.append(governor.setting.factor)
     assert set(history[200:600]) == {0.7} and history[-1] == 1
 
 
@@ -188,7 +195,7 @@ def test_one_hitch_does_not_lower_the_scale():
     governor = Governor()
     for work in [0.005] * 10 + [2.0] + [0.005] * 10:
         governor.observe(work, max(work, 1 / 60))
-    assert governor.factor == 1
+    assert governor.setting == (False, 1)
 
 
 def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tmp_path, monkeypatch, caplog):

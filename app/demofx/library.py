@@ -6,6 +6,7 @@ from pathlib import Path
 from demofx.core import limits
 from demofx.core.errors import InputError, unknown
 from demofx.core.look import HD, Look
+from demofx.core.params import is_text
 from demofx.core.paths import BUILT_IN_TEXTURES, StrPath, built_in_presets, is_name, locate
 from demofx.core.scene import Scene, is_same
 from demofx.core.show import Show
@@ -76,6 +77,10 @@ class Library:
         return replace(other, seed=scene.seed, file=scene.file)
 
     def open_part(self, source: object, within: tuple[str, ...]) -> Scene:
+        if is_text(source):
+            from demofx.sources.text import text_look
+
+            return Scene.of(text_look(str(source)), self)
         if isinstance(source, str):
             if source in BUILT_IN or (not is_name(source) and is_document(Path(source))):
                 return self._inner_effect(source, within)

@@ -5,15 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
 
-from demofx.core.errors import InputError, unknown
+from demofx.core import limits
+from demofx.core.errors import InputError, located, unknown
 from demofx.core.events import Event
 from demofx.core.look import CLASSIC, HD
+from demofx.core.params import Choice, Number
 from demofx.core.paths import StrPath
 from demofx.core.scene import Scene, in_order, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
 from demofx.library import LIBRARY, find_look
 from demofx.options import Options
+
+SCALE = Number("scale", 1.0, "", *limits.SCALE_RANGE)
+QUALITY = Choice("quality", "full", "", ("draft", "full"))
 
 
 def _events_that_fit(show: Show, scene: Scene, given: Mapping[str, object]) -> Iterator[Event]:
@@ -31,6 +36,10 @@ def load(effect: StrPath | Show, **options: Unpack[Options]) -> Show:
     """An option overrides the preset or take, which overrides the defaults."""
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(str(unknown("keyword", name, Options.__annotations__)))
+    with located("quality"):
+        QUALITY.parse(options.get("quality") or QUALITY.default)
+    with located("scale"):
+        SCALE.parse(options.get("scale", SCALE.default))
     show = effect if isinstance(effect, Show) else LIBRARY.open_show(effect)
     scene, given = show.scene, options.get("params") or {}
     if (preset := options.get("preset")) is not None:

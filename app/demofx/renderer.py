@@ -10,11 +10,10 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from demofx.core import limits
 from demofx.core.clock import Seconds, flicks
 from demofx.core.errors import located
 from demofx.core.events import Key, Pointer
-from demofx.core.params import Choice, Integer, Number, Values, finite
+from demofx.core.params import Integer, Values, finite
 from demofx.core.paths import StrPath
 from demofx.core.scene import Scene
 from demofx.core.show import Show
@@ -30,12 +29,10 @@ from demofx.gl.owner import Owner
 from demofx.gl.shaders import Shaders
 from demofx.gl.targets import Buffer
 from demofx.library import LIBRARY
-from demofx.loading import load
+from demofx.loading import QUALITY, SCALE, load
 from demofx.options import Options
 
 DEFAULT_SIZE = (1920, 1080)
-SCALE = Number("scale", 1.0, "", *limits.SCALE_RANGE)
-QUALITY = Choice("quality", "full", "", ("draft", "full"))
 KEY_CODE = Integer("key", 0, "", 0, 255)
 
 

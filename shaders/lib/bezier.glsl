@@ -5,10 +5,15 @@ vec2 bezierPoint(vec4 head, vec4 tail, float t) {
     return s * s * (s * head.xy + 3.0 * t * head.zw) + t * t * (3.0 * s * tail.xy + t * tail.zw);
 }
 
+// A third of the derivative.
+vec2 bezierTangent(vec4 head, vec4 tail, float t) {
+    float s = 1.0 - t;
+    return s * s * (head.zw - head.xy) + 2.0 * s * t * (tail.xy - head.zw) + t * t * (tail.zw - tail.xy);
+}
+
 // Unit length, to the left of the curve; zero where the curve stands still.
 vec2 bezierNormal(vec4 head, vec4 tail, float t) {
-    float s = 1.0 - t;
-    vec2 tangent = s * s * (head.zw - head.xy) + 2.0 * s * t * (tail.xy - head.zw) + t * t * (tail.zw - tail.xy);
+    vec2 tangent = bezierTangent(head, tail, t);
     return vec2(-tangent.y, tangent.x) / max(length(tangent), 1e-12);
 }
 

@@ -2,14 +2,13 @@
 // All the lighting that is smooth, on a coarse grid.
 #include "smoke/stage.glsl"
 
-uniform sampler2D density; // shrunk to this grid
+uniform sampler2D dye; // shrunk to this grid
 uniform sampler2D halo;
 uniform sampler2D wind;
 uniform vec2 to_light;
 uniform float shadow;
 uniform float glow;
 uniform float haze;
-uniform float exposure;
 
 in vec2 uv;
 out vec4 lighting; // light scattered by the air, and light on the smoke
@@ -23,9 +22,10 @@ void main() {
         // A widening zigzag: the further the smoke, the softer its shadow.
         float away = 0.008 * float(i) + 0.002 * float(i * i);
         float side = 0.25 * float(2 * (i & 1) - 1);
-        blocked += texture(density, uv + away * (forwards + side * sideways)).a;
+        blocked += texture(dye, uv + away * (forwards + side * sideways)).a;
     }
+    // Light that has bounced gets further than an exponential allows, and without it thick smoke goes flat.
     float on_smoke = 0.2 + 3.9 / (1.0 + 0.8 * shadow * blocked) + glow * texture(wind, uv).z;
     vec4 around = texture(halo, uv);
-    lighting = exposure * vec4(0.3 * haze * around.rgb / (1.0 + 0.7 * around.a), on_smoke);
+    lighting = vec4(0.3 * haze * around.rgb / (1.0 + 0.7 * around.a), on_smoke);
 }

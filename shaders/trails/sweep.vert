@@ -1,11 +1,11 @@
 #version 330 core
 // One Bézier span an instance: the band between where it was a tick ago and where it is now.
 #include "lib/bezier.glsl"
+#include "lib/palette.glsl"
 
 const float BRIGHTNESS = 0.3;
 
 uniform mat4 to_clip;
-uniform sampler2D palette;
 uniform float softness; // picture heights that the line reaches each way
 
 in vec4 head;
@@ -28,5 +28,7 @@ void main() {
     float along = style.z + style.w * vertex.x;
     float there_and_back = abs(2.0 * fract(style.y + 0.3 * along) - 1.0);
     float ends = smoothstep(0.0, 0.1, min(along, 1.0 - along));
-    light = textureLod(palette, vec2(there_and_back, 0.5), 0.0).rgb * (BRIGHTNESS * style.x * ends);
+    // At a cusp the band has no direction to speak of, and would leave a row of dots.
+    float cusps = smoothstep(0.004, 0.04, length(bezierTangent(head, tail, vertex.x)));
+    light = paletteColour(there_and_back) * (BRIGHTNESS * style.x * ends * cusps);
 }

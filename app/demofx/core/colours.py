@@ -24,6 +24,7 @@ PALETTES = {
     "rainbow": "#ff2d2d #ffb01f #3fe04a #1fc4ff #6a3dff #ff3dc8",
     "steel": "#0a1220 #3c5274 #9db0cc #ff6e26 #4cb0ff",
     "brick": "#566a38 #8a8478 #b47a60 #bc9c7c #ffb878 #ffe0b0",
+    "candy": "#18d8ff #5a50ff #e030ff #ff2880 #ff8a20",
     "silver": "#b4c4dc #ffffff",
 }
 

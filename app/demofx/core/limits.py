@@ -22,3 +22,4 @@ EFFECT_DEPTH = 4  # effects inside effects
 SHADER_PASSES = 64
 SHADER_BUFFER_BYTES = 4096 * MIB
 EXPRESSION_LENGTH = 256  # characters in an ISF WIDTH or HEIGHT
+TEXT_LENGTH = 1000  # characters

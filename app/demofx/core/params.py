@@ -25,6 +25,7 @@ from demofx.core.paths import is_name, locate
 Values = dict[str, Any]
 
 OWN_FRAME = "self"  # as an image: the shader's own previous frame
+TEXT_PREFIX = "text:"
 
 
 def finite(value: object) -> float:
@@ -283,6 +284,27 @@ class PresetName(Param):
         return locate(value)
 
 
+@dataclass(frozen=True)
+class File(Param):
+    """A path, or the word that is its default. An effect is built again when one changes."""
+
+    kind = "file"
+
+    def parse(self, value: object) -> str:
+        if not isinstance(value, str | os.PathLike) or not str(value).strip():
+            raise InputError(f"expected a file, not {quoted(value)}")
+        if is_name(reference := locate(value)) and reference != self.default:
+            raise InputError(f"expected the path of a file, or {self.default}; not {quoted(value)}")
+        return reference
+
+    def names_a_file(self, value: object) -> bool:
+        return isinstance(value, str) and not is_name(value)
+
+
+def is_text(source: object) -> bool:
+    return isinstance(source, str) and source.startswith(TEXT_PREFIX)
+
+
 class Form(Enum):
     """How an effect wants to read an image."""
 
@@ -306,7 +328,7 @@ class Image(Param):
     kind = "image"
 
     def parse(self, value: object) -> object:
-        if isinstance(value, PIL.Image.Image | np.ndarray):
+        if isinstance(value, PIL.Image.Image | np.ndarray) or is_text(value):
             return value
         if not isinstance(value, str | os.PathLike) or not str(value).strip():
             raise InputError(f"expected a file, a built-in name or an image, not {quoted(value)}")
@@ -316,4 +338,4 @@ class Image(Param):
         return not (isinstance(value, str) and value in self.keywords)
 
     def names_a_file(self, value: object) -> bool:
-        return isinstance(value, str) and not is_name(value)
+        return isinstance(value, str) and not is_name(value) and not is_text(value)

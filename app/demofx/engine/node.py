@@ -8,7 +8,7 @@ from pathlib import Path
 from demofx.core.clock import TICK
 from demofx.core.errors import located
 from demofx.core.events import Key, Pointer
-from demofx.core.params import Form, Image
+from demofx.core.params import File, Form, Image
 from demofx.core.scene import Scene
 from demofx.core.sizes import fit
 from demofx.effects.effect import Conditions, Effect, Environment
@@ -89,9 +89,12 @@ class Node:
                 commits.append(parts[name]._prepare(part, time, saved, undo))
             else:
                 parts[name] = self._open(scene, name, undo)
-        effect = self.effect
+        effect, old = self.effect, self.scene
+        files = (param.name for param in scene.look.declared if isinstance(param, File))
         if (
-            scene.look is not self.scene.look or effect.files & saved
+            scene.look is not old.look
+            or effect.files & saved
+            or any(scene[name] != old[name] for name in files)
         ):  # its buffers stay, and so does its feedback
             effect = scene.look.build(replace(self._env, values=scene.values))
             undo.callback(effect.release)

@@ -185,7 +185,5 @@ def render(
         if alpha:
             write = stack.enter_context(_expecting_alpha(write, layout))
         if ctx is None and is_software(name := renderer_name(renderer.ctx)):
-            log.warning(
-                f"rendering on software GL ({name}), which is slow; --quality draft is quicker"
-            )
+            log.warning(f"rendering on software GL ({name}), which is slow; --quality draft is quicker")
         deliver((planes(renderer.gpu, picture, layout, alpha) for picture in pictures), write)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from demofx.core.clock import SECOND
-from demofx.core.errors import InputError, located, log
+from demofx.core.errors import InputError, log
 from demofx.core.look import HD
 from demofx.core.paths import absolute
 from demofx.core.show import Show
@@ -25,7 +25,6 @@ from demofx.live.session import Session
 from demofx.live.view import View
 from demofx.loading import load
 from demofx.options import Options
-from demofx.renderer import SCALE
 
 _WINDOW_SIZE = (1280, 720)
 _CURSOR_SECONDS = 2  # of rest, before it is hidden in fullscreen
@@ -45,8 +44,6 @@ class WindowOptions(NamedTuple):
 
 def run(effect: str, window: WindowOptions, options: Options) -> None:
     show = load(effect, **options)
-    with located("scale"):
-        SCALE.parse(options.get("scale", 1))
     if window.osc is not None:
         parse_address(window.osc)
     if window.record:
@@ -81,7 +78,7 @@ class App:
             self._osc = cleanup.enter_context(closing(OscListener(window.osc, display.wake)))
         self.session = session = Session(display.ctx, show, display.pixels, options.get("scale", 1), alpha)
         cleanup.callback(session.close)
-        self._view = View(display, session, window.auto_scale, self._messages.add)
+        self._view = View(display, session, window.auto_scale, options.get("quality"), self._messages.add)
         self._reloader = cleanup.enter_context(closing(Reloader(session, display.wake)))
         self._actions = cleanup.enter_context(closing(Actions(session, self._view, display, self._redraw)))
         self._mouse = Mouse(self._on_panel, self._view.fractions, session.point)
@@ -113,6 +110,7 @@ class App:
             "paused" * session.paused,
             "recording" * bool(session.recorder),
             f"playing a take of {session.opened.length / SECOND:.1f} s" * session.replaying,
+            "draft" * (session.renderer.quality == "draft"),
             f"scale lowered to {session.renderer.scale:.0%}" * self._view.lowered,
             "Tab for the panel",
         )

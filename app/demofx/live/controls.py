@@ -11,6 +11,7 @@ from demofx.core.colours import PALETTES, Rgb
 from demofx.core.params import (
     Choice,
     Colour,
+    File,
     Image,
     Integer,
     Number,
@@ -19,6 +20,7 @@ from demofx.core.params import (
     Switch,
     Trigger,
     Vector,
+    is_text,
 )
 from demofx.core.paths import BUILT_IN_TEXTURES
 from demofx.effects.built_in import BUILT_IN
@@ -142,10 +144,16 @@ def _palette(param: Palette, value: Any, width: float) -> object:
 
 
 @control.register
+def _file(param: File, value: str, width: float) -> object:
+    imgui.set_next_item_width(width)
+    return text_field("##file", Path(value).name, "a path")
+
+
+@control.register
 def _image(param: Image, value: str, width: float) -> object:
     names = [*BUILT_IN_TEXTURES, *BUILT_IN, *param.keywords]
     imgui.set_next_item_width(width - imgui.get_frame_height())
-    typed = text_field("##file", Path(value).name, "a path, or drop a file")
+    typed = text_field("##file", value if is_text(value) else Path(value).name, "a path, or text:WORDS")
     imgui.same_line(spacing=0)
     index = picker(
         "##built-in", value, names, imgui.ComboFlags_.no_preview | imgui.ComboFlags_.popup_align_left

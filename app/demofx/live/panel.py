@@ -108,6 +108,7 @@ class Panel:
         imgui.text_colored(*((ALARM, "recording") if self._session.recorder else (ACCENT, "demofx")))
         imgui.same_line()
         scale = f" at {renderer.scale:.0%}" if renderer.scale != 1 else ""
+        scale += ", draft" * (renderer.quality == "draft")
         size = "{} × {}".format(*renderer.size)
         imgui.text(
             f"{size}{scale}   {1000 * self._view.frame_seconds:.1f} ms   {renderer.time / SECOND:.1f} s"

@@ -96,7 +96,9 @@ class Session:
 
     def _start(self, show: Show) -> None:
         old, dated = self.renderer, replace(show, scene=_dated(show.scene))
-        renderer = Renderer(dated, size=old.size, scale=old.scale, alpha=old.transparent, ctx=old.ctx)
+        renderer = Renderer(
+            dated, size=old.size, scale=old.scale, quality=old.quality, alpha=old.transparent, ctx=old.ctx
+        )
         renderer.player.listeners.append(self._record)
         self.end_take()
         if self.opened.events:
@@ -181,7 +183,9 @@ class Session:
             return
         look = self.scene.look
         if not (images := [param for param in look.declared if isinstance(param, Image)]):
-            raise InputError(f"{Path(look.effect).name} takes no image; try marble (1) or tunnel (2)")
+            raise InputError(
+                f"{Path(look.effect).name} takes no image; try marble (1), tunnel (2) or smoke (3)"
+            )
         self.set({images[0].name: path})
 
     def follow_preset(self, before: Show, after: Show) -> None:

@@ -4,22 +4,31 @@ from collections.abc import Callable
 
 from demofx.core.errors import DemofxError, log
 from demofx.core.sizes import Box, fit
+from demofx.gl.context import is_software, renderer_name
 from demofx.gl.timer import FrameTimer
 from demofx.live.display import Display
 from demofx.live.governor import Governor
 from demofx.live.messages import LASTING
 from demofx.live.mouse import Place
 from demofx.live.session import Session
-from demofx.renderer import SCALE
+from demofx.loading import SCALE
 
 
 class View:
     def __init__(
-        self, display: Display, session: Session, auto_scale: bool, notify: Callable[[str], None]
+        self,
+        display: Display,
+        session: Session,
+        auto_scale: bool,
+        quality: str | None,
+        notify: Callable[[str], None],
     ) -> None:
         self._display, self._session, self._notify = display, session, notify
         self._scale, self._auto_scale = session.renderer.scale, auto_scale
-        self._governor, self._timer = Governor(), FrameTimer(display.ctx)
+        if quality is None and is_software(renderer_name(display.ctx)):
+            quality = "draft"
+        session.renderer.quality = quality or "full"
+        self._governor, self._timer = Governor(quality and session.renderer.quality), FrameTimer(display.ctx)
         self.frame_seconds = 0.0
         self.error: str | None = None
 
@@ -62,7 +71,8 @@ class View:
             ctx.screen.viewport = (0, 0, *self._display.pixels)
             ctx.screen.clear()
         try:
-            self.fit_renderer(self._governor.factor if self._governed else 1)
+            self.fit_renderer(self._governor.setting.factor if self._governed else 1)
+            session.renderer.quality = "draft" if self._governor.setting.is_draft else "full"
             with self._timer.frame():
                 if not session.paused:
                     session.advance(elapsed)
@@ -78,7 +88,9 @@ class View:
     def _observe(self, work: float, elapsed: float) -> None:
         self.frame_seconds += 0.1 * (work - self.frame_seconds)
         if self._governed:
-            before = self._governor.factor
+            before = self._governor.setting
             self._governor.observe(work, elapsed)
-            if self._governor.factor < before:
-                self._notify(f"Scale lowered to {self._scale * self._governor.factor:.0%} to keep up")
+            if (now := self._governor.setting).factor < before.factor:
+                self._notify(f"Scale lowered to {self._scale * now.factor:.0%} to keep up")
+            elif now.cost < before.cost:
+                self._notify("Draft quality, to keep up")

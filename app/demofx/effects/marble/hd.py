@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from demofx.core.colours import light_of
 from demofx.core.look import Look
-from demofx.core.params import Number
+from demofx.core.params import Colour, Number
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
 from demofx.effects.shared.bloom import bloom_param
@@ -26,10 +27,18 @@ PARAMS = (
     Number("zoom", 1.0, "Size of the texture", 0.25, 4),
     Number("speed", 1.0, "Pace of the clouds and the wobble", -8, 8),
     Number("polish", 0.5, "Soft light and shade moving over the surface", 0, 1),
+    Number("veins", 0.0, "Width of the metal that is inlaid along two shades of the texture", 0, 1),
+    Colour("vein_colour", "#ffd464", "Colour of that metal"),
+    Number(
+        "relief", 0.0, "Light and shade, with the texture's brightness as height; below 0, as depth", -2, 2
+    ),
+    Number("depth", 0.0, "A second, further layer that shows through the texture's darks", 0, 1),
+    Number("glow", 0.0, "Extra light from the texture's brightest parts", 0, 8),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
     bloom_param(0.0),
 )
 
+PLAIN_UNIFORMS = ("strength", "fold", "wobble", "polish", "veins", "relief", "depth", "glow", "exposure")
 MAP_SIDE = 512
 MAP_HEIGHTS = 3.0  # picture heights that a cloud map spans at scale 1
 ROUGHNESSES = (0.0, 0.4, 0.7, 1.0)  # maps are made for these and mixed, so that the slider costs nothing
@@ -60,7 +69,12 @@ class Marble(Effect):
         pair = min(bisect(ROUGHNESSES, values["roughness"]), len(self._maps)) - 1
         smoother, rougher = ROUGHNESSES[pair : pair + 2]
         light = self.gpu.target("light", self.conditions.size)
-        self.gpu.shader("marble/draw.frag")(
+        self.gpu.shader(
+            "marble/draw.frag",
+            VEINS=values["veins"] > 0,
+            RELIEF=values["relief"] != 0,
+            DEPTH=values["depth"] > 0,
+        )(
             light,
             **self._material.uniforms,
             maps=self._maps[pair],
@@ -72,11 +86,9 @@ class Marble(Effect):
             fold_scroll=travel.drift(time, -0.005 - 0.0033j),
             wobble_angle=math.tau * (travel.phase(time, 0.1) + self._wobble_start),
             texture_size=(height * shape, height),
-            strength=values["strength"],
-            fold=values["fold"],
-            wobble=values["wobble"],
-            polish=values["polish"],
-            exposure=values["exposure"],
+            vein_colour=light_of(values["vein_colour"]),
+            sweep=math.tau * travel.phase(time, 0.05),
+            **{name: values[name] for name in PLAIN_UNIFORMS},
         )
         return Light(light.texture, values["bloom"], knee=0.85)
 

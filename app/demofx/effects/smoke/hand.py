@@ -52,7 +52,7 @@ class Hand:
         self._pressed = False  # since the last tick, so that a quick click counts
         self._moved_at = -_IDLE
         self._last: Stroke | None = None
-        self._piloted = False
+        self.is_piloted = False
 
     def point(self, pointer: Pointer, time: int) -> None:
         x, y, down = pointer
@@ -62,11 +62,11 @@ class Hand:
     def stroke(self, time: int, autopilot: bool, autopilot_width: float = 1.0) -> Stroke | None:
         """`autopilot_width` keeps the autopilot to the left part of the picture."""
         piloted = autopilot and not self._down and time - self._moved_at > _IDLE
-        last = self._last if piloted == self._piloted else None  # no streak from one hand to the other
+        last = self._last if piloted == self.is_piloted else None  # no streak from one hand to the other
         place, down = self._place, self._down or self._pressed
         if piloted:
             (x, y), down = self._autopilot.at(time / SECOND)
             place = x * autopilot_width, y
-        self._piloted, self._pressed = piloted, False
+        self.is_piloted, self._pressed = piloted, False
         self._last = place and Stroke(last and last.end, place, down, bool(last and last.down))
         return self._last

@@ -1,64 +1,50 @@
-"""Smoke: the pointer paints a wind map, which displaces a density image into itself."""
+"""Smoke: the pointer paints a wind map, which displaces images of the smoke into themselves."""
 
 import math
-from typing import NamedTuple
+from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from demofx.core.clock import SECOND, TICK, TICK_SECONDS
-from demofx.core.colours import along_palette, light_of
+from demofx.core.colours import light_of
 from demofx.core.events import Pointer
 from demofx.core.look import Look
-from demofx.core.params import Choice, Colour, Number, Palette
+from demofx.core.sizes import Size
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
-from demofx.effects.shared.bloom import HALO, bloom_param, blurred, shrunk
+from demofx.effects.shared.bloom import HALO, blurred, shrunk
 from demofx.effects.shared.noise import clouds
-from demofx.effects.smoke.hand import AUTOPILOT, Hand, Point, Stroke
+from demofx.effects.smoke.hand import Hand, Point, Stroke
+from demofx.effects.smoke.params import PARAMS
 from demofx.effects.smoke.pressure import project
-from demofx.gl.targets import PingPong
-
-PARAMS = (
-    Number("swirl", 1.0, "Real flow: pressure, and curls that keep turning", 0, 2),
-    Number("turbulence", 0.4, "Gusts of noise in the wind", 0, 2),
-    Number("updraft", 0.04, "The wind at rest, in picture heights a second", -0.5, 0.5),
-    Number("drag", 0.5, "How fast the wind comes to rest", 0.1, 5),
-    Number("force", 1.0, "Wind made by moving the pointer", 0, 3),
-    Number("heat", 1.0, "Lift of fresh smoke", 0, 4),
-    Number("amount", 1.0, "Smoke made by pressing", 0.1, 4),
-    Number("radius", 0.06, "Size of the brush, in picture heights", 0.008, 0.15),
-    Number("fade", 0.3, "How fast the smoke thins", 0.05, 3),
-    Palette("palette", "aurora", "Colours that fresh smoke goes through"),
-    Number("cycle", 0.1, "Trips through the palette and back, a second", 0, 2),
-    Number("cooling", 0.0, "How fast the smoke turns to the ash colour", 0, 5),
-    Colour("ash", "#55565e", "Colour of old smoke"),
-    Number("glow", 1.0, "Extra light from fresh smoke", 0, 10),
-    Number("haze", 0.4, "Light scattered into the air round the smoke", 0, 2),
-    Number("shadow", 1.0, "How strongly the smoke shades itself", 0, 3),
-    Number("light_angle", 120, "Where the light is, in degrees from the right; 90 is above", -90, 180),
-    Colour("background", "#020208", "Colour behind the smoke"),
-    Number("exposure", 1.0, "Overall brightness", 0.1, 4),
-    bloom_param(0.0),
-    Choice("view", "smoke", "Show the smoke, the wind map, or both side by side", ("smoke", "wind", "both")),
-    AUTOPILOT,
-)
+from demofx.effects.smoke.sources import Brush, Sources
+from demofx.gl.targets import PingPong, Target
 
 WIND_ROWS = 128  # fixed, so that every size has the same motion
-MOST_WIND_COLUMNS = 2048
+MOST_COLUMNS = 4096
 NOISE_SIDE = 256
 RELIEF = 0.0035  # picture heights over which an edge is seen to face the light
 THIN = 0.015  # smoke thinner than this is gone in about 1 / fade seconds
+BURN = 4.5  # how fast a flame cools
+
+# Sheets and flames are contours of smooth fields, so they stay sharp however far these are enlarged.
+DETAIL_ROWS = {"full": 720, "draft": 288}
+ENVELOPE_ROWS = {"full": 360, "draft": 216}
+SLICES = {"full": 16, "draft": 8}
+LAYERS = {"thickness": "veils", "labels": "veils", "heat": "fire"}  # each is kept while its parameter is on
 
 
-class Brush(NamedTuple):
-    """A stroke on the stage: picture heights from the bottom left, as x + iy."""
+@cache
+def _slice_weights(slices: int) -> NDArray[np.float32]:
+    """Each layer's share at even steps round the ring. They are smooth, never negative, and sum to 1."""
+    turns = np.linspace(0, 1, slices + 1)[:, None] - np.arange(4) / 4
+    return np.asarray((1 + np.cos(math.tau * turns)) ** 2 / 6, "f4")
 
-    start: complex
-    end: complex
 
-    @property
-    def segment(self) -> tuple[float, float, float, float]:
-        return self.start.real, self.start.imag, self.end.real, self.end.imag
+def _scrolled(time: int, *rates: float) -> tuple[float, ...]:
+    return tuple(rate * time / SECOND % 1 for rate in rates)
 
 
 class Smoke(Effect):
@@ -66,13 +52,6 @@ class Smoke(Effect):
 
     def __init__(self, env: Environment) -> None:
         super().__init__(env)
-        shader = self.gpu.shader
-        self._blow = shader("smoke/blow.frag", STEP=TICK_SECONDS)
-        self._displace = shader("smoke/displace.frag")
-        self._puff = shader("smoke/puff.frag", "smoke/puff.vert", vertices=4, attributes="segment")
-        self._light = shader("smoke/light.frag")
-        self._hand = Hand(env.seed)
-        self._first_colour = (0.5 + 0.382 * (env.seed % 1000)) % 1
         rng = np.random.default_rng(env.seed)
         flow = clouds(rng, NOISE_SIDE, 2.0, lowest=5, highest=36)
         # The curl of a scalar field has no sources or sinks, so gusts stir without bunching the smoke.
@@ -81,106 +60,193 @@ class Smoke(Effect):
         )
         grain = clouds(rng, NOISE_SIDE, 1.0, lowest=8, highest=24)
         self._noise = self.gpu.texture("noise", np.dstack([gusts / gusts.std(), grain, grain]), repeats=True)
+        smooth = [clouds(rng, NOISE_SIDE, 2.0, lowest=4, highest=10) for _ in range(4)]
+        self._clouds = self.gpu.texture("clouds", np.dstack(smooth), repeats=True)
+        self._hand, self._sources = Hand(env.seed), Sources(env, self._noise)
 
     def point(self, pointer: Pointer, time: int) -> None:
         if self.values["view"] == "both":  # each half shows the middle of the stage
             pointer = pointer._replace(x=0.25 + pointer.x % 0.5)
         self._hand.point(pointer, time)
 
-    def _buffers(self) -> tuple[PingPong, PingPong]:
-        conditions = self.conditions
-        columns = min(max(round(WIND_ROWS * conditions.aspect), 2), MOST_WIND_COLUMNS)
-        return self.gpu.ping_pong("wind", (columns, WIND_ROWS), dtype="f4"), self.gpu.ping_pong(
-            "density", conditions.feedback_size
-        )
+    def _grid(self, rows: int) -> Size:
+        return min(max(round(rows * self.conditions.aspect), 2), MOST_COLUMNS), rows
+
+    def _at_most(self, rows: dict[str, int]) -> Size:
+        return self._grid(min(rows[self.conditions.quality], self.conditions.size[1]))
+
+    @property
+    def _wind(self) -> PingPong:
+        return self.gpu.ping_pong("wind", self._grid(WIND_ROWS), dtype="f4")
+
+    @property
+    def _dye(self) -> PingPong:
+        is_seen = self.values["veils"] < 1  # otherwise it only colours the veils
+        return self.gpu.ping_pong("dye", self.conditions.feedback_size if is_seen else self._wind.size)
+
+    def _layers(self, name: str) -> PingPong:
+        if not self.values[LAYERS[name]]:
+            return self.gpu.ping_pong("nothing", (1, 1))
+        size = self._at_most(ENVELOPE_ROWS if name == "thickness" else DETAIL_ROWS)
+        return self.gpu.ping_pong(name, size, dtype="f4" if name == "labels" else "f2")
+
+    def change(self, time: int) -> None:
+        for name, param in LAYERS.items():
+            if not self.values[param]:
+                self.gpu.discard(name)
 
     def _on_stage(self, point: Point) -> complex:
         return complex(point[0] * self.conditions.aspect, 1 - point[1])
 
     def tick(self, time: int) -> None:
-        values = self.values
-        wind, density = self._buffers()
-        stroke = self._hand.stroke(time, values["autopilot"]) or Stroke(None, (0, 0), False, False)
+        values, sources = self.values, self._sources
+        autopilot = values["autopilot"] and not sources.has("emitter")
+        stroke = self._hand.stroke(time, autopilot)
+        if not stroke or (self._hand.is_piloted and not values["wander"]):
+            stroke = Stroke(None, (0, 0), False, False)
         brush = Brush(self._on_stage(stroke.start or stroke.end), self._on_stage(stroke.end))
-        self._move_wind(wind, brush, stroke.down, time / SECOND)
-        self._displace(
-            density,
-            density=density,
-            wind=wind,
-            step_in_uv=(TICK_SECONDS / self.conditions.aspect, TICK_SECONDS),
-            kept=math.exp(-values["fade"] * TICK_SECONDS),
-            evaporated=THIN * values["fade"] * TICK_SECONDS,
+        pressed = (brush if stroke.was_down else Brush(brush.end, brush.end)) if stroke.down else None
+        # The wind gets copies on its own grid, so that its motion owes nothing to the picture's size.
+        (coarse_source, coarse_solid), (source, solid) = (
+            (sources.fresh(name, size, pressed, self._hand.is_piloted, time), sources.solid(name, size))
+            for name, size in (("coarse", self._wind.size), ("fine", self._at_most(ENVELOPE_ROWS)))
+        )
+        self._move_wind(brush, stroke.down, coarse_source, coarse_solid, time)
+
+        is_ink = values["veils"] < 1
+        carried = {
+            "wind": self._wind,
+            "source": source,
+            "step_in_uv": (TICK_SECONDS / self.conditions.aspect, TICK_SECONDS),
+        }
+        fading: dict[str, Any] = {
+            "solid": solid,
+            "kept": math.exp(-values["fade"] * TICK_SECONDS),
+            "evaporated": THIN * values["fade"] * TICK_SECONDS,
+            "phase": time // TICK,
+        }
+        self.gpu.shader("smoke/advect_dye.frag")(
+            self._dye,
+            dye=self._dye,
+            **carried | ({} if is_ink else {"source": coarse_source}),
+            **fading
+            | ({} if is_ink else {"evaporated": fading["evaporated"] / 20}),  # it must outlast the veils
             cooled=1 - math.exp(-values["cooling"] * TICK_SECONDS),
-            phase=time // TICK,
             ash=light_of(values["ash"]),
         )
-        if stroke.down:
-            self._add_smoke(density, brush if stroke.was_down else Brush(brush.end, brush.end), time)
+        if values["veils"] or values["fire"]:
+            self._move_layers(carried, fading, time)
 
-    def _move_wind(self, wind: PingPong, brush: Brush, down: bool, seconds: float) -> None:
-        values = self.values
-        self._blow(
+    def _move_wind(self, brush: Brush, down: bool, source: Target, solid: Target, time: int) -> None:
+        values, gpu, wind = self.values, self.gpu, self._wind
+        gpu.shader("smoke/advect_wind.frag", STEP=TICK_SECONDS)(
             wind,
             wind=wind,
             noise=self._noise,
+            source=source,
+            solid=solid,
             aspect=self.conditions.aspect,
             segment=brush.segment,
-            radius=values["radius"],
-            force=values["force"],
             down=down,
             lift=values["heat"],
-            updraft=values["updraft"],
+            heat_kept=math.exp(-(0.9 + 1.6 * min(values["fire"], 1)) * TICK_SECONDS),
             calmed=1 - math.exp(-values["drag"] * TICK_SECONDS),
-            swirl=values["swirl"],
-            turbulence=values["turbulence"],
-            gust_scroll=tuple(rate * seconds % 1 for rate in (0.021, -0.034, -0.027, -0.013)),
+            gust_scroll=_scrolled(time, 0.021, -0.034, -0.027, -0.013),
+            **{name: values[name] for name in ("radius", "amount", "force", "updraft", "turbulence")},
+            swirl=values["swirl"] * (1 - 0.6 * values["veils"]),  # tight, flat spirals look like liquid
         )
-        if values["swirl"]:
-            project(self.gpu, wind, share=min(1, 4 * values["swirl"]))
+        if share := 1 if self._sources.has("obstacle") else min(1, 4 * values["swirl"]):
+            project(gpu, wind, share)
 
-    def _add_smoke(self, density: PingPong, brush: Brush, time: int) -> None:
-        values = self.values
-        there_and_back = abs(2 * ((self.travel("cycle").phase(time) + self._first_colour) % 1) - 1)
-        self._puff.add(
-            density,
-            np.array([brush.segment]),
+    def _move_layers(self, carried: dict[str, Any], fading: dict[str, Any], time: int) -> None:
+        values, gpu, aspect = self.values, self.gpu, self.conditions.aspect
+        shear = gpu.target("shear", self._wind.size)
+        gpu.shader("smoke/shear.frag")(
+            shear,
+            wind=self._wind,
             noise=self._noise,
-            aspect=self.conditions.aspect,
-            radius=values["radius"],
-            amount=values["amount"],
-            colour=light_of(along_palette(values["palette"], there_and_back)),
-            grain_scroll=(0.05 * time / SECOND % 1, 0.11 * time / SECOND % 1),
+            solid=fading["solid"],
+            aspect=aspect,
+            strength=0.045 * min(values["swirl"], 1) + 0.03 * values["turbulence"],
+            laminar=values["sheer"] ** 2,
+            fineness=1.0 + 0.9 * min(values["fire"], 1),
+            scroll=_scrolled(time, 0.013, -0.05, -0.011, -0.03),
         )
+        carried = carried | {"shear": shear, "clouds": self._clouds, "aspect": aspect}
+        grain = 0.035 / values["radius"]  # cloud maps to a picture height: a cloud or so across the brush
+
+        def advect(file: str, name: str, diffusion: float, **uniforms: Any) -> None:
+            """`diffusion` is in texels squared a tick, on a grid of 720 rows."""
+            layers = self._layers(name)
+            gpu.shader(file)(
+                layers,
+                layers=layers,
+                diffusion=diffusion * max(layers.size[1] / 720, 0.6) ** 2,
+                **carried,
+                **uniforms,
+            )
+
+        if values["veils"]:
+            uneven = {
+                "grain": 1.8 * grain,
+                "grain_scroll": _scrolled(time, 0.08, -0.11),
+                "unevenness": 0.45 - 0.35 * values["sheer"],
+            }
+            advect("smoke/advect_layers.frag", "thickness", 0.12, **fading, **uneven, gain=1)
+            uneven = {"grain": grain, "grain_scroll": _scrolled(time, 0.03, -0.05)}
+            renewal = {"thickness": self._layers("thickness"), "renewed": 0.25 * TICK_SECONDS}
+            advect("smoke/advect_labels.frag", "labels", 0.015, **renewal, **uneven)
+        if values["fire"]:
+            cooling = fading | {
+                "kept": math.exp(-BURN * TICK_SECONDS),
+                "evaporated": 0.1 * BURN * TICK_SECONDS,
+            }
+            uneven = {"grain": 2.0, "grain_scroll": _scrolled(time, 0.2, -0.7), "unevenness": 0.55}
+            advect("smoke/advect_layers.frag", "heat", 0.1, **cooling, **uneven, gain=1.5)
 
     def draw(self, time: int) -> Light:
-        conditions, values, gpu = self.conditions, self.values, self.gpu
-        wind, density = self._buffers()
+        values, gpu, aspect, sources = self.values, self.gpu, self.conditions.aspect, self._sources
         to_light = math.cos(angle := math.radians(values["light_angle"])), math.sin(angle)
-        coarse = shrunk(gpu, "coarse", density, WIND_ROWS)
+        coarse = shrunk(gpu, "coarse", self._dye, WIND_ROWS)
         halo = blurred(gpu, "halo", coarse, HALO)
         lighting = gpu.target("lighting", coarse.size)
-        self._light(
+        gpu.shader("smoke/light.frag")(
             lighting,
-            density=coarse,
+            dye=coarse,
             halo=halo,
-            wind=wind,
-            aspect=conditions.aspect,
+            wind=self._wind,
+            aspect=aspect,
             to_light=to_light,
-            shadow=values["shadow"],
-            glow=values["glow"],
+            shadow=values["shadow"] * (1 - 0.65 * values["veils"]),
+            glow=values["glow"] * (1 - 0.6 * values["veils"]),
             haze=values["haze"],
-            exposure=values["exposure"],
         )
-        ahead = time % TICK / SECOND
-        reach = RELIEF * min(values["shadow"], 1.5)
-        light = gpu.target("light", conditions.size)
-        gpu.shader("smoke/draw.frag")(
+        heat, has_emitter = self._layers("heat"), sources.has("emitter")
+        ahead, reach = time % TICK / SECOND, RELIEF * min(values["shadow"], 1.5)
+        slices, light = SLICES[self.conditions.quality], gpu.target("light", self.conditions.size)
+        parts: dict[str, Any] = {
+            "INK": values["veils"] < 1,
+            "VEILS": values["veils"] > 0,
+            "FIRE": values["fire"] > 0,
+            "EMITTER": has_emitter,
+        }
+        gpu.shader("smoke/draw.frag", SLICES=slices, **parts)(
             light,
-            density=density,
+            **(sources.mask_uniforms("emitter") if has_emitter else {}),
+            **{name: values[name] for name in ("veils", "sheer", "fire", "emitter_light", "exposure")},
+            halo=halo,
+            dye=self._dye,
+            thickness=self._layers("thickness"),
+            labels=self._layers("labels"),
+            heat=heat,
+            firelight=blurred(gpu, "firelight", heat, HALO) if values["fire"] else heat,
             lighting=lighting,
-            wind=wind,
-            ahead=(ahead / conditions.aspect, ahead),
-            to_light=(reach * to_light[0] / conditions.aspect, reach * to_light[1]),
+            wind=self._wind,
+            slice_weights=_slice_weights(slices),
+            ahead=(ahead / aspect, ahead),
+            to_light=(reach * to_light[0] / aspect, reach * to_light[1]),
+            pixel=1 / light.size[1],
+            fresh_colour=light_of(values["palette"][0]) if values["fire"] else sources.colour(time),
             wind_from={"smoke": 1, "both": 0.5, "wind": 0}[values["view"]],
             shift=0.25 * (values["view"] == "both"),
         )
@@ -188,4 +254,6 @@ class Smoke(Effect):
         return Light(light.texture, values["bloom"], knee=0.36, background=background)
 
 
-LOOK = Look("smoke", "Lit smoke that rises, curls and thins; move for wind, press for smoke", PARAMS, Smoke)
+LOOK = Look(
+    "smoke", "Lit smoke and fire that rise, curl and thin; move for wind, press for smoke", PARAMS, Smoke
+)

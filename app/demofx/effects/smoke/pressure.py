@@ -39,7 +39,7 @@ def project(gpu: Gpu, wind: PingPong, share: float) -> None:
     pressure = gpu.ping_pong("pressure", wind.size, channels=1, dtype="f4")
     divergence = gpu.target("divergence", (columns + 2 * REACH, rows + 2 * REACH), channels=1, dtype="f4")
     partial = gpu.target("pressure across", (columns, rows + 2 * REACH), dtype="f4")
-    gpu.shader("smoke/measure.frag", REACH=REACH)(divergence, wind=wind, pressure=pressure)
+    gpu.shader("smoke/divergence.frag", REACH=REACH)(divergence, wind=wind, pressure=pressure)
     gpu.shader("smoke/pressure_across.frag", REACH=REACH)(partial, divergence=divergence, weights=across)
     gpu.shader("smoke/pressure_down.frag", REACH=REACH)(
         pressure, partial=partial, pressure=pressure, weights=down

@@ -1,5 +1,6 @@
 """Trails: drifting Bézier waves are added to a canvas that blurs and flows."""
 
+import cmath
 import math
 import random
 
@@ -15,7 +16,7 @@ from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
 from demofx.effects.shared.bloom import HALO, bloom_param, blurred
 from demofx.effects.shared.palette import PaletteTexture
-from demofx.effects.trails.waves import Wave, as_vec4s, curve_through
+from demofx.effects.trails.waves import Wave, as_vec4s, smooth_curve_through
 from demofx.gl.targets import PingPong
 
 PARAMS = (
@@ -26,6 +27,9 @@ PARAMS = (
     Number("speed", 0.5, "Pace of the waves", 0, 3),
     Number("flow", 0.16, "Speed of the sheets to the right, in picture heights a second", -1, 1),
     Number("lift", 0.0, "Speed of the sheets upwards", -0.5, 0.5),
+    Number(
+        "direction", 0.0, "Turns the whole picture anticlockwise, in degrees; 90 suits portrait", -180, 180
+    ),
     Number("blur", 0.2, "How fast the sheets soften", 0, 1),
     Number("fade", 0.8, "How fast the sheets fade", 0.15, 5),
     Number("width", 0.0008, "Half the width of a wave's line, in picture heights", 0.0002, 0.02),
@@ -39,7 +43,7 @@ PARAMS = (
 )
 
 HEAD_START = 6.0  # seconds; the waves are born bunched up at the left
-SEGMENTS = 48  # a span
+SEGMENTS = 96  # a span
 WIDE = 16 / 9
 OVERHANG = 0.35  # picture heights of wave past each side, so that its ends stay out of sight
 SHINE_KEPT = 0.7  # a tick: gone so soon that it marks only the leading edge
@@ -68,16 +72,25 @@ class Trails(Effect):
         self._lag = self._last_lag = self._moved = 0j
         self._palette = PaletteTexture(env)
 
+    @property
+    def _heading(self) -> complex:
+        return cmath.rect(1, math.radians(self.values["direction"]))
+
+    @property
+    def _breadth(self) -> float:
+        """The picture's extent across the waves, in picture heights, as far as that is less than 1."""
+        return min(self.conditions.aspect * abs(self._heading.imag) + abs(self._heading.real), 1)
+
     def _canvas(self) -> PingPong:
         return self.gpu.ping_pong("canvas", self.conditions.feedback_size)
 
     def _curves(self, time: int) -> tuple[NDArray[np.complex128], list[float]]:
         """Every wave's spans, in picture heights from the centre, and its brightness."""
         values = self.values
-        width = min(
-            max(self.conditions.aspect, WIDE), 8 * WIDE
-        )  # a narrow picture crops; a wide one adds points
-        count = round((values["points"] - 1) * width / WIDE) + 1
+        heading = self._heading
+        along = (self.conditions.aspect * abs(heading.real) + abs(heading.imag)) / self._breadth
+        width = min(max(along, WIDE), 8 * WIDE)  # a narrow picture crops; a wide one adds points
+        count = round((values["points"] - 1) * min(max(self.conditions.aspect, WIDE), 8 * WIDE) / WIDE) + 1
         if count != self._point_count:
             self._point_count, self._waves = count, []
         now = self.travel("speed").distance(time)
@@ -87,14 +100,13 @@ class Trails(Effect):
         points, _, alphas = zip(*(wave.at(now) for wave in self._waves), strict=True)
         home, moved = np.arange(count) / (count - 1), np.array(points)
         x = home + (moved.real - home) * values["tangle"] * 6 / (count - 1)
-        return curve_through((x - 0.5) * (width + 2 * OVERHANG) + 1j * values["height"] * moved.imag), list(
-            alphas
-        )
+        placed = (x - 0.5) * (width + 2 * OVERHANG) + 1j * values["height"] * moved.imag
+        return smooth_curve_through(placed * heading * self._breadth), list(alphas)
 
     def tick(self, time: int) -> None:
         values, canvas = self.values, self._canvas()
         rows = canvas.size[1]
-        flowed = complex(values["flow"], values["lift"]) * TICK_SECONDS
+        flowed = complex(values["flow"], values["lift"]) * self._heading * self._breadth * TICK_SECONDS
         owed = (self._lag + flowed) * rows
         shift = round(owed.real), round(owed.imag)
         self._last_lag, self._lag, self._moved = self._lag, (owed - complex(*shift)) / rows, flowed

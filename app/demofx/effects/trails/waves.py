@@ -115,6 +115,17 @@ def curve_through(points: NDArray[np.complex128]) -> NDArray[np.complex128]:
     return spans
 
 
+def smooth_curve_through(points: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """The same shape as `curve_through` gives, but a Catmull-Rom spline.
+
+    The article's handles flip over when a corner doubles back, which would sweep a stray cone. These move as
+    smoothly as the points do.
+    """
+    handles = np.gradient(points, axis=-1) / 3
+    starts, ends = points[..., :-1], points[..., 1:]
+    return np.stack([starts, starts + handles[..., :-1], ends - handles[..., 1:], ends], axis=-1)
+
+
 def as_vec4s(spans: NDArray[np.complex128]) -> NDArray[np.float32]:
     """A row of eight floats a span: the two vec4s that lib/bezier.glsl takes."""
     return spans.astype(np.complex64).view("f4").reshape(-1, 8)

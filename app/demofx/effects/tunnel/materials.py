@@ -28,7 +28,9 @@ class Finish(NamedTuple):
 
 
 MATERIALS = {
-    "corridor": Finish(0.24, 1.27, metal=0.85, saturation=0.35, lamp_strengths=(11, 17), fill=0.1, shuffled=True),
+    "corridor": Finish(
+        0.24, 1.27, metal=0.85, saturation=0.35, lamp_strengths=(11, 17), fill=0.1, shuffled=True
+    ),
     "masonry": Finish(0.13, 1.15, fill=0.9, headlamp=0.75),
     "basalt": Finish(0.2, 1.2, saturation=0.0, lamp_strengths=(1.5, 5), fill=0.02),
     "ice": Finish(0.36, 1.3, lamp_strengths=(0.7, 1.6), fill=0.3, headlamp=1.1, sheen=0.7),
@@ -39,9 +41,8 @@ PICTURE = Finish(0.1, fill=0.05, headlamp=0.3)  # any other texture
 
 def _channel(material: str, name: str, side: int) -> Floats:
     with PIL.Image.open(TEXTURES / f"materials/{material}-{name}.webp") as image:
-        return (
-            np.asarray(image.getchannel("G").resize((side, side), PIL.Image.Resampling.BILINEAR), "f4") / 255
-        )
+        levels = image.getchannel("G").resize((side, side), PIL.Image.Resampling.BILINEAR)
+    return np.asarray(np.asarray(levels, "f4") / 255)
 
 
 def _halved(level: Floats) -> Floats:

@@ -6,6 +6,10 @@
 
 uniform sampler2D wind;  // velocity, heat, curl
 uniform sampler2D noise; // xy: gusts
+uniform sampler2D source;
+uniform sampler2D solid;
+uniform float amount;
+uniform float heat_kept; // a tick
 uniform vec4 segment;    // the pointer's path this tick
 uniform float radius;
 uniform float force;
@@ -18,10 +22,9 @@ uniform float turbulence;
 uniform vec4 gust_scroll;
 
 in vec2 uv;
-out vec4 blown;
+out vec4 advected;
 
 const float TOP_SPEED = 2.5;
-const float HEAT_KEPT = 0.985;
 
 // Vorticity confinement (Fedkiw, Stam and Jensen, 2001): gives back the spin that the grid smooths away.
 vec2 confinement() {
@@ -37,20 +40,30 @@ vec2 gust(vec2 place) {
     return texture(noise, 0.4 * place + gust_scroll.xy).xy + texture(noise, 0.31 * place + gust_scroll.zw).xy;
 }
 
+// Air slides along an obstacle and stops inside it. The pressure then makes the rest go round.
+vec2 deflected(vec2 velocity) {
+    vec2 x = inUv(vec2(0.018, 0.0)), y = inUv(vec2(0.0, 0.018));
+    vec2 inwards = vec2(texture(solid, uv + x).a - texture(solid, uv - x).a, texture(solid, uv + y).a - texture(solid, uv - y).a);
+    velocity -= 0.5 * inwards * max(dot(velocity, inwards), 0.0) / max(dot(inwards, inwards), 1.0);
+    return velocity * (1.0 - texture(solid, uv).a);
+}
+
 void main() {
     vec2 place = onStage(uv);
     vec4 carried = texture(wind, uv - inUv(cellAt(wind, 0, 0).xy * STEP));
     vec2 velocity = carried.xy;
-    float heat = carried.z * HEAT_KEPT;
+    float heat = carried.z * heat_kept;
 
+    float given = 1.5 * texture(source, uv).a / amount;
     vec2 hand = (segment.zw - segment.xy) / STEP;
     float cover = brushCover(place, segment, 1.3 * radius);
     velocity += (force * hand - velocity) * min(cover * force * length(hand) * 0.35, 0.9);
-    heat += down ? (1.5 - heat) * min(0.25 * cover, 1.0) : 0.0;
+    heat += (1.5 - heat) * min(down ? max(0.25 * cover, given) : given, 1.0);
 
     vec2 acceleration = vec2(0.0, 0.5 * lift * heat)
         + 7.5 * swirl * confinement()
-        + turbulence * (0.06 + 0.9 * heat) * gust(place - vec2(0.5 * aspect, 0.0));
+        + turbulence * (0.06 + 0.9 * heat) * gust(fromCentre(uv));
     velocity = mix(velocity + acceleration * STEP, vec2(0.0, updraft), calmed);
-    blown = vec4(velocity * (TOP_SPEED / max(length(velocity), TOP_SPEED)), heat, 0.0);
+    velocity = deflected(velocity);
+    advected = vec4(velocity * (TOP_SPEED / max(length(velocity), TOP_SPEED)), heat, 0.0);
 }

@@ -1,0 +1,110 @@
+"""`text:HELLO` as an image: a transparent picture with the words on it."""
+
+import unicodedata
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from fontTools.ttLib import TTFont, TTLibError
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from demofx.core import limits
+from demofx.core.colours import light_of
+from demofx.core.errors import InputError, located, quoted
+from demofx.core.look import Look
+from demofx.core.params import TEXT_PREFIX, Colour, File, Number, Vector
+from demofx.core.paths import TEXTURES, file_size
+from demofx.effects.effect import Effect, Environment
+from demofx.effects.picture import Alpha, Picture
+from demofx.gl.context import longest_side
+
+BUILT_IN_FONT = TEXTURES / "fonts/Inter-ExtraBold.otf"
+
+PARAMS = (
+    File("font", "default", "A .ttf or .otf file"),
+    Number("size", 0.3, "Height of a line, in picture heights; text that would not fit is smaller", 0.01, 1),
+    Vector("position", (0.5, 0.5), "Of its centre, as fractions from the top left", (-1, -1), (2, 2)),
+    Colour("colour", "#ffffff", "Colour of the letters"),
+)
+
+_EM = 640  # pixels that a line is drawn at, which is enough for 4K
+_MOST_PIXELS = 1 << 24
+_MOST_OF_THE_PICTURE = 0.9  # each way
+
+
+def _check_characters(text: str, font: Path) -> None:
+    try:
+        with TTFont(font, fontNumber=0, lazy=True) as opened:
+            known = opened.getBestCmap() or {}
+    except (TTLibError, OSError, KeyError, ValueError, AssertionError, ImportError) as error:
+        raise InputError(f"{font} is not a .ttf or .otf font ({error})") from None
+    drawn = (letter for letter in text if letter != "\n" and unicodedata.category(letter) != "Cf")
+    if missing := "".join(dict.fromkeys(letter for letter in drawn if ord(letter) not in known)):
+        raise InputError(
+            f"{font.name} has no {quoted(missing)} (U+{ord(missing[0]):04X}); choose a font that has"
+        )
+
+
+def _lettering(text: str, file: Path, longest: int) -> tuple[NDArray[np.uint8], float]:
+    """Its coverage with a clear margin, and the pixels to a line."""
+    pen = ImageDraw.Draw(Image.new("L", (1, 1)))
+
+    def measured(em: float) -> tuple[ImageFont.FreeTypeFont, list[int]]:
+        font = ImageFont.truetype(file, em)
+        return font, [round(edge) for edge in pen.multiline_textbbox((0, 0), text, font, align="center")]
+
+    font, (left, top, right, bottom) = measured(_EM)
+    width, height = right - left + _EM / 4, bottom - top + _EM / 4
+    em = _EM * min(1, 0.95 * longest / max(width, height), (_MOST_PIXELS / (width * height)) ** 0.5)
+    font, (left, top, right, bottom) = measured(em)
+    margin = round(em / 16) + 1
+    image = Image.new("L", (right - left + 2 * margin, bottom - top + 2 * margin))
+    ImageDraw.Draw(image).multiline_text((margin - left, margin - top), text, 255, font, align="center")
+    return np.asarray(image)[..., None], em
+
+
+class Text(Effect):
+    moves = False
+
+    def __init__(self, text: str, env: Environment) -> None:
+        super().__init__(env)
+        font = BUILT_IN_FONT if self.values["font"] == "default" else Path(self.values["font"])
+        with located("font"):
+            file_size(font)
+            _check_characters(text, font)
+            try:
+                coverage, self._em = _lettering(text, font, longest_side(self.gpu.ctx))
+            except OSError as error:
+                raise InputError(f"cannot draw with {font}: {error}") from None
+        self.files = frozenset([font])
+        self._lettering = self.gpu.texture("lettering", coverage)
+        self._lettering.build_mipmaps()
+        self._drawn: tuple[object, Picture] | None = None
+
+    def draw(self, time: int) -> Picture:
+        values, size, aspect = self.values, self.conditions.size, self.conditions.aspect
+        if not self._drawn or self._drawn[0] != (values, size):
+            width, height = (pixels / self._em * values["size"] for pixels in self._lettering.size)
+            shrink = min(1, _MOST_OF_THE_PICTURE / max(width / aspect, height))
+            width, height, (x, y) = width * shrink / aspect, height * shrink, values["position"]
+            target = self.gpu.target("picture", size)
+            self.gpu.shader("picture/text.frag")(
+                target,
+                lettering=self._lettering,
+                box=(x - width / 2, 1 - y - height / 2, width, height),
+                colour=light_of(values["colour"]),
+            )
+            self._drawn = (values, size), Picture(target.texture, Alpha.COVERAGE, is_exact=True)
+        return self._drawn[1]
+
+
+def text_look(source: str) -> Look:
+    """A backslash and an n start a new line, since a command line has no easy way to type one."""
+    typed = source.removeprefix(TEXT_PREFIX).replace("\\n", "\n").expandtabs(4)
+    text = unicodedata.normalize("NFC", "\n".join(typed.splitlines()))
+    if not text.strip() or len(text) > limits.TEXT_LENGTH:
+        raise InputError(
+            f"a text is within the limit of 1 to {limits.TEXT_LENGTH} characters, as in text:HELLO"
+        )
+    return Look(source, "Text", PARAMS, partial(Text, text))

@@ -1,0 +1,25 @@
+#version 330 core
+// The wind displaces the dye into itself. Alone it is liquid ink; with veils, it gives them their colour.
+#include "lib/half.glsl"
+
+uniform sampler2D dye; // colour times thickness, and thickness
+uniform sampler2D wind;
+uniform sampler2D source;
+uniform sampler2D solid;
+uniform vec2 step_in_uv;  // of a wind of one picture height a second
+uniform float kept;       // share, a tick
+uniform float evaporated; // thickness, a tick; fading by a share alone would leave a haze for ever
+uniform float cooled;     // share of the way to ash, a tick
+uniform vec3 ash;
+uniform uint phase;
+
+in vec2 uv;
+out vec4 advected;
+
+void main() {
+    vec2 from = uv - texture(wind, uv).xy * step_in_uv;
+    vec4 carried = texture(dye, from);
+    float left = from == clamp(from, 0.0, 1.0) ? max(kept - evaporated / max(carried.a, 1e-9), 0.0) : 0.0;
+    advected = vec4(mix(carried.rgb, ash * carried.a, cooled), carried.a) * left + texture(source, uv);
+    advected = ditherToHalf(advected * (1.0 - texture(solid, uv).a), phase);
+}

@@ -1,0 +1,29 @@
+// An image placed on the stage, as a premultiplied colour and a mask: its alpha if it has any, else its brightness.
+#include "lib/math.glsl"
+#include "lib/srgb.glsl"
+
+uniform sampler2D image;
+uniform vec4 image_box; // in uv: its bottom left, and its size
+uniform bool image_glows; // light that hides nothing still counts
+uniform int own_colours;  // 1 or 0, or -1 for whether it has any
+
+bool usesOwnColours() {
+    vec3 mean = textureLod(image, vec2(0.5), 20.0).rgb;
+    float colourful = max3(mean) + max3(-mean);
+    for (int i = 0; i < 4; i++) { // two colours may well cancel out in the mean of the whole
+        vec3 quarter = textureLod(image, 0.25 + 0.5 * vec2(i & 1, i >> 1), log2(float(textureSize(image, 0).y)) - 1.0).rgb;
+        colourful = max(colourful, max3(quarter) + max3(-quarter));
+    }
+    return own_colours < 0 ? colourful > 0.1 * max3(mean) + 1e-5 : own_colours > 0;
+}
+
+// `width` is that of the area to average, in uv of the stage's height.
+vec4 maskAt(vec2 uv, float width) {
+    vec2 place = (uv - image_box.xy) / image_box.zw;
+    vec4 texel = textureLod(image, place, log2(width / image_box.w * float(textureSize(image, 0).y)));
+    float bright = smoothstep(0.08, 0.8, encodeSrgb(vec3(max3(texel.rgb))).r);
+    bool is_opaque = textureLod(image, vec2(0.5), 20.0).a > 0.998;
+    float mask = is_opaque ? bright : image_glows ? max(texel.a, bright) : texel.a;
+    vec2 inside = min(place, 1.0 - place) * image_box.zw / width + 0.5;
+    return vec4(texel.rgb, mask) * saturate(min(inside.x, inside.y));
+}
