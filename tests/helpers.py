@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+import wave
 from pathlib import Path
 
 import numpy as np
@@ -120,3 +121,43 @@ def free_port():
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def kick_samples(times, seconds, gain=0.8, rate=44_100):
+    """Mono, with a kick drum beginning at each of `times`."""
+    t = np.arange(int(0.25 * rate)) / rate
+    kick = np.sin(2 * np.pi * (50 * t + 3 * (1 - np.exp(-t / 0.03)))) * np.exp(-t / 0.06) * (1 - t / 0.25)
+    samples = np.zeros(round(seconds * rate))
+    for start in times:
+        stretch = samples[round(start * rate) :][: len(kick)]
+        stretch += gain * kick[: len(stretch)]
+    return samples
+
+
+def write_wav(path, samples, rate=44_100):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((samples.size // len(samples), 2, rate, 0, "NONE", ""))
+        file.writeframes(np.rint(np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
+    return path
+
+
+def kick_track(path, times, seconds, gain=0.8, rate=44_100):
+    return write_wav(path, kick_samples(times, seconds, gain, rate), rate)
+
+
+def ffmpeg(*arguments):
+    require("ffmpeg")
+    return subprocess.run(
+        ["ffmpeg", "-v", "error", *map(str, arguments)], capture_output=True, check=True
+    ).stdout
+
+
+def decode_sound(path):
+    """The left channel at 48 kHz from the file's time 0, read by the system's ffmpeg."""
+    filters = "pan=mono|c0=c0,aresample=48000:async=1:min_hard_comp=0.001:first_pts=0"
+    return np.frombuffer(ffmpeg("-i", path, "-af", filters, "-f", "f32le", "-"), "f4")
+
+
+def kick_times(samples, rate=48_000):
+    loud = np.flatnonzero(np.abs(samples) > 0.25 * np.abs(samples).max())
+    return loud[np.diff(loud, prepend=-rate) > 0.1 * rate] / rate
