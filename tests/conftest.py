@@ -8,6 +8,9 @@ from hypothesis import HealthCheck, settings
 from demofx import Renderer
 from demofx.gl.context import create_headless, make_current
 from helpers import require
+from servers import jack, pulse, stopped_jack, stopped_pulse
+
+__all__ = ["jack", "pulse", "stopped_jack", "stopped_pulse"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

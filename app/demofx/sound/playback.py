@@ -1,0 +1,80 @@
+"""A track played on the default output, in step with a clock that may pause and restart."""
+
+import threading
+import time
+from pathlib import Path
+
+from demofx.core.clock import SECOND
+from demofx.core.errors import log
+from demofx.sound.audio_device import CUE, PROGRAM, REPORT
+from demofx.sound.decoding import length_of
+from demofx.sound.relay import Relay
+
+_JUMP_BACK, _JUMP_AHEAD = SECOND // 10, SECOND // 4  # a clock that moves so far from the sound has jumped
+_DROPOUT = 0.05  # seconds; a report that is further off is no jitter
+_STALE_SECONDS = 1.0  # an output that has taken nothing for this long has stopped
+
+
+class Playback:
+    def __init__(self, path: Path) -> None:
+        self._length = length_of(path)
+        self._lock = threading.Lock()
+        self._time = 0  # the follower's
+        self._start: int | None = None  # of what is playing; None in a pause
+        self._cue = self._sent = 0  # numbers of the latest start or pause, and the last that the device has
+        self._started_at: float | None = None  # when `_start` was heard
+        self._position = 0
+        self._reported_at: float | None = None  # None while there is no output
+        self._is_missed = False
+        self._relay = Relay([PROGRAM, "play", str(path)], REPORT, self._receive, self._miss)
+
+    def follow(self, time_flicks: int, playing: bool) -> None:
+        """A clock that merely lags is left to catch up."""
+        with self._lock:
+            heard = self._heard()
+            went_back = time_flicks < min(self._time, heard) - _JUMP_BACK
+            has_jumped = went_back or time_flicks > heard + _JUMP_AHEAD
+            if playing != (self._start is not None) or (playing and has_jumped):
+                self._give_cue(time_flicks if playing else None)
+            self._time = time_flicks
+
+    def position(self) -> int | None:
+        """The flicks now being heard. After a start or a jump it waits there for the sound to come out."""
+        with self._lock:
+            is_live = self._reported_at and time.monotonic() - self._reported_at < _STALE_SECONDS
+            heard = self._heard()
+            return heard if is_live and self._start is not None and heard < self._length else None
+
+    def close(self) -> None:
+        self._relay.close()
+        self._reported_at = None
+
+    def _give_cue(self, start: int | None) -> None:
+        self._cue += 1
+        self._start, self._started_at, self._position = start, None, start or 0
+
+    def _heard(self) -> int:
+        if self._start is not None and self._started_at is not None:
+            elapsed = round((time.monotonic() - self._started_at) * SECOND)
+            self._position = max(self._position, self._start + elapsed)
+        return self._position
+
+    def _receive(self, cue: int, started_at: float) -> bytes | None:
+        with self._lock:
+            if self._reported_at is None:  # the output has just come, and the clock did not wait for it
+                self._give_cue(None if self._start is None else self._time)
+            self._reported_at, self._is_missed = time.monotonic(), False
+            if cue == self._cue:
+                if self._started_at is None or abs(started_at - self._started_at) > _DROPOUT:
+                    self._started_at = started_at
+                self._started_at += 0.05 * (started_at - self._started_at)
+            if self._sent == self._cue:
+                return None
+            self._sent = self._cue
+            return CUE.pack(self._cue, -1 if self._start is None else self._start)
+
+    def _miss(self) -> None:
+        self._reported_at = None
+        if not self._is_missed:
+            self._is_missed = True
+            log.warning("there is no sound output; running on in silence")

@@ -1,0 +1,119 @@
+import json
+import shutil
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from demofx.core.clock import SECOND
+from demofx.core.errors import DemofxError, InputError
+from demofx.sound.capture import Capture, inputs
+from demofx.sound.playback import Playback
+from demofx.sound.recording import Recording
+from demofx.sound.track import Track
+from helpers import decode_sound, demofx, eventually, kick_samples, kick_times, write_wav
+
+
+def tones(path, *parts):
+    """Each part is hertz and seconds."""
+    waves = [np.sin(2 * np.pi * hertz * np.arange(seconds * 44_100) / 44_100) for hertz, seconds in parts]
+    return write_wav(path, 0.5 * np.concatenate(waves))
+
+
+def hears(capture, hertz):
+    wave = capture.hear(0).wave
+    return wave.std() > 0.1 and abs(np.abs(np.fft.rfft(wave)).argmax() * 44_100 / 2048 - hertz) < 25
+
+
+def notices(caplog):
+    return [record.getMessage() for record in caplog.records if record.levelname == "WARNING"]
+
+
+def test_inputs_are_listed_and_a_wrong_name_gets_the_nearest(pulse, stopped_jack):
+    listed = json.loads(demofx("devices", "--json").stdout)
+    assert "Test microphone" in listed["audio"] and len(listed["audio"]) == 3
+    with pytest.raises(InputError, match="did you mean 'Test microphone'"):
+        Capture("Test micropone")
+
+
+@pytest.mark.parametrize("name", ["mic", "test micro"])
+def test_an_unplugged_input_is_silent_until_it_returns(pulse, tmp_path, caplog, name):
+    pulse.play(tones(tmp_path / "room.wav", (440, 40)), "room")
+    pulse.play(tones(tmp_path / "out.wav", (2000, 40)))
+    with closing(Capture(name)) as capture:
+        eventually(lambda: hears(capture, 440) and capture.hear(0).mid > 0.5)
+        pulse.unplug_microphone()
+        eventually(lambda: notices(caplog))
+        assert capture.hear(0).level == 0
+        pulse.plug_microphone()
+        eventually(lambda: hears(capture, 440))
+    assert len(notices(caplog)) == 1
+
+
+def test_a_recording_goes_on_through_the_servers_death(pulse, tmp_path, caplog):
+    pulse.play(first := tones(tmp_path / "a.wav", (440, 40)))
+    with closing(Capture("system")) as capture:
+        with pytest.raises(DemofxError, match="cannot write"):
+            capture.record(tmp_path / "nowhere/take.flac")
+        moments = [time.monotonic()]
+        capture.record(path := tmp_path / "take.flac")
+        moments.append(time.monotonic())
+        eventually(lambda: hears(capture, 440) and path.stat().st_size > 30_000)
+        assert Track(Path(shutil.copy(path, tmp_path / "killed.flac"))).length > 0
+        pulse.stop()
+        eventually(lambda: notices(caplog))
+        assert capture.hear(0).level == 0 and inputs() == []
+        pulse.start()
+        pulse.play(first)
+        eventually(lambda: hears(capture, 440))
+        moments.append(time.monotonic())
+        capture.stop_recording()
+        moments.append(time.monotonic())
+    samples = decode_sound(path)
+    assert moments[2] - moments[1] - 0.01 < len(samples) / 48_000 < moments[3] - moments[0] + 0.25
+    assert len(kick_times(samples)) >= 2 and len(notices(caplog)) == 1
+
+
+def test_a_recording_keeps_step_through_a_gap_and_with_a_fast_input(tmp_path, monkeypatch):
+    monkeypatch.setattr("demofx.sound.recording.time", type("Still", (), {"monotonic": lambda: 100}))
+    recording = Recording(path := tmp_path / "a.flac")
+    for tick, block in enumerate(kick_samples([1, 3, 5, 39], 40).astype("f4").reshape(-1, 735), 1):
+        if not 120 < tick < 240:
+            recording.add(np.stack([block, block], axis=1), 100 + tick / 60 * 0.999)
+    recording.close()
+    assert kick_times(decode_sound(path)) == pytest.approx(np.array([1, 5, 39]) * 0.999, abs=0.015)
+
+
+def test_playback_follows_pause_restart_and_a_jump(pulse, tmp_path, caplog):
+    track = tones(tmp_path / "a.wav", (440, 20), (2000, 20))
+    with closing(Capture("system")) as capture, closing(Playback(track)) as playback:
+        playback.follow(20 * SECOND, True)
+        eventually(lambda: hears(capture, 2000) and playback.position() > 20 * SECOND)
+        positions = [playback.position() for _ in range(100)]
+        assert positions == sorted(positions) and len(set(positions)) > 50
+        playback.follow(positions[-1], False)
+        assert playback.position() is None
+        eventually(lambda: not capture.hear(0).wave.any())
+        playback.follow(positions[-1], True)
+        eventually(lambda: hears(capture, 2000))
+        playback.follow(0, True)
+        assert playback.position() < SECOND
+        eventually(lambda: hears(capture, 440))
+        playback.follow(40 * SECOND - SECOND // 10, True)
+        eventually(lambda: playback.position() is None)
+    assert not notices(caplog)
+
+
+def test_playback_runs_on_with_no_output_and_joins_in_when_one_comes(stopped_pulse, tmp_path, caplog):
+    with closing(Playback(tones(tmp_path / "a.wav", (440, 40)))) as playback:
+        playback.follow(0, True)
+        eventually(lambda: notices(caplog))
+        playback.follow(5 * SECOND, True)
+        assert playback.position() is None
+        stopped_pulse.start()
+        assert eventually(playback.position) >= 5 * SECOND and len(notices(caplog)) == 1
+        stopped_pulse.stop()
+        eventually(lambda: len(notices(caplog)) == 2)
+        assert playback.position() is None
