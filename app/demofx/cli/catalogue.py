@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rich.console import Console
 from rich.table import Column, Table
@@ -71,20 +72,36 @@ def print_params(effect: str, options: Options, as_json: bool) -> None:
 
 def print_devices(as_json: bool) -> None:
     from demofx.live.display import monitors
+    from demofx.live.midi_port import ports
+    from demofx.sound.capture import inputs
 
     graphics = [
         {"number": one.number, "name": one.name, "kind": one.kind, "default": one == default_device()}
         for one in devices()
     ]
     screens = [one._asdict() for one in monitors()]
+    audio, midi = inputs(), ports()
     if as_json:
-        print(json.dumps({"graphics": graphics, "monitors": screens}, indent=2))
+        print(json.dumps({"graphics": graphics, "monitors": screens, "audio": audio, "midi": midi}, indent=2))
         return
     print_table(
         "Graphics devices, for demofx render --device N",
         ("N", "name", "kind", ""),
         ((one["number"], one["name"], one["kind"], "default" if one["default"] else "") for one in graphics),
     )
+    _print_monitors(screens)
+    _print_names("Audio inputs", "--audio NAME", audio)
+    _print_names("MIDI ports", "--midi NAME", midi)
+
+
+def _print_names(title: str, option: str, names: list[str]) -> None:
+    if names:
+        print_table(f"\n{title}, for demofx {option}", ("name",), ((name,) for name in names))
+    else:
+        print(f"\n{title}: none")
+
+
+def _print_monitors(screens: list[dict[str, Any]]) -> None:
     if not screens:
         print("\nMonitors: none, since there is no display")
         return

@@ -156,10 +156,21 @@ def info(effect: Effect, as_json: AsJson = False, **options: Unpack[Options]) ->
 
 @app.command()
 def devices(as_json: AsJson = False) -> None:
-    """List the graphics devices and the monitors."""
+    """List the graphics devices, monitors, audio inputs and MIDI ports."""
     from demofx.cli import catalogue
 
     catalogue.print_devices(as_json)
+
+
+@app.command()
+def beats(
+    track: Annotated[Path, typer.Argument(metavar="TRACK", help="A sound file, or a video with sound.")],
+    as_json: AsJson = False,
+) -> None:
+    """Print a track's tempo, and the time of each beat in seconds."""
+    from demofx.cli.beats import print_beats
+
+    print_beats(track, as_json)
 
 
 @app.command()

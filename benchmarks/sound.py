@@ -1,0 +1,48 @@
+"""What listening costs, in CPU time: benchmarks/sound.py [TRACK]"""
+
+import sys
+import time
+from pathlib import Path
+
+from demofx.core.clock import SECOND, TICK
+from demofx.core.sound import SAMPLE_RATE
+from demofx.sound.analysis import Analyser
+from demofx.sound.decoding import even_blocks, stereo_blocks
+from demofx.sound.metronome import Metronome
+from demofx.sound.spectra import HOP, TICK_RATE, Framer, magnitudes, mono
+from demofx.sound.track import Track, beats_of
+
+EXAMPLE = Path(__file__).parent.parent / "examples/show/track.opus"
+
+
+def live_share(path: Path) -> float:
+    """The work that `Capture` does on each tick's samples."""
+    blocks = list(even_blocks(stereo_blocks(path, 0, SAMPLE_RATE), HOP))
+    framer, analyser, metronome = Framer(), Analyser(), Metronome()
+    began = time.process_time()
+    for tick, block in enumerate(blocks):
+        frames = framer.frames(mono(block))
+        spectra = magnitudes(frames)
+        next(analyser.hearings(frames, spectra))
+        metronome.listen(spectra, tick / TICK_RATE, tick / TICK_RATE)
+    return (time.process_time() - began) * TICK_RATE / len(blocks)
+
+
+def main(path: Path) -> None:
+    began = time.process_time()
+    track = Track(path)
+    track.hear(0)
+    opened = time.process_time()
+    track.hear(track.length // TICK)
+    heard = time.process_time()
+    beats_of(path)
+    tracked = time.process_time()
+    minutes = track.length / SECOND / 60
+    print(f"opening a track, to its first tick: {opened - began:.2f} s")
+    print(f"hearing it all: {(heard - began) / minutes:.2f} s a minute")
+    print(f"beats: {(tracked - heard) / minutes:.2f} s a minute")
+    print(f"live analysis: {live_share(path):.1%} of a core")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else EXAMPLE)
