@@ -136,6 +136,12 @@ def test_every_format_keeps_time_from_any_start(tmp_path, name, options):
     assert Track(path).length / SECOND == pytest.approx(3, abs=0.03)
 
 
+@pytest.mark.parametrize("channels", [1, 2, 3, 9, 24])
+def test_any_number_of_channels_is_mixed_to_stereo(tmp_path, channels):
+    samples = whole(write_wav(tmp_path / "a.wav", np.repeat(kick_samples(KICKS, 3)[:, None], channels, 1)))
+    assert samples.shape == (144_000, 2) and kick_times(samples[:, 1]) == pytest.approx(KICKS, abs=0.001)
+
+
 def test_a_videos_sound_keeps_its_offset_from_the_picture(kicks, tmp_path):
     picture = ["-f", "lavfi", "-i", "color=s=16x16:d=4"]
     ffmpeg(*picture, "-itsoffset", 0.5, "-i", kicks, "-c:a", "flac", path := tmp_path / "a.mkv")
@@ -143,13 +149,13 @@ def test_a_videos_sound_keeps_its_offset_from_the_picture(kicks, tmp_path):
 
 
 def test_damage_is_played_through_in_time(kicks, tmp_path, caplog):
-    ffmpeg("-i", kicks, path := tmp_path / "a.flac")
+    ffmpeg("-i", kicks, path := tmp_path / "a.m4a")
     data = bytearray(path.read_bytes())
-    middle = (8192 + len(data)) // 2
+    middle = len(data) // 3
     data[middle : middle + 2000] = bytes(range(250)) * 8
     path.write_bytes(data)
     assert kick_times(whole(path)[:, 0])[[0, -1]] == pytest.approx([0.5, 2.5], abs=0.002)
-    assert caplog.text.count("is damaged") <= 1
+    assert caplog.text.count("is damaged") == 1
 
 
 def test_what_has_no_sound_is_refused_by_name(kicks, tmp_path, write):

@@ -115,15 +115,19 @@ def length_of(path: Path) -> int:
 
 def _stereo(frame: av.AudioFrame) -> Samples:
     samples = np.asarray(frame.to_ndarray(), "f4").reshape(-1, frame.layout.nb_channels)
+    if samples.shape[1] > 2:
+        return np.stack([samples[:, side::2].mean(axis=1) for side in (0, 1)], axis=1)
     return np.repeat(samples, 2 // samples.shape[1], axis=1)
 
 
 def _resampled(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
     """A broadcast may change its rate or its channels part way."""
-    for (*_, channels), alike in groupby(
+    for (*_, layout, channels), alike in groupby(
         frames, lambda one: (one.sample_rate, one.format.name, one.layout.name, one.layout.nb_channels)
     ):
-        resampler = av.AudioResampler("flt", "mono" if channels == 1 else "stereo", rate, frame_size=8192)
+        # FFmpeg would make mono quieter, and cannot mix channels that have no places, as in "9 channels".
+        is_surround = channels > 2 and not layout.endswith("channels")
+        resampler = av.AudioResampler("flt", "stereo" if is_surround else None, rate, frame_size=8192)
         for frame in chain(alike, [None]):
             if frame:
                 frame.pts = None
