@@ -1,13 +1,16 @@
 """Small ISF and Shadertoy files, against values worked out from the specs."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from demofx import InputError
 from demofx.core.paths import SHADERS
-from demofx.gl.source import load_source
-from demofx.importers.expressions import side_length
+from demofx.importers.running.effect import sources_of
+from demofx.importers.running.expressions import side_length
 from demofx.library import find_look
 from helpers import QUADRANTS, corners, isf, validate
 
@@ -232,7 +235,7 @@ def test_alpha_is_over_black_unless_asked_for(run):
         (showing("a", INPUTS=[{"NAME": "a", "TYPE": "long", "VALUES": [2**32]}]), "input a: .*range"),
         (toy("0", "uniform int a;\nuniform float a;"), r"shader\.txt:2: .*two types"),
         ("/*{}*/", "no main function"),
-        ("void main() {}", "neither ISF"),
+        ("void other() {}", "no function called main, mainImage or transition"),
     ],
 )
 def test_errors_name_the_users_file(run, text, message):
@@ -327,16 +330,18 @@ def test_the_starter_draws_a_trail(fx):
     assert (starter.read()[..., 0] > 20).sum() > 4 * (first > 20).sum() > 0
 
 
-@pytest.mark.parametrize("entry", ["to_buffer", "to_picture"])
-def test_glslang_accepts_what_users_shaders_are_wrapped_in(tmp_path, write, entry):
-    version = load_source("user/version.glsl")
-    for path in (SHADERS / "user/starter.fs", write("toy.glsl", toy("iTime"))):
-        shader = find_look(str(path)).build.args[0]
-        validate(
-            tmp_path,
-            version + shader.vertex(0),
-            version + load_source(f"user/{entry}.glsl") + shader.fragment(0),
-        )
+@pytest.mark.parametrize("target", ["buffer a", None])
+def test_glslang_accepts_what_users_shaders_are_wrapped_in(tmp_path, write, target):
+    for text in (
+        (SHADERS / "user/starter.fs").read_text(),
+        toy("iTime + iChannelResolution[1].x, isKeyDown(Key_A), 0", "#iKeyboard\nstruct S { int a[2]; } s;"),
+        "vec4 transition(vec2 uv) { return progress * getToColor(uv * ratio); }",
+    ):
+        (step,) = find_look(str(write("a.glsl", text))).build.args[0].steps
+        vertex, fragment = sources_of(replace(step, target=target))
+        validate(tmp_path, vertex, fragment)
+        without_packing = fragment.text.replace("#ifdef GL_ARB_shading_language_packing", "#if 0")
+        validate(tmp_path, vertex, SimpleNamespace(text=without_packing))
 
 
 @pytest.mark.parametrize("rate", [24, 144])

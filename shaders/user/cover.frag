@@ -1,8 +1,8 @@
 #version 330 core
-// An image at the size of the picture, cropped to its aspect.
+// The middle of an image, at the size of the target.
 
 uniform sampler2D source;
-uniform vec2 shown; // share of the image's width and height
+uniform vec2 shown; // share of the image's width and height; negative flips it
 
 in vec2 uv;
 out vec4 colour;

@@ -1,4 +1,6 @@
+// Runs a Shadertoy tab.
+
 void fx_main() {
-    fx_colour = vec4(0.0, 0.0, 0.0, 1.0);
+    FX_PROLOGUE
     mainImage(fx_colour, gl_FragCoord.xy);
 }

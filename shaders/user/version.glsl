@@ -10,6 +10,8 @@
 #endif
 #ifdef GL_ARB_shading_language_packing
 #extension GL_ARB_shading_language_packing : enable
+#else
+#include "user/packing.glsl"
 #endif
 
 // Macros, so that they are still constant expressions.

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -56,11 +56,6 @@ class Source:
         macros = (Line(f"#define {name} {value + 0!r}", version.file, None) for name, value in defines)
         return Source((version, *macros, *rest))
 
-    def rewritten(self, rewrite: Callable[[str], str]) -> "Source":
-        """`rewrite` must keep the line breaks."""
-        texts = rewrite(self.text).split("\n")[:-1]
-        return Source(tuple(line._replace(text=text) for line, text in zip(self.lines, texts, strict=True)))
-
     def explain(self, log: str) -> ShaderError:
         """The first error in a driver's log, at its real file and line."""
         for flagged, number, message in _LOG_LINE.findall(log):
@@ -79,6 +74,20 @@ def read_shader(path: Path) -> str:
 def without_comments(text: str) -> str:
     """Keeps the line breaks. moderngl would expand an #include even inside a comment."""
     return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
+
+
+def find_include(name: str, chain: tuple[Path, ...], line: int) -> Path:
+    """`chain` runs from the outermost file to the one that asks."""
+    file = chain[-1]
+    places = [absolute(name, folder) for folder in (file.parent, SHADERS)]
+    found = next((place for place in places if os.path.lexists(place)), None)
+    if found is None:
+        raise ShaderError(file, line, f"cannot find the include {name!r}")
+    if found in chain:
+        raise ShaderError(file, line, f"{found.name} includes itself")
+    if len(chain) > limits.INCLUDE_DEPTH:
+        raise ShaderError(file, line, f"includes nest past the limit of {limits.INCLUDE_DEPTH}")
+    return found
 
 
 def load_source(path: Path | str) -> Source:
@@ -102,14 +111,7 @@ def load_source(path: Path | str) -> Source:
             lines.append(Line("" if include else line, file, number))
             if not include:
                 continue
-            places = [absolute(include[1], folder) for folder in (file.parent, SHADERS)]
-            found = next((place for place in places if os.path.lexists(place)), None)
-            if found is None:
-                raise ShaderError(file, number, f"cannot find the include {include[1]!r}")
-            if found in (file, *parents):
-                raise ShaderError(file, number, f"{found.name} includes itself")
-            if len(parents) >= limits.INCLUDE_DEPTH:
-                raise ShaderError(file, number, f"includes nest past the limit of {limits.INCLUDE_DEPTH}")
+            found = find_include(include[1], (*parents, file), number)
             if found not in seen:
                 expand(found, (*parents, file))
 

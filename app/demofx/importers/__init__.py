@@ -1,1 +1,1 @@
-"""Users' ISF and Shadertoy files, as effects like any other."""
+"""Users' shaders, in the formats that people have, as effects like any other."""

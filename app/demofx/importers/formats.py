@@ -1,29 +1,64 @@
 """Chooses the importer for a user's shader."""
 
-import re
+from functools import partial
 from pathlib import Path
 
 from demofx.core.errors import InputError
 from demofx.core.look import Look
-from demofx.gl.source import load_source, read_shader
-from demofx.importers import isf, shadertoy
-from demofx.importers.effect import look_of
-from demofx.importers.sniffing import ISF_HEADER
+from demofx.importers import isf, transition
+from demofx.importers.glsl.code import Code
+from demofx.importers.glsl.preprocessor import preprocessed
+from demofx.importers.glsl.tokens import Text
+from demofx.importers.running.effect import ShaderEffect
+from demofx.importers.shader import UserShader
+from demofx.importers.shadertoy import archive, saved, tab_files
+from demofx.importers.shadertoy.project import code_of
+from demofx.importers.sniffing import (
+    IMAGE,
+    ISF_HEADER,
+    JSON,
+    WEB_PAGE,
+    ZIP_SIGNATURE,
+    head_of,
+    project_file,
+    tabs_among,
+    tabs_in,
+)
+from demofx.importers.translation import DESKTOP
 
 
 def read_look(path: Path) -> Look:
-    """The format is told from the content."""
-    text = read_shader(path)
-    if "\0" in text:
+    """From a shader, a saved project, or the folder of one. The format is told from the content."""
+    shader = _read(project_file(path) or path)
+    return Look(str(path), shader.summary, shader.params, partial(ShaderEffect, shader), files=shader.files)
+
+
+def _read(path: Path) -> UserShader:
+    head = head_of(path)
+    if head.startswith(ZIP_SIGNATURE):
+        return archive.read(path)
+    if "\0" in head:
         raise InputError(f"{path} is not a shader in UTF-8 text; an image goes in --set texture=FILE")
-    source = load_source(path)
-    has_header, has_main = ISF_HEADER.search(text), re.search(r"\bmain\b", source.text)
-    if re.search(r"\bmainImage\b", source.text) and not (has_header and has_main):
-        return look_of(shadertoy.read(path, source))
-    if has_header and not has_main:
-        raise InputError(f"{path} has an ISF header, but no main function")
+    if WEB_PAGE.match(head):
+        raise InputError(f"{path} is a saved web page, not a shader; download the raw file instead")
+    if JSON.match(head):
+        return saved.read(path)
+    return _read_glsl(Text.read(path))
+
+
+def _read_glsl(text: Text) -> UserShader:
+    path, has_header = text.file, ISF_HEADER.search(text.code)
+    if has_header and "main" in (code := Code(preprocessed([text], DESKTOP))).defined:
+        return isf.read(text, code)
+    if IMAGE in tabs_among([path]):
+        beside = {name: Text.read(file) for name, file in tabs_in(path.parent).items() if name != IMAGE}
+        if beside:
+            return tab_files.read(path, beside | {IMAGE: text})
+    code = code_of([text])
+    if not code.defined.isdisjoint(["mainImage", "main"]):
+        return tab_files.read(path, {IMAGE: text}, code)
+    if "transition" in code.defined:
+        return transition.read(path, code)
     if has_header:
-        return look_of(isf.read(path, text, source))
-    raise InputError(
-        f"{path} is neither ISF (a JSON header in a comment) nor Shadertoy (a mainImage function)"
-    )
+        raise InputError(f"{path} has an ISF header, but no main function")
+    raise InputError(f"{path} is not a shader: it has no function called main, mainImage or transition")

@@ -1,15 +1,15 @@
-"""What both formats are read into."""
+"""What every format is read into."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import moderngl
 
-from demofx.core.params import Integer, Number, Param, Vector
-from demofx.core.sizes import Size
+from demofx.core.params import Param, Vector
 from demofx.gl.source import Source
+from demofx.importers.glsl.samplers import FLAT
 
 # Pictures never depend on a real clock, so the date is a parameter. The window sets it when it opens.
 START_DATE = Vector(
@@ -20,28 +20,82 @@ START_DATE = Vector(
     (9000, 12, 31, 86400),
 )
 
+# Keywords that an image parameter may hold, beside `self` and the names of buffers and stand-ins.
+AUDIO, KEYBOARD, NOTHING = "audio", "keyboard", "none"
+KEYBOARD_AND_RELEASES = "keyboard and releases"  # with a fourth row, as in the VS Code extension
+PREVIOUS_FRAME = "previous frame"  # the buffer that the last pass is given when something reads it
 
-class Moment(NamedTuple):
-    """What a pass is told about the frame that it draws."""
 
-    size: Size
-    seconds: float
-    step: float  # seconds since the frame before; 0 for the first
-    frame: int
-    date: tuple[int, int, int, float]
-    mouse: tuple[float, float, float, float]  # as Shadertoy's iMouse
-    images: Mapping[str, moderngl.Texture]
+class Sampling(NamedTuple):
+    minify: int
+    magnify: int
+    repeats: bool
+
+    @property
+    def needs_mipmaps(self) -> bool:
+        return self.minify not in (moderngl.NEAREST, moderngl.LINEAR)
+
+
+NEAREST = Sampling(moderngl.NEAREST, moderngl.NEAREST, repeats=False)
+LINEAR = Sampling(moderngl.LINEAR, moderngl.LINEAR, repeats=False)
+MIPMAP = Sampling(moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR, repeats=False)
 
 
 @dataclass(frozen=True)
+class Parameter:
+    """Whatever an image parameter holds: a picture, or a keyword."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Files:
+    """An image, the six faces of a cube map, or a volume."""
+
+    paths: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class IsfAudio:
+    is_spectrum: bool
+    width: int
+
+
+Feed = str | Parameter | Files | IsfAudio  # a string is a keyword
+
+
+@dataclass(frozen=True)
+class Channel:
+    """A sampler, and what it reads."""
+
+    feed: Feed
+    type: str = FLAT
+    sampling: Sampling | None = None  # None takes what is usual for the feed
+    upside_down: bool = False
+    fills_picture: bool = False  # it is taken to be the size of the picture, as in a video mixer
+
+
+class Stage(NamedTuple):
+    """A vertex or a fragment shader, with no #version."""
+
+    source: Source
+    uniforms: Mapping[str, str] = {}  # the GLSL types of those that the host sets, by the user's names
+
+
+@dataclass(frozen=True, eq=False)
 class Step:
     """One pass. With no target it draws the picture."""
 
+    vertex: Stage
+    fragment: Stage
+    channels: Mapping[str, Channel]  # by the user's names
     target: str | None = None
     persistent: bool = False
     floating: bool = False
     width: str = "$WIDTH"
     height: str = "$HEIGHT"
+    covers_frame: bool = True  # false if it may leave pixels undrawn
+    keeps_undrawn: bool = False  # whether those stay as they were, or become transparent
 
 
 @dataclass(frozen=True)
@@ -49,36 +103,15 @@ class UserShader:
     path: Path
     summary: str
     params: tuple[Param, ...]
-    uniforms: Callable[[Moment], dict[str, Any]]
-    fragment: Callable[[int], Source]  # for a pass index; with no #version and no entry point
-    vertex: Callable[[int], Source]
-    steps: tuple[Step, ...] = (Step(),)
+    steps: tuple[Step, ...]
+    files: frozenset[Path]  # the code was read from these
     ignores_alpha: bool = False
-    covers_frame: bool = True  # false if it may leave pixels undrawn
-    imported: Mapping[str, Path] = field(default_factory=dict)
-    silent: Mapping[str, tuple[int, float]] = field(default_factory=dict)  # audio inputs: samples, level
     pixel_points: frozenset[str] = frozenset()  # points that it takes in pixels
-    filtered: frozenset[str] = frozenset()  # images that it takes to be the size of the picture
+    notices: tuple[str, ...] = ()
+    unset: tuple[str, ...] = ()  # image parameters that the file says nothing of
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # what is missing, by the parameter it was for
 
 
-def number_param(
-    kind: type[Number], name: str, help: str, default: float | None, low: float | None, high: float | None
-) -> Number:
-    """A slider from whatever a file gives. Its range is widened to hold the default."""
-    ends = sorted([Number.low if low is None else low, Number.high if high is None else high])
-    default = min(max(0, ends[0]), ends[1]) if default is None else default
-    default = Number(name, 0, "").clamp(int(default) if kind is Integer else default)
-    return kind(
-        name, default, help, max(min(ends[0], default), Number.low), min(max(ends[1], default), Number.high)
-    )
-
-
-def vector_param(
-    name: str, help: str, default: Sequence[float], low: Sequence[float] | None, high: Sequence[float] | None
-) -> Vector:
-    axes = [
-        number_param(Number, name, help, value, low[i] if low else None, high[i] if high else None)
-        for i, value in enumerate(default)
-    ]
-    starts, lows, highs = zip(*((axis.default, axis.low, axis.high) for axis in axes), strict=True)
-    return Vector(name, starts, help, lows, highs)
+def buffer_named(name: str) -> str:
+    """A pass's target, and the keyword that reads it."""
+    return f"buffer {name}"

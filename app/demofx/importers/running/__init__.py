@@ -1,0 +1,1 @@
+"""Runs a `UserShader` on the GPU, whatever format it was read from."""

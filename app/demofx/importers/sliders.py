@@ -1,0 +1,108 @@
+"""Parameters from what a shader says of its uniforms, in a header or in a comment."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
+
+from demofx.core.errors import InputError, located
+from demofx.core.params import Colour, Integer, Number, Param, Switch, Vector, finite
+from demofx.importers.glsl.code import Code
+from demofx.importers.glsl.tokens import spelling
+
+SLIDER_TYPE = re.compile("float|int|bool|i?vec[234]")
+_NOTE_LENGTH = 400  # characters that are read of a comment
+_NUMBER = r"[-+]?(?:\d+(?:\.\d+|\.(?!\.))?|\.\d+)(?:[eE][-+]?\d+)?"
+_RANGE = re.compile(
+    rf"(?:range\W*?)?[\[(]?\s*({_NUMBER})\s*(?:\.{{2,3}}|to\b)\s*({_NUMBER})\s*[\])]?"
+    rf"|(?:range\W*?[\[(]?|\[)\s*({_NUMBER})[\s,]+({_NUMBER})\s*[\])]?"
+    rf"|min\W*?({_NUMBER})[\s,]+max\W*?({_NUMBER})"
+)
+_LEADING = re.compile(rf"(?:default\b|i?vec\d|[\s,:=()\[\]]|{_NUMBER}(?!\w))*")
+
+
+def number_param(
+    kind: type[Number], name: str, help: str, default: float | None, low: float | None, high: float | None
+) -> Number:
+    """A slider from whatever a file gives. Its range is widened to hold the default."""
+    ends = sorted([Number.low if low is None else low, Number.high if high is None else high])
+    default = min(max(0, ends[0]), ends[1]) if default is None else default
+    default = Number(name, 0, "").clamp(int(default) if kind is Integer else default)
+    return kind(
+        name, default, help, max(min(ends[0], default), Number.low), min(max(ends[1], default), Number.high)
+    )
+
+
+def vector_param(
+    name: str, help: str, default: Sequence[float], low: Sequence[float] | None, high: Sequence[float] | None
+) -> Vector:
+    axes = [
+        number_param(Number, name, help, value, low[i] if low else None, high[i] if high else None)
+        for i, value in enumerate(default)
+    ]
+    starts, lows, highs = zip(*((axis.default, axis.low, axis.high) for axis in axes), strict=True)
+    return Vector(name, starts, help, lows, highs)
+
+
+def _described(name: str, glsl_type: str, note: str) -> Param:
+    """`note` is the initialiser and the trailing comment, such as "0.5 [0, 2] How fast"."""
+    count = int(glsl_type[-1]) if "vec" in glsl_type else 1
+    if glsl_type == "bool":
+        word = re.match(r"\W*(?:default\W*)?(true|false|on|off|1|0)\b", note)
+        return Switch(
+            name, bool(word and word[1] in ("true", "on", "1")), note[word.end() if word else 0 :].strip("; ")
+        )
+    if count > 2 and (code := re.search(r"#[0-9a-fA-F]{3,8}\b", note)):
+        return Colour(name, code[0], note[code.end() :].strip(), channels=count)
+
+    ends: list[float] = []
+    if ranges := list(_RANGE.finditer(note)):
+        ends = [finite(end) for end in ranges[-1].groups() if end]
+        note = note[: ranges[-1].start()] + " " + note[ranges[-1].end() :]
+    leading = _LEADING.match(note)
+    assert leading
+    numbers = [finite(n) for n in re.findall(_NUMBER, re.sub(r"vec\d", "", leading[0]))]
+    help = note[leading.end() :].strip("; ")
+    if not ends and len(numbers) == count + 2:
+        numbers, ends = numbers[:count], numbers[count:]
+    if len(numbers) not in (0, 1, count):
+        raise InputError(f"cannot tell the default of {name} from its range; write it as // 0.5 [0, 2]")
+    low, high = ends or (None, None)
+    if count == 1:
+        return number_param(
+            Integer if glsl_type == "int" else Number, name, help, next(iter(numbers), None), low, high
+        )
+    default = (numbers or [0.0]) * (1 if len(numbers) == count else count)
+    if count > 2 and not ends and re.search("colou?r|tint", name, re.IGNORECASE):
+        colour = Colour(name, None, help, channels=count)
+        return replace(colour, default=colour.clip(default))
+    return vector_param(name, help, default, ends[:1] * count, ends[1:] * count)
+
+
+def slider(name: str, glsl_type: str, note: str, place: str) -> Param:
+    with located(place):
+        param = _described(name, glsl_type, note[:_NOTE_LENGTH])
+        param.parse(param.default)
+    return replace(param, help=param.help or name)
+
+
+def added_uniforms(code: Code, taken: Container[str]) -> Iterator[tuple[Param, str]]:
+    """A parameter and a GLSL type for each uniform that is not `taken` by the host."""
+    by_line = defaultdict(list)
+    for variable in code.globals("uniform"):
+        token = code.tokens[variable.at]
+        by_line[token.file, token.line].append(variable)
+    types: dict[str, str] = {}
+    for (file, line), variables in by_line.items():
+        comments = code.program.comments.get((file, line), [""])
+        if len(comments) != len(variables):  # they share the last, unless each has its own
+            comments = comments[-1:] * len(variables)
+        for variable, note in zip(variables, comments, strict=True):
+            name, glsl_type, initialiser = variable.name, variable.declaration.type, variable.initialiser
+            if name in taken or variable.is_array or not SLIDER_TYPE.fullmatch(glsl_type):
+                continue
+            if types.setdefault(name, glsl_type) != glsl_type:
+                raise code.tokens[variable.at].error(f"{name} is declared with two types")
+            if initialiser:
+                note = f"{spelling(code.tokens[initialiser.start : initialiser.stop])}; {note}"
+            yield slider(name, glsl_type, note, f"{file}:{line}"), glsl_type
