@@ -61,6 +61,12 @@ def write(tmp_path):
     return write_file
 
 
+@pytest.fixture
+def run(fx, write):
+    """Makes a small renderer from the text of a shader or a project."""
+    return lambda text, **options: fx(write("shader.txt", text), **{"size": (64, 32)} | options)
+
+
 @pytest.fixture(scope="session")
 def x_display():
     require("Xvfb", "xdotool")

@@ -9,12 +9,14 @@ from PIL import Image
 
 from demofx import InputError
 from demofx.core.paths import SHADERS
+from demofx.core.sound import Hearing
+from demofx.gl.passes import Pass
 from demofx.importers.running.effect import sources_of
 from demofx.importers.running.expressions import side_length
 from demofx.library import find_look
 from helpers import QUADRANTS, corners, isf, validate
+from shader_texts import pixel, showing, toy
 
-SIZE = (64, 32)
 COUNTER = isf(
     """void main() {
         vec4 count = IMG_PIXEL(total, vec2(0.5));
@@ -23,24 +25,6 @@ COUNTER = isf(
     }""",
     PASSES=[{"TARGET": "total", "PERSISTENT": True, "FLOAT": True, "WIDTH": 1, "HEIGHT": "1"}, {}],
 )
-
-
-def showing(bytes_expression, **header):
-    return isf(f"void main() {{ gl_FragColor = vec4(vec3({bytes_expression}) / 255.0, 1.0); }}", **header)
-
-
-def toy(bytes_expression, before=""):
-    colour = f"vec4(vec3({bytes_expression}) / 255.0, 0.0)"
-    return f"{before}\nvoid mainImage(out vec4 O, in vec2 U) {{ O = {colour}; }}"
-
-
-def pixel(renderer):
-    return renderer.read()[0, 0, :3].tolist()
-
-
-@pytest.fixture
-def run(fx, write):
-    return lambda text, **options: fx(write("shader.txt", text), **{"size": SIZE} | options)
 
 
 def test_the_origin_is_bottom_left(run):
@@ -125,7 +109,7 @@ def test_a_point_that_is_taken_in_pixels(run):
     assert pixel(renderer) == [50, 100, 0]
 
 
-def test_audio_is_silence(run):
+def test_audio_is_silence_until_something_is_heard(run):
     inputs = [{"NAME": "wave", "TYPE": "audio", "MAX": 8}, {"NAME": "fft", "TYPE": "audioFFT"}]
     text = showing("200.0 * IMG_THIS_PIXEL(wave).r, IMG_THIS_PIXEL(fft).r, IMG_SIZE(wave).x", INPUTS=inputs)
     assert pixel(run(text)) == [100, 0, 8]
@@ -324,7 +308,7 @@ def test_a_reload_keeps_time_parameters_and_feedback(run, write):
 
 
 def test_the_starter_draws_a_trail(fx):
-    starter = fx(SHADERS / "user/starter.fs", size=SIZE)
+    starter = fx(SHADERS / "user/starter.fs", size=(64, 32))
     first = starter.read()[..., 0]
     starter.advance(1)
     assert (starter.read()[..., 0] > 20).sum() > 4 * (first > 20).sum() > 0
@@ -364,3 +348,171 @@ def test_the_base_of_a_power_is_evaluated_once(run):
 def test_a_shadertoy_file_from_another_host(run):
     text = toy("iGlobalTime + iChannelResolution[0].x / 2.0", "// iChannel0: noise\n// iChannel1: unused")
     assert pixel(run(text + "\nvoid main() { mainImage(gl_FragColor, gl_FragCoord.xy); }")) == [128] * 3
+
+
+def test_isf_audio_has_a_column_for_each_sample_or_bin(run):
+    inputs = [{"NAME": "wave", "TYPE": "audio"}, {"NAME": "fft", "TYPE": "audioFFT", "MAX": 2}]
+    reads = "IMG_PIXEL(wave, vec2(511.5, 1.5)).b, IMG_PIXEL(fft, vec2(0.5)).r, IMG_PIXEL(fft, vec2(1.5)).g"
+    renderer = run(showing(f"200.0 * vec3({reads})", INPUTS=inputs))
+    wave, spectrum = np.zeros(2048, "f4"), np.zeros(512, "f4")
+    wave[-1], spectrum[:256], spectrum[256:320] = 0.5, 10 ** (-65 / 20), 1
+    renderer._conditions.hearing = Hearing(wave=wave, spectrum=spectrum)
+    assert pixel(renderer) == [150, 100, 50]
+
+
+def test_a_bias_chooses_a_mipmap_level(run):
+    stripes = np.zeros((32, 64, 3), np.uint8)
+    stripes[:, 1::2] = 200
+    reads = "IMG_NORM_PIXEL(a, vec2(0), 0.0).r, IMG_NORM_PIXEL(a, vec2(0), 1).r, IMG_PIXEL(a, vec2(0), 2.0).r"
+    text = showing(f"255.0 * vec3({reads})", INPUTS=[{"NAME": "a", "TYPE": "image"}])
+    assert pixel(run(text, params={"a": stripes})) == [0, 100, 100]
+
+
+def test_named_values_and_int(run):
+    inputs = [
+        {"NAME": "lamp", "TYPE": "long", "VALUES": ["off", "dim", "on"], "DEFAULT": "on"},
+        {"NAME": "mode", "TYPE": "long", "VALUES": [10, "20"], "LABELS": ["a", "b"], "DEFAULT": "b"},
+        {"NAME": "count", "TYPE": "int", "DEFAULT": 3, "MIN": 0, "MAX": 4},
+    ]
+    renderer = run(showing("lamp, mode, count % 2", INPUTS=inputs))
+    assert pixel(renderer) == [2, 20, 1]
+    renderer.set(lamp="dim")
+    assert pixel(renderer)[0] == 1
+
+
+def test_an_imported_name_that_is_a_target_is_the_target(run):
+    body = "void main() { gl_FragColor = PASSINDEX == 0 ? vec4(0, 1, 0, 1) : IMG_THIS_PIXEL(store); }"
+    assert pixel(run(isf(body, IMPORTED={"store": {}}, PASSES=[{"TARGET": "store"}, {}]))) == [0, 255, 0]
+
+
+def test_isf_cube_maps(run, tmp_path):
+    for face in range(6):
+        Image.new("RGB", (2, 2), (10 * face, 0, 0)).save(tmp_path / f"{face}.png")
+    text = showing(
+        "255.0 * vec3(textureCube(box, vec3(0, -1, 0)).r, textureCube(sky, vec3(-1, 1, 0.9)).rg)",
+        IMPORTED={"box": {"TYPE": "cube", "PATH": [f"{face}.png" for face in range(6)]}},
+        INPUTS=[{"NAME": "sky", "TYPE": "cube"}],
+    )
+    assert pixel(run(text))[0] == 30
+    assert pixel(run(text, params={"sky": QUADRANTS})) == [30, 255, 0]  # up and to the left
+
+
+def test_a_vertex_shader_that_declares_the_hosts_names(run, write):
+    write(
+        "shader.vs",
+        """void isf_vertShaderInit();
+        attribute vec2 isf_position;
+        uniform int PASSINDEX;
+        uniform vec2 RENDERSIZE, spare;
+        varying vec2 isf_FragNormCoord;
+        float sums[2];
+        void main() { isf_vertShaderInit(); }
+        void isf_vertShaderInit(void) {
+            gl_Position = vec4(isf_position, sums[PASSINDEX], 1.0);
+            isf_FragNormCoord = (gl_Position.xy + 1.0) / 2.0 * RENDERSIZE;
+        }""",
+    )
+    assert run(showing("isf_FragNormCoord - 0.5, 0")).read()[0, -1].tolist() == [63, 31, 0, 255]
+
+
+def test_alpha_that_is_never_written_is_opaque(run, caplog):
+    assert pixel(run(isf("void main() { gl_FragColor.rb = vec2(1); gl_FragColor.y = 0.2; }"))) == [
+        255,
+        51,
+        255,
+    ]
+    assert not caplog.messages
+
+
+def test_a_wholly_transparent_render_says_so_once(run, caplog):
+    with run(isf("void main() { gl_FragColor = vec4(1, 1, 1, TIME); }")) as fading_in:
+        fading_in.read()
+        fading_in.advance(0.5)
+        fading_in.read()
+    assert not caplog.messages
+    with run(isf("void main() { gl_FragColor = vec4(1, 1, 1, 0); }")) as blank:
+        blank.read()
+    assert len(caplog.messages) == 1 and "wholly transparent" in caplog.text
+
+
+def test_a_target_that_nothing_reads_is_drawn_once_a_picture(run, monkeypatch):
+    renderer = run(COUNTER.replace(", {}]", ', {"TARGET": "shown"}]'))
+    sizes, draw = [], Pass.__call__
+
+    def counted(self, destination, /, **uniforms):
+        sizes.append(destination.size)
+        draw(self, destination, **uniforms)
+
+    monkeypatch.setattr(Pass, "__call__", counted)
+    renderer.advance(99 / 60)
+    assert sizes == [(1, 1)] * 99
+    assert pixel(renderer)[0] == 25
+
+
+@pytest.mark.parametrize(
+    ("time", "size", "mouse"),
+    [("time", "resolution", "mouse * resolution"), ("u_time", "u_resolution", "u_mouse")],
+)
+@pytest.mark.parametrize("is_ported", [False, True])
+def test_sandbox_and_book_of_shaders_names_are_the_hosts(run, time, size, mouse, is_ported):
+    head = f"precision mediump float;\nuniform float {time};\nuniform vec2 {size}, {mouse.split()[0]};\n"
+    colour = f"vec4(100.0 * {time}, {mouse}, 0) / 255.0"
+    body = f"void main() {{ gl_FragColor = {colour}; }}"
+    renderer = run(head + (f"void mainImage(out vec4 c, vec2 p) {{ c = {colour}; }}" if is_ported else body))
+    renderer.pointer(0.25, 0.25)
+    renderer.advance(2)
+    assert pixel(renderer) == [200, 16, 24] and not renderer.values
+
+
+def test_sandbox_backbuffer_is_clamped_and_surface_position_is_centred(run):
+    renderer = run("""uniform sampler2D backbuffer;
+        varying vec2 surfacePosition;
+        void main() {
+            vec4 last = texture2D(backbuffer, vec2(0.5));
+            gl_FragColor = vec4(last.r + 2.0 / 255.0, last.a / 5.0, -surfacePosition.x * 64.0 / 255.0, 3.0);
+        }""")
+    renderer.advance(9 / 60)
+    assert pixel(renderer) == [20, 51, 63]
+
+
+def test_glsl_viewer_textures(run):
+    text = """uniform sampler2D u_tex0; uniform vec2 u_tex0Resolution; varying vec2 v_texcoord;
+        void main() { gl_FragColor = texture2D(u_tex0, v_texcoord) * u_tex0Resolution.x / 64.0; }"""
+    assert np.array_equal(corners(run(text, params={"u_tex0": QUADRANTS}).read()), corners(QUADRANTS))
+
+
+def test_a_hosts_name_keeps_the_type_that_it_is_declared_with(run):
+    declared = "uniform vec2 iResolution; uniform float iFrame, iGlobalTime;\nuniform float resolution; // 7"
+    renderer = run(toy("iResolution + iGlobalTime, mod(iFrame, 50.0) + resolution", declared))
+    renderer.advance(1)
+    assert pixel(renderer) == [65, 33, 17] and list(renderer.values) == ["resolution"]
+
+
+def test_a_gl_transition_has_the_parameters_of_an_isf_one(run):
+    text = """uniform ivec2 steps; // = ivec2(2, 3)
+        uniform float a /* = 0.5 */, b /* = 4.0 */;
+        uniform bool swap; // = 1
+        vec4 transition(vec2 uv) {
+            if (uv.y > 0.9) return vec4(vec3(steps.y, a * b * ratio, swap) / 255.0, 1);
+            return uv.x < progress ? getToColor(uv) : getFromColor(uv);
+        }"""
+    images = {"startImage": QUADRANTS, "endImage": np.zeros((3, 3, 3), np.uint8)}
+    renderer = run(text, params=images | {"progress": 0})
+    assert list(renderer.values) == ["startImage", "endImage", "progress", "steps", "a", "b", "swap"]
+    assert pixel(renderer) == [3, 4, 1]
+    assert np.array_equal(corners(renderer.read()), corners(QUADRANTS))
+    renderer.set(progress=0.5)
+    assert np.array_equal(corners(renderer.read()), corners(QUADRANTS) * [[0], [1], [0], [1]])
+
+
+def test_a_saved_web_page_is_refused_as_one(run):
+    with pytest.raises(InputError, match=r"web page.*raw file"):
+        run("<!-- saved -->\n<!DOCTYPE html><html>/*{}*/ void main() {}</html>")
+
+
+def test_an_unset_channel_is_told_of_once(run, caplog):
+    text = toy("texture(iChannel1, U)")
+    run(text, params={"iChannel1": "noise"})
+    assert not caplog.messages
+    run(text), run(text)
+    assert len(caplog.messages) == 1 and "--set iChannel1=noise" in caplog.text

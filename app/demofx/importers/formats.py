@@ -12,7 +12,7 @@ from demofx.importers.glsl.tokens import Text
 from demofx.importers.running.effect import ShaderEffect
 from demofx.importers.shader import UserShader
 from demofx.importers.shadertoy import archive, saved, tab_files
-from demofx.importers.shadertoy.project import code_of
+from demofx.importers.shadertoy.project import VS_CODE_DIRECTIVES, code_of
 from demofx.importers.sniffing import (
     IMAGE,
     ISF_HEADER,
@@ -48,17 +48,18 @@ def _read(path: Path) -> UserShader:
 
 def _read_glsl(text: Text) -> UserShader:
     path, has_header = text.file, ISF_HEADER.search(text.code)
-    if has_header and "main" in (code := Code(preprocessed([text], DESKTOP))).defined:
+    if has_header and "main" in (code := Code(preprocessed([text], DESKTOP, VS_CODE_DIRECTIVES))).defined:
         return isf.read(text, code)
     if IMAGE in tabs_among([path]):
         beside = {name: Text.read(file) for name, file in tabs_in(path.parent).items() if name != IMAGE}
         if beside:
             return tab_files.read(path, beside | {IMAGE: text})
     code = code_of([text])
+    signatures = {(function.result.name, len(function.parameters)) for function in code.functions}
+    if ("transition", 1) in signatures and "main" not in code.defined and ("mainImage", 2) not in signatures:
+        return transition.read(path, code)
     if not code.defined.isdisjoint(["mainImage", "main"]):
         return tab_files.read(path, {IMAGE: text}, code)
-    if "transition" in code.defined:
-        return transition.read(path, code)
     if has_header:
         raise InputError(f"{path} has an ISF header, but no main function")
     raise InputError(f"{path} is not a shader: it has no function called main, mainImage or transition")

@@ -39,6 +39,8 @@ class Sampling(NamedTuple):
 NEAREST = Sampling(moderngl.NEAREST, moderngl.NEAREST, repeats=False)
 LINEAR = Sampling(moderngl.LINEAR, moderngl.LINEAR, repeats=False)
 MIPMAP = Sampling(moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR, repeats=False)
+FILTERS = {"nearest": NEAREST, "linear": LINEAR, "mipmap": MIPMAP}  # by Shadertoy's names
+TILED = MIPMAP._replace(repeats=True)  # the site's usual for a picture
 
 
 @dataclass(frozen=True)

@@ -41,9 +41,7 @@ def head_of(path: Path) -> str:
 
 def is_shader(path: Path) -> bool:
     """Whether `read_look` is the one to open it. A saved web page counts, so that it is refused as one."""
-    if not os.path.lexists(path):
-        return False
-    if path.is_dir():
+    if not os.path.lexists(path) or path.is_dir():
         return project_file(path) is not None
     head = head_of(path)
     if head.startswith(ZIP_SIGNATURE):
@@ -52,6 +50,8 @@ def is_shader(path: Path) -> bool:
         return False
     if JSON.match(head):
         return '"renderpass"' in head
+    if tabs_among([path]):  # a macro in the Common tab may hide its mainImage
+        return True
     return bool(ISF_HEADER.search(head) or _SIGNS_OF_CODE.search(head) or WEB_PAGE.match(head))
 
 
@@ -69,7 +69,11 @@ def tabs_among(files: Iterable[AnyPath]) -> dict[str, AnyPath]:
 
 
 def tabs_in(folder: Path) -> dict[str, Path]:
-    return tabs_among(folder.glob("*.*"))
+    """There are none if it is not a folder that can be read."""
+    try:
+        return tabs_among(folder.iterdir())
+    except OSError:
+        return {}
 
 
 def project_file(folder: Path) -> Path | None:

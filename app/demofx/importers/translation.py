@@ -7,7 +7,14 @@ from pathlib import Path
 from demofx.core.params import Param
 from demofx.gl.source import Source, load_source
 from demofx.importers.glsl.code import Code
-from demofx.importers.glsl.dialect import COLOUR, drop, leaves_alpha_unwritten, modernise, safe_name
+from demofx.importers.glsl.dialect import (
+    COLOUR,
+    drop,
+    drop_unlinkable_functions,
+    leaves_alpha_unwritten,
+    modernise,
+    safe_name,
+)
 from demofx.importers.glsl.zeroing import zero_variables
 from demofx.importers.host_uniforms import DATES, HOST_UNIFORMS, ISF, SANDBOX, SHADERTOY
 from demofx.importers.shader import START_DATE, Stage, Step
@@ -53,6 +60,7 @@ def translated(
         if variable.name in uniforms or variable.name in provided:
             drop(code, variable)
     prologue = f"{COLOUR}.a = 1.0; " * leaves_alpha_unwritten(code) + zero_variables(code)
+    drop_unlinkable_functions(code)
     declarations = [f"uniform {glsl_type} {safe_name(name)};" for name, glsl_type in uniforms.items()]
     head = Source.written_for(path, [f"#define FX_PROLOGUE {prologue}", *declarations])
     # An error in the entry point is the user's: a mainImage with the wrong parameters, say.

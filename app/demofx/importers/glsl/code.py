@@ -109,6 +109,7 @@ class Code:
     def erase(self, span: range) -> None:
         for at in span:
             self.written[at] = ""
+            self.after.pop(at, None)
 
     def source(self) -> Source:
         """With the edits, and each line still known by the user's file and number."""

@@ -1,6 +1,7 @@
 """Old and WebGL GLSL as 3.30 core."""
 
 import re
+from collections import defaultdict
 from collections.abc import Container, Mapping
 
 from demofx.importers.glsl.code import Code, Variable
@@ -67,6 +68,30 @@ def drop(code: Code, variable: Variable) -> None:
         code.erase(range(variable.declaration.start, variable.end + 1))
     else:
         code.written[variable.at] = f"fx_unused{variable.at}"
+
+
+def drop_unlinkable_functions(code: Code) -> None:
+    """A Common tab may call what only some tabs define. Browsers drop such callers if nothing needs them."""
+    missing = {function.result.name for function in code.functions} - code.defined
+    spans = {
+        one.result: range(one.result.declaration.start, code.partner[one.body] + 1)
+        for one in code.functions
+        if missing and one.body
+    }
+    callers = defaultdict(set)
+    for result, span in spans.items():
+        for at in span:
+            if code.words[at + 1] == "(":
+                callers[code.words[at]].add(result.name)
+    unvisited = list(missing)
+    while unvisited:
+        found = callers[unvisited.pop()] - missing
+        missing |= found
+        unvisited += found
+    if missing.isdisjoint(["main", "mainImage", "transition"]):
+        for result, span in spans.items():
+            if result.name in missing:
+                code.erase(span)
 
 
 def leaves_alpha_unwritten(code: Code) -> bool:

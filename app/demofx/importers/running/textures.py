@@ -21,9 +21,9 @@ from demofx.importers.shader import (
     KEYBOARD,
     KEYBOARD_AND_RELEASES,
     LINEAR,
-    MIPMAP,
     NEAREST,
     NOTHING,
+    TILED,
     Channel,
     Feed,
     Files,
@@ -48,8 +48,12 @@ def size_of(channel: Channel, texture: Texture) -> tuple[int, int, int]:
 
 def _usual_sampling(feed: Feed) -> Sampling:
     if isinstance(feed, Parameter | Files) or feed in STAND_INS:
-        return MIPMAP._replace(repeats=True)
+        return TILED
     return NEAREST if feed in (KEYBOARD, KEYBOARD_AND_RELEASES) else LINEAR
+
+
+def _is_still(feed: Feed) -> bool:
+    return isinstance(feed, Files) or feed == NOTHING or (feed in STAND_INS and not STAND_INS[feed].is_video)
 
 
 class Textures:
@@ -65,15 +69,9 @@ class Textures:
         """`span` is the time from the frame before to this one."""
         feed = channel.feed
         picture = self._env.image(feed.name) if isinstance(feed, Parameter) else None
-        version: object = None
+        version: object = None if _is_still(feed) else object()  # always the same, or never
         if picture:
             version = picture, channel.fills_picture and self._env.conditions.size
-        elif (
-            not isinstance(feed, Files)
-            and feed != NOTHING
-            and (feed not in STAND_INS or STAND_INS[feed].is_video)
-        ):
-            version = object()  # it may be new each time
         if channel not in self._made or self._made[channel][0] != version:
             texture = self._make(channel, buffers, span)
             comes_with_mipmaps = picture and texture is picture.texture

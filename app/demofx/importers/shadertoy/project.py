@@ -32,8 +32,9 @@ from demofx.importers.stand_ins import STAND_INS
 from demofx.importers.translation import WEBGL, date_params, host_uniforms, quad_step
 
 BACKBUFFER = "backbuffer"  # GLSL Sandbox's name for the previous frame
+MUSIC_NOTICE = "it hears what --audio plays, and not the music that it names"
 
-_VS_CODE_DIRECTIVES = re.compile(r"iChannel\d|iUniform|iKeyboard|iSound|StrictCompatibility")
+VS_CODE_DIRECTIVES = re.compile(r"iChannel\d|iUniform|iKeyboard|iSound|StrictCompatibility")
 
 
 @dataclass
@@ -69,7 +70,7 @@ class Tab:
 
 def code_of(texts: Sequence[Text]) -> Code:
     """A tab, after the Common tab if there is one."""
-    return Code(preprocessed(texts, WEBGL, _VS_CODE_DIRECTIVES))
+    return Code(preprocessed(texts, WEBGL, VS_CODE_DIRECTIVES))
 
 
 def keyword_of(tab: str) -> str:

@@ -14,16 +14,15 @@ from demofx.importers.glsl.samplers import CUBE, FLAT, VOLUME
 from demofx.importers.glsl.tokens import Text
 from demofx.importers.shader import (
     AUDIO,
+    FILTERS,
     KEYBOARD,
-    LINEAR,
-    MIPMAP,
-    NEAREST,
     NOTHING,
     Channel,
     Files,
+    Sampling,
     UserShader,
 )
-from demofx.importers.shadertoy.project import Tab, assembled, code_of, keyword_of, notices_for
+from demofx.importers.shadertoy.project import MUSIC_NOTICE, Tab, assembled, code_of, keyword_of, notices_for
 from demofx.importers.sniffing import COMMON, CUBE_TAB, IMAGE, SOUND, is_shader, tab_name
 from demofx.importers.stand_ins import NOISE_VOLUME, PHOTO, SURROUNDINGS, VIDEO, stand_in_for
 
@@ -44,7 +43,6 @@ _MEDIA = {  # the type of sampler, and the usual stand-in
     "volume": (VOLUME, NOISE_VOLUME),
 }
 _MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".webm", ".ogv", ".mp4", ".bin")
-_FILTERS = {"nearest": NEAREST, "linear": LINEAR, "mipmap": MIPMAP}
 
 
 def read(path: Path) -> UserShader:
@@ -65,16 +63,14 @@ def from_json(path: Path, text: str) -> UserShader:
     common = [texts[COMMON]] if COMMON in texts else []
     # The site runs buffers in the order of their tabs, which is nearly always A to D.
     buffers = [name for name in passes if name in _BUFFERS]
-    ids = _BUFFER_IDS | {_output_id(passes[name]): name for name in buffers}
+    ids = {key: name for key, name in _BUFFER_IDS.items() if name in buffers}
+    ids |= {_output_id(passes[name]): name for name in buffers}
     tabs = [Tab(name, texts[name].file, code_of([*common, texts[name]])) for name in (*buffers, IMAGE)]
     for tab in tabs:
         with located(tab.file):
-            _wire(
-                tab,
-                _tables(passes[tab.name], "inputs"),
-                {key: ids[key] for key in ids if ids[key] in buffers},
-                path.parent,
-            )
+            inputs = _tables(passes[tab.name], "inputs")
+            _wire(tab, inputs, ids, path.parent)
+        notices += [MUSIC_NOTICE for entry in inputs if _kind(entry).startswith("music")]
     return assembled(path, _summary(project), tabs, {path}, notices)
 
 
@@ -141,36 +137,45 @@ def _summary(project: Table) -> str:
     return " ".join("".join(filter(str.isprintable, credit)).split()) or "A Shadertoy project"
 
 
+def _kind(entry: Table) -> str:
+    return str(entry.get("ctype") or entry.get("type"))
+
+
 def _wire(tab: Tab, inputs: list[Table], buffers: dict[str, str], folder: Path) -> None:
     """`buffers` are the project's, by id. A channel with no input is black, as on the site."""
     given = {f"iChannel{entry.get('channel')}": entry for entry in inputs}
     for name, sampler_type in tab.samplers.items():
-        if name not in given:
+        if not (entry := given.get(name)):
             tab.channels[name] = Channel(NOTHING, sampler_type)
-            continue
-        entry, sampler = given[name], _table(given[name], "sampler")
-        kind = str(entry.get("ctype") or entry.get("type"))
-        source = str(entry.get("src") or entry.get("filepath") or "")
-        sampling = _FILTERS.get(str(sampler.get("filter")))
-        sampling = sampling and sampling._replace(repeats=sampler.get("wrap") == "repeat")
-        if kind == "buffer":
+        elif (kind := _kind(entry)) == "buffer":
             buffer = buffers.get(str(entry.get("id")))
-            tab.channels[name] = Channel(keyword_of(buffer) if buffer else NOTHING, FLAT, sampling)
+            tab.channels[name] = Channel(keyword_of(buffer) if buffer else NOTHING, FLAT, _sampling(entry))
         elif kind in _KEYWORDS:
-            tab.channels[name] = Channel(_KEYWORDS[kind], FLAT, sampling)
+            tab.channels[name] = Channel(_KEYWORDS[kind], FLAT, _sampling(entry))
         elif kind in _MEDIA:
-            sampler_type, usual = _MEDIA[kind]
-            file_name = PurePosixPath(source).name
-            if not (feed := _local_copy(source, sampler_type, folder)):
-                feed = stand_in_for(file_name, usual)
-                is_file = kind != "webcam" and re.fullmatch(r"[\w .-]{1,100}", file_name)
-                tab.missing[name] = file_name if is_file else f"a {kind}"
-            # The site's flag turns an image upright. A cube map's faces are upright without it.
-            is_flipped = str(sampler.get("vflip", sampler_type == FLAT)).lower() == "true"
-            upside_down = sampler_type != VOLUME and is_flipped != (sampler_type == FLAT)
-            tab.channels[name] = Channel(feed, sampler_type, sampling, upside_down)
+            _wire_media(tab, name, entry, folder)
         else:
             raise unknown("type of input", kind, ["buffer", *_KEYWORDS, *_MEDIA])
+
+
+def _sampling(entry: Table) -> Sampling | None:
+    sampler = _table(entry, "sampler")
+    sampling = FILTERS.get(str(sampler.get("filter")))
+    return sampling and sampling._replace(repeats=sampler.get("wrap") == "repeat")
+
+
+def _wire_media(tab: Tab, name: str, entry: Table, folder: Path) -> None:
+    kind, source = _kind(entry), str(entry.get("src") or entry.get("filepath") or "")
+    sampler_type, usual = _MEDIA[kind]
+    if not (feed := _local_copy(source, sampler_type, folder)):
+        file_name = PurePosixPath(source).name
+        feed = stand_in_for(file_name, usual)
+        is_file = kind != "webcam" and re.fullmatch(r"[\w .-]{1,100}", file_name)
+        tab.missing[name] = file_name if is_file else f"a {kind}"
+    # The site's flag turns an image upright. A cube map's faces are upright without it.
+    is_flipped = str(_table(entry, "sampler").get("vflip", sampler_type == FLAT)).lower() == "true"
+    upside_down = sampler_type != VOLUME and is_flipped != (sampler_type == FLAT)
+    tab.channels[name] = Channel(feed, sampler_type, _sampling(entry), upside_down)
 
 
 def _local_copy(source: str, sampler_type: str, folder: Path) -> str | Files | None:

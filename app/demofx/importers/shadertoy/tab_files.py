@@ -17,11 +17,11 @@ from demofx.importers.glsl.samplers import CUBE, FLAT, VOLUME
 from demofx.importers.glsl.tokens import Text
 from demofx.importers.shader import (
     AUDIO,
+    FILTERS,
     KEYBOARD,
     LINEAR,
-    MIPMAP,
-    NEAREST,
     NOTHING,
+    TILED,
     Channel,
     Sampling,
     UserShader,
@@ -33,7 +33,7 @@ from demofx.importers.stand_ins import NOISE_VOLUME, SURROUNDINGS
 
 _WIRING = re.compile(r"^[ \t]*//[ \t]*(iChannel\d) *[:=] *(.{1,400})", re.MULTILINE)
 _BUFFER = re.compile(r"buf(?:fer)?[ _-]?[a-d](?:\.glsl)?(?![\w-]|\.\w)", re.IGNORECASE)
-_SETTINGS = {"nearest", "linear", "mipmap", "clamp", "repeat"}
+_SETTINGS = {*FILTERS, "clamp", "repeat"}
 _KEYWORDS = {OWN_FRAME, AUDIO, KEYBOARD, NOTHING, *BUILT_IN_TEXTURES}
 _SOLIDS = {"cube": CUBE, "cubemap": CUBE, "volume": VOLUME}
 _UNSET = {FLAT: "landscape", CUBE: SURROUNDINGS, VOLUME: NOISE_VOLUME}
@@ -70,8 +70,7 @@ class _Project:
             code = code_of([vscode.keyboard_functions(), *self._common, text])
         self.opened[name] = tab = Tab(name, text.file, code)
         samplers = tab.samplers
-        for channel_name, channel in _commented(text, samplers, self.texts):
-            tab.channels[channel_name] = channel
+        tab.channels.update(_commented(text, samplers, self.texts))
         self.notices += vscode.obey(tab, samplers, self._buffer_for, may_read=text.may_include)
         self.tabs.append(tab)
 
@@ -110,12 +109,10 @@ def _commented(
         elif (word := said.lower()) in _SOLIDS:
             yield (
                 name,
-                Channel(
-                    _UNSET[_SOLIDS[word]], _SOLIDS[word], _sampling(settings, MIPMAP._replace(repeats=True))
-                ),
+                Channel(_UNSET[_SOLIDS[word]], _SOLIDS[word], _sampling(settings, TILED)),
             )
         elif word in _KEYWORDS or (text.may_include and re.fullmatch(r"\S+\.\w+", said)):
-            usual = LINEAR if word in (OWN_FRAME, AUDIO, KEYBOARD) else MIPMAP._replace(repeats=True)
+            usual = LINEAR if word in (OWN_FRAME, AUDIO, KEYBOARD) else TILED
             sampler_type = CUBE if samplers[name] == CUBE else FLAT
             yield name, Channel(locate(said, text.file.parent), sampler_type, _sampling(settings, usual))
 
@@ -123,8 +120,7 @@ def _commented(
 def _sampling(settings: set[str], usual: Sampling) -> Sampling | None:
     if not settings & _SETTINGS:
         return None
-    filters = {"nearest": NEAREST, "linear": LINEAR, "mipmap": MIPMAP}
-    chosen = next((filters[word] for word in filters if word in settings), usual)
+    chosen = next((FILTERS[word] for word in FILTERS if word in settings), usual)
     return chosen._replace(repeats="repeat" in settings or (usual.repeats and "clamp" not in settings))
 
 

@@ -16,7 +16,7 @@ from demofx.core.paths import SHADERS, absolute
 from demofx.importers.glsl.samplers import CUBE, FLAT
 from demofx.importers.glsl.tokens import Text, Token, spelling
 from demofx.importers.shader import AUDIO, KEYBOARD_AND_RELEASES, LINEAR, Channel, Files, Sampling
-from demofx.importers.shadertoy.project import Tab
+from demofx.importers.shadertoy.project import MUSIC_NOTICE, Tab
 from demofx.importers.sliders import SLIDER_TYPE, slider
 from demofx.importers.sniffing import is_shader
 from demofx.importers.stand_ins import PHOTO, SURROUNDINGS, stand_in_for
@@ -89,6 +89,7 @@ def obey(
         else:
             with located(f"{token.file}:{token.line}"):
                 feed = _feed(source, sampler_type, token.file.parent, buffer_for)
+        notices += [MUSIC_NOTICE] if feed == AUDIO else []
         tab.channels[channel] = Channel(feed, sampler_type, _sampling(settings[channel]))
     return notices
 
