@@ -5,12 +5,21 @@ from demofx.effects.built_in import BUILT_IN
 from demofx.engine.output import cross_faded
 from demofx.export.planes import Layout, planes
 from helpers import isf, validate
+from shader_texts import channel, project, tab, toy
 
 FILTER = isf(
     "void main() { if (TIME > 1.0) discard; gl_FragColor = IMG_THIS_PIXEL(inputImage); }",
     INPUTS=[{"NAME": "inputImage", "TYPE": "image"}],
 )
 SHOWN = isf("void main() {}", PASSES=[{"TARGET": "a"}])
+STAND_INS = project(
+    tab(
+        "Image",
+        toy("texture(iChannel0, U) + texture(iChannel1, U.xyy)"),
+        channel(0, "video"),
+        channel(1, "cubemap"),
+    )
+)
 
 
 def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
@@ -19,6 +28,7 @@ def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
         fx("smoke", size=(48, 48), scale=2, alpha=True, params={"bloom": 1}),
         fx("marble", size=(8, 8), params={"texture": write("a.fs", FILTER)}),
         fx(write("b.fs", SHOWN), size=(8, 8)),
+        fx(write("c.json", STAND_INS), size=(8, 8)),
     ]
     screen, programs = renderers[0].gpu.target("screen", (200, 200), dtype="f1").framebuffer, {}
     for renderer in renderers:

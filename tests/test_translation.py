@@ -101,6 +101,10 @@ def test_valid_code_stays_valid(run, before, value):
     assert pixel(run(toy(value, before))) == [7, 7, 7]
 
 
+def test_main_image_may_be_a_macro(run):
+    assert pixel(run("#define mainImage(o, u) o += vec4(u, 1, 0) / 127.5")) == [1, 63, 2]
+
+
 ZEROED = """
 #define F float
 struct Inner { vec2 a[2]; bool b; };

@@ -64,6 +64,15 @@ class Function:
     body: int | None  # its opening brace; None for a prototype
 
 
+@dataclass
+class _Scope:
+    """The inside of a bracket, while it is being read."""
+
+    place: Place
+    variables: list[Variable] = field(default_factory=list)
+    read_up_to: int = 0
+
+
 class Code:
     """`words` stay as they were read. An edit changes a token's entry in `written`, or adds `after` it."""
 
@@ -124,27 +133,25 @@ class Code:
     def _find_declarations(self) -> None:
         words = self.words
         structs: ChainMap[str, list[Variable]] = ChainMap()
-        brackets: list[tuple[Place, list[Variable]]] = [(Place.GLOBAL, [])]  # and what each declares
+        scopes = [_Scope(Place.GLOBAL)]
         for at, word in enumerate(words):
-            place, siblings = brackets[-1]
             if word in _CLOSING:
-                brackets.append((self._place_inside(at), []))
+                scopes.append(_Scope(self._place_inside(at)))
                 structs = structs.new_child()
             elif word in (")", "]", "}"):
-                brackets.pop()
-                structs = structs.parents
-                opening = self.partner[at]
-                if place is Place.PARAMETER and self.functions:
-                    self.functions[-1].parameters = siblings
-                elif place is Place.FIELD and "struct" in (words[opening - 1], words[opening - 2]):
+                closed, structs, opening = scopes.pop(), structs.parents, self.partner[at]
+                if closed.place is Place.PARAMETER:
+                    self.functions[-1].parameters = closed.variables
+                elif closed.place is Place.FIELD and "struct" in (words[opening - 1], words[opening - 2]):
                     name = words[opening - 1]
-                    structs[name] = siblings
-                    self.structs.add(name)
                     start = opening - 1 if name == "struct" else opening - 2
-                    self._declare(start, range(opening - 1, opening), at + 1, siblings, *brackets[-1])
-            elif _TYPE.fullmatch(word) or (word in self.structs and word != "struct" and word in structs):
+                    if name != "struct":
+                        structs[name] = closed.variables
+                        self.structs.add(name)
+                    self._declare(start, range(opening - 1, opening), at + 1, closed.variables, scopes[-1])
+            elif _TYPE.fullmatch(word) or (word in self.structs and word in structs):
                 end = self._past_size(at + 1)
-                self._declare(at, range(at, end), end, structs.get(word), place, siblings)
+                self._declare(at, range(at, end), end, structs.get(word), scopes[-1])
 
     def _place_inside(self, opening: int) -> Place:
         word, before = self.words[opening], (self.words[opening - 2], self.words[opening - 1])
@@ -158,26 +165,23 @@ class Code:
         return self.partner[at] + 1 if self.words[at] == "[" else at
 
     def _declare(
-        self,
-        start: int,
-        type_span: range,
-        at: int,
-        fields: list[Variable] | None,
-        place: Place,
-        siblings: list[Variable],
+        self, start: int, type_span: range, at: int, fields: list[Variable] | None, scope: _Scope
     ) -> None:
         """Reads the names from `at` on. A constructor has none."""
+        if start < scope.read_up_to:
+            return
         words, qualifiers = self.words, set()
         while words[start - 1] in _QUALIFIERS:
             start -= 1
             qualifiers.add(words[start])
         if words[start - 1] == ")" and words[self.partner[start - 1] - 1] == "layout":
             start = self.partner[start - 1] - 1
-        declaration = Declaration(place, qualifiers, words[type_span.start], fields, start, type_span)
+        declaration = Declaration(scope.place, qualifiers, words[type_span.start], fields, start, type_span)
         while words[at].isidentifier():
             name_end = self._past_size(at + 1)
             is_array = len(type_span) > 1 or name_end > at + 1
             end = self.next_of(name_end, ",", ";") if words[name_end] == "=" else name_end
+            scope.read_up_to = end
             variable = Variable(declaration, words[at], at, is_array, range(name_end + 1, end), end)
             if words[end] == "(":
                 brace = self.partner[end] + 1
@@ -185,9 +189,9 @@ class Code:
                 return
             if words[end] not in (",", ";", ")"):
                 return
-            for variables in (declaration.variables, siblings, self.variables):
+            for variables in (declaration.variables, scope.variables, self.variables):
                 variables.append(variable)
-            if words[end] != "," or place is Place.PARAMETER:
+            if words[end] != "," or scope.place is Place.PARAMETER:
                 return
             at = end + 1
 

@@ -22,6 +22,7 @@ class Preprocessed(NamedTuple):
     comments: Comments
     directives: list[list[Token]]  # those that belong to another host, without their #
     includes: frozenset[Path]
+    macros: frozenset[str]  # those that are defined at the end
 
 
 @dataclass
@@ -40,7 +41,8 @@ def preprocessed(
         token = Token(name, texts[0].file, 1)
         reader.macros.define(token, [token._replace(text=str(value))])
     tokens = list(reader.macros.expanded(token for text in texts for token in reader.read(text, ())))
-    return Preprocessed(tokens, reader.comments, reader.directives, frozenset(reader.includes))
+    includes, macros = frozenset(reader.includes), frozenset(reader.macros.defined)
+    return Preprocessed(tokens, reader.comments, reader.directives, includes, macros)
 
 
 class _Reader:

@@ -8,7 +8,8 @@ from pathlib import Path
 from demofx.core import limits
 from demofx.core.errors import InputError
 from demofx.core.params import OWN_FRAME, Form, Image, Param
-from demofx.gl.source import ShaderError
+from demofx.core.paths import SHADERS
+from demofx.gl.source import ShaderError, read_shader
 from demofx.importers.glsl.code import Code
 from demofx.importers.glsl.preprocessor import preprocessed
 from demofx.importers.glsl.samplers import CUBE, FLAT, VOLUME, sampler_types
@@ -70,7 +71,12 @@ class Tab:
 
 def code_of(texts: Sequence[Text]) -> Code:
     """A tab, after the Common tab if there is one."""
-    return Code(preprocessed(texts, WEBGL, VS_CODE_DIRECTIVES))
+    code = Code(preprocessed(texts, WEBGL, VS_CODE_DIRECTIVES))
+    if "mainImage" in code.program.macros - code.defined:
+        *before, own = texts
+        wrapped = own._replace(code=f"{own.code}\n\n{read_shader(SHADERS / 'user/shadertoy_macro.glsl')}")
+        return Code(preprocessed([*before, wrapped], WEBGL, VS_CODE_DIRECTIVES))
+    return code
 
 
 def keyword_of(tab: str) -> str:
