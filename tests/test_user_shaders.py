@@ -516,3 +516,16 @@ def test_an_unset_channel_is_told_of_once(run, caplog):
     assert not caplog.messages
     run(text), run(text)
     assert len(caplog.messages) == 1 and "--set iChannel1=noise" in caplog.text
+
+
+def test_a_failed_reload_leaves_imported_images_as_they_were(run, write, tmp_path):
+    for name in "ab":
+        Image.new("RGB", (2, 2), (9, 9, 9)).save(tmp_path / f"{name}.png")
+    imported = {name: {"PATH": f"{name}.png"} for name in "ab"}
+    renderer = run(showing("255.0 * (IMG_THIS_PIXEL(a) + IMG_THIS_PIXEL(b))", IMPORTED=imported))
+    for resized, broken in ("ab", "ba"):
+        Image.new("RGB", (3, 3)).save(tmp_path / f"{resized}.png")
+        with pytest.raises(InputError):
+            renderer.reload(frozenset([write(f"{broken}.png", "broken")]))
+        renderer.advance(1)
+        assert pixel(renderer) == [18] * 3

@@ -87,7 +87,7 @@ def _stage(code: Code, path: Path, inputs: Mapping[str, str], *, vertex: bool) -
         provided |= {name: f"{name}_fx" for name in code.defined if name.endswith("_vertShaderInit")}
     for at, arguments in code.calls():
         if code.words[at] in ("IMG_PIXEL", "IMG_NORM_PIXEL") and len(arguments) == 3:
-            code.words[at] = f"fx_biased_{code.words[at]}"
+            code.written[at] = f"fx_biased_{code.words[at]}"
     prelude = load_source("user/isf_vertex.glsl" if vertex else "user/isf_fragment.glsl")
     source = translated(
         code,

@@ -106,6 +106,8 @@ def _rename(code: Code, names: Mapping[str, str]) -> None:
     own = code.defined | code.structs
     for at, word in enumerate(code.words[: len(code.tokens)]):
         following = code.words[at + 1]
+        if code.written[at] != word:  # its format has renamed it
+            continue
         if word in names:
             code.written[at] = names[word]
         elif following == "(" and word not in own:

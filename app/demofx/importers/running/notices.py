@@ -30,7 +30,7 @@ def give_notices(shader: UserShader, values: Values) -> None:
         advice = f"choose with --set {unset[0]}=noise, or a file"
         _say_once(shader.path, f"{', '.join(unset)} {said} the landscape; {advice}")
     if missing := dict.fromkeys(what for name, what in shader.stand_ins.items() if name not in chosen):
-        _say_once(shader.path, f"stand-ins are shown for media that are not beside it: {', '.join(missing)}")
+        _say_once(shader.path, f"stand-ins take the place of missing media: {', '.join(missing)}")
 
 
 class TransparencyWatch:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import moderngl
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from demofx.core.clock import SECOND
 from demofx.effects.effect import Environment
 from demofx.gl.context import longest_side
-from demofx.gl.targets import PingPong
+from demofx.gl.targets import PingPong, upload
 from demofx.importers.glsl.samplers import CUBE, VOLUME
 from demofx.importers.running.inputs import Keyboard
 from demofx.importers.running.media_files import read_faces, read_image, read_volume
@@ -34,6 +34,7 @@ from demofx.importers.shader import (
 from demofx.importers.stand_ins import STAND_INS
 
 Texture = moderngl.Texture | moderngl.TextureCube | moderngl.Texture3D
+AnyTexture = TypeVar("AnyTexture", bound=Texture)
 
 _BLACK = np.zeros((1, 1, 1), np.uint8)  # what WebGL reads where there is no texture
 _LARGEST_FACE = 1024  # pixels, of a cube map that is made from a panorama
@@ -62,7 +63,8 @@ class Textures:
     def __init__(self, env: Environment, keyboard: Keyboard) -> None:
         self._env, self._gpu, self._keyboard = env, env.gpu, keyboard
         self._made: dict[Channel, tuple[object, Texture]] = {}  # each with its version
-        self._solids: dict[Channel, Texture] = {}  # cube maps and volumes, which a Gpu does not keep
+        # Cube maps and volumes, which a Gpu cannot keep, and files, which a failed reload must leave alone.
+        self._owned: dict[Channel, Texture] = {}
         self._samplers: dict[Sampling, moderngl.Sampler] = {}
 
     def get(self, channel: Channel, buffers: Mapping[str, PingPong], span: range) -> Texture:
@@ -93,7 +95,7 @@ class Textures:
             self._gpu.ctx.clear_samplers(0, len(textures))
 
     def release(self) -> None:
-        for owned in (*self._solids.values(), *self._samplers.values()):
+        for owned in (*self._owned.values(), *self._samplers.values()):
             owned.release()
 
     def _sampler(self, sampling: Sampling) -> moderngl.Sampler:
@@ -111,17 +113,18 @@ class Textures:
         if isinstance(feed, Files) and len(feed.paths) == 6:
             faces = read_faces(feed.paths, longest_side(self._gpu.ctx))
             return self._cube(channel, faces[:, ::-1] if channel.upside_down else faces)
-        texture = self._flat(feed, buffers, span)
+        texture = self._flat(channel, buffers, span)
         if channel.type == CUBE:
             return self._cube(channel, self._faces_of(texture))
         return self._shaped(channel, texture)
 
-    def _flat(self, feed: Feed, buffers: Mapping[str, PingPong], span: range) -> moderngl.Texture:
-        gpu, hearing = self._gpu, self._env.conditions.hearing
+    def _flat(self, channel: Channel, buffers: Mapping[str, PingPong], span: range) -> moderngl.Texture:
+        feed, gpu, hearing = channel.feed, self._gpu, self._env.conditions.hearing
         if isinstance(feed, Parameter):
             return self._env.image(feed.name).texture
         if isinstance(feed, Files):
-            return gpu.texture(_name_of(feed), read_image(feed.paths[0], longest_side(gpu.ctx))[::-1])
+            pixels = read_image(feed.paths[0], longest_side(gpu.ctx))
+            return self._keep(channel, upload(gpu.ctx, pixels[::-1], repeats=False))
         if isinstance(feed, IsfAudio):
             return gpu.texture(_name_of(feed), isf_sound(hearing, feed))
         if feed == AUDIO:
@@ -179,10 +182,10 @@ class Textures:
             channel, self._gpu.ctx.texture3d((width, height, depth), channels, texels.tobytes(), dtype=dtype)
         )
 
-    def _keep(self, channel: Channel, texture: Texture) -> Texture:
-        if channel in self._solids:
-            self._solids[channel].release()
-        self._solids[channel] = texture
+    def _keep(self, channel: Channel, texture: AnyTexture) -> AnyTexture:
+        if channel in self._owned:
+            self._owned[channel].release()
+        self._owned[channel] = texture
         return texture
 
 
@@ -190,8 +193,6 @@ def _name_of(feed: Feed) -> str:
     """For the panel's list of buffers."""
     if isinstance(feed, Parameter):
         return feed.name
-    if isinstance(feed, Files):
-        return f"image {feed.paths[0]}"
     if isinstance(feed, IsfAudio):
         return f"{'spectrum' if feed.is_spectrum else 'wave'} {feed.width}"
-    return feed
+    return str(feed)
