@@ -186,7 +186,7 @@ def test_the_sound_texture(run):
         run(shown, params={"iChannel0": "audio"}),
     ):
         assert pixel(renderer) == [0, 128, 128]
-        renderer._conditions.hearing = heard
+        renderer.player.signals.hearing = heard
         renderer.advance(1 / 60)
         assert pixel(renderer) == [int(255 * 40 / 70), 64, 128]
 

@@ -356,7 +356,7 @@ def test_isf_audio_has_a_column_for_each_sample_or_bin(run):
     renderer = run(showing(f"200.0 * vec3({reads})", INPUTS=inputs))
     wave, spectrum = np.zeros(2048, "f4"), np.zeros(512, "f4")
     wave[-1], spectrum[:256], spectrum[256:320] = 0.5, 10 ** (-65 / 20), 1
-    renderer._conditions.hearing = Hearing(wave=wave, spectrum=spectrum)
+    renderer.player.signals.hearing = Hearing(wave=wave, spectrum=spectrum)
     assert pixel(renderer) == [150, 100, 50]
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from demofx.core import limits
 from demofx.core.errors import InputError, unknown
+from demofx.core.layers import FILTER_INPUT, FILTERS, LAYERS, PLACEMENT, PLACEMENTS, Entry
 from demofx.core.look import HD, Look
 from demofx.core.params import is_text
-from demofx.core.paths import BUILT_IN_TEXTURES, StrPath, built_in_presets, is_name, locate
+from demofx.core.paths import BUILT_IN_FILTERS, BUILT_IN_TEXTURES, StrPath, built_in_presets, is_name, locate
 from demofx.core.scene import Scene, is_same
 from demofx.core.show import Show
 from demofx.effects.built_in import BUILT_IN
@@ -44,8 +45,13 @@ class Library:
         return Scene.of(find_look(effect, look), self, within)
 
     def open_show(self, effect: StrPath, within: tuple[str, ...] = ()) -> Show:
-        """A built-in effect, a preset, a take or a shader."""
+        """A built-in effect, a preset, a show, a take or a shader."""
         path = Path(reference := locate(effect))
+        chain = " -> ".join(Path(name).name for name in dict.fromkeys(within)) + f" -> {path.name}"
+        if reference in within:
+            raise InputError(f"an effect cannot feed or include itself, and this is a cycle: {chain}")
+        if len(set(within)) > limits.EFFECT_DEPTH:
+            raise InputError(f"effects nest past the limit of {limits.EFFECT_DEPTH}: {chain}")
         if path.suffix.lower() == PRESET_SUFFIX:
             from demofx.files.preset import read_preset
 
@@ -54,7 +60,50 @@ class Library:
             from demofx.files.take import read_take
 
             return read_take(path, self, within)
-        return Show(self.open_effect(reference, HD, within))
+        return Show.of(self.open_effect(reference, HD, within))
+
+    def open_scene(self, effect: str, within: tuple[str, ...] = ()) -> Scene:
+        """The same, as one scene. A take or a show plays within it."""
+        show = self.open_show(effect, within)
+        if not show.events:
+            return show.scene
+        from demofx.engine.playback import playback_look
+
+        return Scene(playback_look(show, self), {}, file=show.file)
+
+    def open_entry(self, stack: str, entry: Entry, within: tuple[str, ...]) -> Scene:
+        source = entry.source
+        if stack == LAYERS:  # an effect may well lie over itself
+            scene = self.open_part(source, tuple(name for name in within if name not in BUILT_IN))
+        elif not isinstance(source, str) or is_name(source) or is_text(source):
+            if not isinstance(source, str) or source not in BUILT_IN_FILTERS:
+                raise unknown("filter", source, BUILT_IN_FILTERS)
+            scene = self.open_scene(str(BUILT_IN_FILTERS[source]), within)
+        else:
+            scene = self.open_scene(source, within)
+        if stack == FILTERS:
+            scene = self._fed(scene, f"a filter is an ISF file with an {FILTER_INPUT}", FILTER_INPUT)
+        if entry.look != HD:
+            scene = self.in_look(scene, find_look(scene.look.effect, entry.look))
+        if PLACEMENT in scene.parts:
+            raise InputError(
+                f"it has an image or a layer called {PLACEMENT}, which is a name that a layer needs"
+            )
+        parts = {**scene.parts, PLACEMENT: Scene(PLACEMENTS[stack], PLACEMENTS[stack].defaults)}
+        return replace(scene, parts=parts, seed=scene.seed if entry.seed is None else entry.seed, origin=None)
+
+    def open_transition(self, path: str) -> Scene:
+        meaning = "a transition is an ISF or gl-transitions file with startImage, endImage and progress"
+        scene = self._fed(self.open_scene(path), meaning, "startImage", "endImage")
+        if "progress" not in scene.values:
+            raise InputError(f"{Path(path).name} has no progress; {meaning}")
+        return scene
+
+    def _fed(self, scene: Scene, meaning: str, *images: str) -> Scene:
+        look = scene.look.feeding(*images)
+        if len(look.fed) < len(images):
+            raise InputError(f"{Path(scene.title).name} has no {images[len(look.fed)]}; {meaning}")
+        return self.in_look(scene, look)
 
     def find_preset(self, effect: str, preset: StrPath) -> Show:
         """One of the effect's built-in presets, or a preset file for it."""
@@ -83,7 +132,7 @@ class Library:
             return Scene.of(text_look(str(source)), self)
         if isinstance(source, str):
             if source in BUILT_IN or (not is_name(source) and is_document(Path(source))):
-                return self._inner_effect(source, within)
+                return self.open_scene(source, within).as_origin()
             if is_name(source) and source not in BUILT_IN_TEXTURES:
                 raise unknown("built-in image", source, [*BUILT_IN_TEXTURES, *BUILT_IN])
             source = BUILT_IN_TEXTURES.get(source, Path(source))
@@ -91,41 +140,38 @@ class Library:
 
         return Scene(media_look(source), {})
 
-    def _inner_effect(self, effect: str, within: tuple[str, ...]) -> Scene:
-        chain = " -> ".join(Path(name).name for name in (*within, effect))
-        if effect in within:
-            raise InputError(f"an effect cannot feed itself, and this is a cycle: {chain}")
-        if len(within) > limits.EFFECT_DEPTH:
-            raise InputError(f"effects nest past the limit of {limits.EFFECT_DEPTH}: {chain}")
-        show = self.open_show(effect, within)
-        if not show.events:
-            return show.scene.as_origin()
-        from demofx.engine.playback import playback_look
-
-        return Scene(playback_look(show, self), {}, file=show.file)
-
     def reloaded(self, scene: Scene, saved: frozenset[Path], within: tuple[str, ...] = ()) -> Scene:
         """With the shaders and inner presets among these files read again, and the user's tweaks kept."""
         inside, parts = (*within, scene.title), {}
+        entries = {entry.name: (stack, entry) for stack, listed in scene.stacks.items() for entry in listed}
         for name, part in scene.parts.items():
-            if part.file in saved:
-                parts[name] = self.open_part(scene.values[name], inside).changed_where_it_fits(
-                    part.tweaks, self
-                )
-            else:
+            if part.file not in saved:
                 parts[name] = self.reloaded(part, saved, inside)
+                continue
+            new = (
+                self.open_entry(*entries[name], inside)
+                if name in entries
+                else self.open_part(scene.values[name], inside)
+            )
+            parts[name] = new.changed_where_it_fits(part.tweaks, self)
         if parts != scene.parts:
             scene = replace(scene, parts=parts, fired=frozenset(), origin=scene.origin or scene)
         if not scene.look.files & saved:
             return scene
-        look = find_look(scene.look.effect, scene.look.name)
+        look = find_look(scene.look.effect, scene.look.name).feeding(*scene.look.fed)
         blank = Scene.of(scene.look, self, within)
-        new = self.in_look(replace(scene, origin=blank), look)
-        running = {
-            name: part for name, part in parts.items() if is_same(scene.values[name], new.values.get(name))
-        }
-        origin = scene.origin and self.in_look(replace(scene.origin, origin=blank), look).as_origin()
-        return replace(new, parts={**new.parts, **running}, origin=origin, identity=scene.identity)
+
+        def in_new_look(old: Scene) -> Scene:
+            """Its parts run on, but for images that the new look has no place for."""
+            new = self.in_look(replace(old, origin=blank), look)
+            kept = {
+                name: part
+                for name, part in old.parts.items()
+                if is_same(old.values.get(name), new.values.get(name))
+            }
+            return replace(new, parts={**new.parts, **kept}, identity=old.identity)
+
+        return replace(in_new_look(scene), origin=in_new_look(scene.origin or scene).as_origin())
 
 
 LIBRARY = Library()

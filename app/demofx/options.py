@@ -1,7 +1,7 @@
 """The options that open a scene, declared once for `Renderer`, `render` and the command line."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple, TypedDict
 
 StrPath = str | os.PathLike[str]
@@ -25,8 +25,21 @@ class Options(TypedDict, total=False):
     preset: Annotated[StrPath | None, Flag("--preset", str, "NAME", "A preset from `demofx list`.")]
     params: Annotated[
         Mapping[str, object] | None,
-        Flag("--set", list[str], "NAME=VALUE", "A parameter from `demofx info`; repeatable."),
+        Flag("--set", list[str], "NAME=VALUE", "A value or a formula; see `demofx info`. Repeatable."),
     ]
+    layers: Annotated[
+        Sequence[object] | None,
+        Flag("--layer", list[str], "EFFECT", "An effect, a file or text:WORDS to lay over it; repeatable."),
+    ]
+    filters: Annotated[
+        Sequence[object] | None,
+        Flag("--filter", list[str], "EFFECT", "A filter from `demofx list`, or an ISF file; repeatable."),
+    ]
+    audio: Annotated[
+        StrPath | None,
+        Flag("--audio", str, "FILE|mic|system|NAME", "A track, or an input from `demofx devices`."),
+    ]
+    bpm: Annotated[float | None, Flag("--bpm", float, "N", "The tempo. [default: the music's, or 120]")]
     scale: Annotated[float, Flag("--scale", float, "X", "Draw below or above the size; 2 is supersampling.")]
     quality: Annotated[
         str | None,

@@ -1,9 +1,12 @@
 """The engine's public front. The window, the exporter and the tests all drive a Renderer."""
 
 import io
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
 import moderngl
 import numpy as np
@@ -11,18 +14,21 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from demofx.core.clock import Seconds, flicks
+from demofx.core.desk import DESK
 from demofx.core.errors import located
-from demofx.core.events import Key, Pointer
+from demofx.core.events import Cue, Key, Pointer
 from demofx.core.params import Integer, Values, finite
 from demofx.core.paths import StrPath
 from demofx.core.scene import Scene
 from demofx.core.show import Show
 from demofx.core.sizes import Size, check_size, parse_size, scaled
+from demofx.core.sound import Sound
+from demofx.effects.built_in import BUILT_IN
 from demofx.effects.effect import Conditions
-from demofx.effects.picture import Light, Picture
+from demofx.effects.picture import Drawn
 from demofx.engine import output
+from demofx.engine.engine import Engine
 from demofx.engine.node import Node
-from demofx.engine.player import Player
 from demofx.gl.context import longest_side
 from demofx.gl.gpu import Gpu
 from demofx.gl.owner import Owner
@@ -36,12 +42,18 @@ DEFAULT_SIZE = (1920, 1080)
 KEY_CODE = Integer("key", 0, "", 0, 255)
 
 
+def _scenes_in(scene: Scene) -> Iterator[Scene]:
+    yield scene
+    for part in scene.parts.values():
+        yield from _scenes_in(part)
+
+
 class Renderer:
     """Its picture depends on the scene, the events and the time, and on nothing else.
 
     `effect` is a built-in name, or the path of a preset, a take or a shader. The options are those of the
     command line. `loop` fits the motion to that many seconds where the effect can. Without `ctx` it makes a
-    headless context of its own, on `device` or the best there is.
+    headless context of its own, on `device` or the best there is. `sound` is one that is open already.
     """
 
     def __init__(
@@ -51,6 +63,7 @@ class Renderer:
         loop: Seconds | None = None,
         ctx: moderngl.Context | None = None,
         device: int | None = None,
+        sound: Sound | None = None,
         **options: Unpack[Options],
     ) -> None:
         self.opened = show = load(effect, **options)
@@ -65,39 +78,45 @@ class Renderer:
             owner.cleanup.callback(self.gpu.shader.release)
             owner.cleanup.callback(self.gpu.release)
             canvas = show.scene.look.canvas
-            self._has_canvas = bool(canvas)
-            self.resize(
-                show.size or (canvas(show.scene.values) if canvas else DEFAULT_SIZE), options.get("scale", 1)
-            )
-            self._node = self._start(show.scene)
-            owner.cleanup.callback(self._node.release)
-            self._try_images(show)
-            moving_parts = any(node.effect.moves for address, node in self._node.walk() if address)
-            if loop and show.scene.look.fits_loops and not moving_parts and not show.events:
+            size = show.size or (canvas(show.scene.values) if canvas else DEFAULT_SIZE)
+            self.resize(size, options.get("scale", 1))
+            if show.audio and not sound:
+                from demofx.sound.opening import open_sound
+
+                sound = owner.cleanup.enter_context(closing(open_sound(show.audio)))
+            self.sound = sound
+            self._engine = engine = Engine(show, LIBRARY, self.gpu, self._conditions, self.transparent, sound)
+            owner.cleanup.callback(engine.release)
+            self.player, self.mixer = engine.player, engine.mixer
+            self._try_parts(show)
+            if loop and self._fits_loops:
                 self._conditions.loop = flicks(loop) or None
-            self.player = Player(show.scene, LIBRARY, self._node, self._conditions)
-            self.player.schedule(show.events)
             self.advance_to(0)
             undo.pop_all()
 
-    def _start(self, scene: Scene) -> Node:
-        return Node(scene, self.gpu.shader, self._conditions, 0, transparent=self.transparent)
+    @property
+    def _fits_loops(self) -> bool:
+        moving_parts = any(node.effect.moves for address, node in self.mixer.node.walk() if address)
+        return self.scene.look.fits_loops and not (moving_parts or self.opened.events or self.feedback)
 
-    def _try_images(self, show: Show) -> None:
-        """Opens each image that a take will ask for, so that a broken one is refused at once."""
-        scene, tried = show.scene, set()
-        for values in filter(None, (event.values for event in show.events)):
-            scene = scene.changed(values, LIBRARY)
-            for address in values:
-                holder, param = scene.find(address)
-                if (part := holder.parts.get(param.name)) and part.title not in tried:
-                    tried.add(part.title)
-                    with located(address):
-                        self._start(part).release()
+    def _try_parts(self, show: Show) -> None:
+        """Builds each scene and image that will be asked for, so that a broken one is refused at once."""
+        tried = {part.look.effect for part in _scenes_in(show.scene)}
+        for event in show.events:
+            if event.cue or event.values:
+                show = (show.cued(event.cue)[0] if event.cue else show).changed(event.values or {}, LIBRARY)
+                for part in _scenes_in(show.scene):
+                    if (
+                        part.look.effect not in tried
+                        and not part.look.fed
+                        and part.look.effect not in BUILT_IN
+                    ):
+                        tried.add(part.look.effect)
+                        Node(part, self.gpu.shader, self._conditions).release()
 
     @property
     def scene(self) -> Scene:
-        return self.player.scene
+        return self.player.show.scene
 
     @property
     def time(self) -> int:
@@ -106,8 +125,16 @@ class Renderer:
 
     @property
     def values(self) -> Values:
-        """By address."""
-        return {address: scene.values[param.name] for address, scene, param in self.scene.walk()}
+        """By address, as keys and formulas have them now."""
+        nodes = self.mixer.node.walk()
+        return {prefix + name: value for prefix, node in nodes for name, value in node.drive.values.items()}
+
+    def live(self, address: str) -> Any:
+        """One of `values`, or of the show's own."""
+        *names, name = address.split(".")
+        if names == ["show"]:
+            return self.player.desk.values[name]
+        return reduce(lambda node, part: node.parts[part], names, self.mixer.node).drive.values[name]
 
     @property
     def size(self) -> Size:
@@ -123,12 +150,12 @@ class Renderer:
             self._conditions.quality = str(QUALITY.parse(quality))
 
     def resize(self, size: Size | str, scale: float | None = None) -> None:
-        """What is on screen is kept. A look with a canvas of its own is never scaled."""
+        """What is on screen is kept. A look with a canvas of its own is drawn at the output size."""
         self._owner.enter()
         size = check_size(parse_size(size), longest_side(self.ctx))
         with located("scale"):
             scale = self.scale if scale is None else SCALE.parse(scale)
-            drawn = size if self._has_canvas else check_size(scaled(size, scale), longest_side(self.ctx))
+            drawn = check_size(scaled(size, scale), longest_side(self.ctx))
         self.scale: float = scale
         self._conditions.size, self._conditions.output_size = drawn, size
 
@@ -149,19 +176,26 @@ class Renderer:
         with located("key"):
             self.player.send(key=Key(KEY_CODE.parse(code), bool(down)))
 
+    def cue(self, number: int, fade: float | None = None) -> None:
+        """Brings on one of a show's scenes, counted from 1, over `fade` seconds or the show's own."""
+        self._owner.enter()
+        with located("fade"):
+            fade = None if fade is None else DESK.params["fade"].parse(fade)
+        self.player.send(cue=Cue(number, fade=fade))
+
     def advance(self, seconds: Seconds) -> None:
         """Moves time on. Thirty steps of 1/30 are exactly one second."""
         self.advance_to(self.time + flicks(seconds))
 
-    def advance_to(self, time: int) -> None:
+    def advance_to(self, time: int, most_ticks: int | None = None) -> None:
         """To a time in flicks."""
         self._owner.enter()
-        self.player.advance_to(time)
+        self.player.advance_to(time, most_ticks)
 
-    def draw(self) -> Picture | Light:
+    def draw(self) -> Drawn:
         """The picture at the output size, left on the GPU until the next draw."""
         self._owner.enter()
-        return output.resampled(self.gpu, self._node.draw(self.time), self.size)
+        return output.resampled(self.gpu, self._engine.draw(), self.size)
 
     def read(self, bits: int = 8) -> NDArray[np.uint8] | NDArray[np.uint16]:
         """The picture as RGBA, (height, width, 4), top row first. With 10 or 16 bits it spans a uint16."""
@@ -173,7 +207,7 @@ class Renderer:
     def show(self, framebuffer: moderngl.Framebuffer) -> None:
         """Draws the picture over a framebuffer's viewport."""
         self._owner.enter()
-        output.present(self.gpu, self._node.draw(self.time), framebuffer, self.transparent)
+        output.present(self.gpu, self._engine.draw(), framebuffer, self.transparent)
 
     def _repr_png_(self) -> bytes:
         """How a notebook shows it."""
@@ -183,7 +217,7 @@ class Renderer:
     @property
     def feedback(self) -> bool:
         """Whether reaching a time means running every tick before it."""
-        return self._node.feedback
+        return self.player.needs_ticks
 
     @property
     def loops_exactly(self) -> bool:
@@ -192,24 +226,25 @@ class Renderer:
     @property
     def buffers(self) -> dict[str, Buffer]:
         """Every image, table and buffer in use. A part's are named by its address."""
-        nodes = self._node.walk()
+        nodes = self.mixer.node.walk()
         own = {prefix + name: one for prefix, node in nodes for name, one in node.gpu.buffers.items()}
         return own | self.gpu.buffers
 
     @property
     def files(self) -> frozenset[Path]:
         """The shaders, includes, images and inner presets behind the picture."""
-        return self.scene.documents.union(
-            self.gpu.shader.files, *(node.effect.files for _, node in self._node.walk())
-        )
+        effects = (node.effect.files for root in self.mixer.nodes for _, node in root.walk())
+        documents = (scene.documents for scene in self.player.show.scenes.values())
+        return frozenset(self.gpu.shader.files.union(*effects, *documents))
 
     def reload(self, saved: frozenset[Path]) -> None:
         """Takes up edited files, keeping time, values and feedback. A broken one changes nothing."""
         self._owner.enter()
-        scene = LIBRARY.reloaded(self.scene, saved)
+        show = self.player.show
+        scenes = {number: LIBRARY.reloaded(scene, saved) for number, scene in show.scenes.items()}
         if saved & self.gpu.shader.files:
             self.gpu.shader.recompile()
-        self.player.take_up(scene, saved)
+        self.player.take_up(replace(show, scenes=scenes), saved)
 
     def close(self) -> None:
         self._owner.close()

@@ -4,9 +4,9 @@ uniform sampler2D leaving;
 uniform sampler2D arriving;
 uniform float progress; // 0 to 1
 
+in vec2 uv;
 out vec4 picture;
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    picture = mix(texelFetch(leaving, pixel, 0), texelFetch(arriving, pixel, 0), progress);
+    picture = mix(texture(leaving, uv), texture(arriving, uv), progress);
 }

@@ -9,6 +9,7 @@ uniform sampler2D noise; // xy: gusts
 uniform sampler2D source;
 uniform sampler2D solid;
 uniform float amount;
+uniform float jet;
 uniform float heat_kept; // a tick
 uniform vec4 segment;    // the pointer's path this tick
 uniform float radius;
@@ -59,6 +60,8 @@ void main() {
     float cover = brushCover(place, segment, 1.3 * radius);
     velocity += (force * hand - velocity) * min(cover * force * length(hand) * 0.35, 0.9);
     heat += (1.5 - heat) * min(down ? max(0.25 * cover, given) : given, 1.0);
+
+    velocity.y += jet > 0.0 ? max(jet - velocity.y, 0.0) * min(5.0 * given, 0.9) : 0.0;
 
     vec2 acceleration = vec2(0.0, 0.5 * lift * heat)
         + 7.5 * swirl * confinement()

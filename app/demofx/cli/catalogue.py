@@ -10,7 +10,7 @@ from rich.text import Text
 
 from demofx.core.colours import PALETTES
 from demofx.core.look import CLASSIC, HD
-from demofx.core.paths import BUILT_IN_TEXTURES, built_in_presets
+from demofx.core.paths import BUILT_IN_FILTERS, BUILT_IN_TEXTURES, built_in_presets
 from demofx.effects.built_in import BUILT_IN
 from demofx.gl.context import default_device, devices
 from demofx.loading import load
@@ -47,6 +47,7 @@ def print_effects(as_json: bool) -> None:
     print_table(
         "Open one with: demofx EFFECT [--preset NAME] [--classic]", ("effect", "presets", "what it is"), rows
     )
+    print("\nFilters, for --filter:", ", ".join(BUILT_IN_FILTERS))
 
 
 def print_params(effect: str, options: Options, as_json: bool) -> None:

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 app = typer.Typer(
     help="Cloud marble, tunnel, smoke and Bézier trails, live or rendered.\n\n"
-    "With no command, `demofx [EFFECT] [options]` opens a window: see `demofx play --help`.",
+    "With no command, `demofx [EFFECT]... [options]` opens a window: see `demofx play --help`.",
     add_completion=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_EFFECT_HELP = "marble, tunnel, smoke or trails, or the path of a preset, a take or a shader."
+_EFFECT_HELP = "marble, tunnel, smoke or trails, or the path of a preset, a show, a take or a shader."
 Effect = Annotated[str, typer.Argument(metavar="EFFECT", help=_EFFECT_HELP)]
 Force = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
 Device = Annotated[
@@ -51,7 +51,10 @@ def _common(
 @app.command()
 @with_options
 def play(
-    effect: Effect = "smoke",
+    effects: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[EFFECT]...", help=f"{_EFFECT_HELP} Several, or a folder, make a bank."),
+    ] = None,
     auto_scale: Annotated[bool, typer.Option(help="Lower the scale when the frame rate drops.")] = True,
     fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Start in fullscreen.")] = False,
     monitor: Annotated[int | None, typer.Option(metavar="N", help="The monitor to open on, from 1.")] = None,
@@ -61,12 +64,25 @@ def play(
     ] = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Record a take.")] = None,
     force: Force = False,
+    midi: Annotated[
+        str | None, typer.Option(metavar="[PORT]", help="Listen to MIDI: every port, or those named so.")
+    ] = None,
+    projector: Annotated[
+        int | None,
+        typer.Option(
+            metavar="[MONITOR]", help="A second window with only the picture; fullscreen on MONITOR."
+        ),
+    ] = None,
+    ndi: Annotated[
+        str | None, typer.Option(metavar="[NAME]", help="Send the picture to the network by NDI.")
+    ] = None,
     **options: Unpack[Options],
 ) -> None:
     """Open a window. Tab shows the panel and the keys."""
     from demofx.live.app import WindowOptions, run
 
-    run(effect, WindowOptions(auto_scale, fullscreen, monitor, osc, record, force), options)
+    window = WindowOptions(auto_scale, fullscreen, monitor, osc, record, force, midi, projector, ndi)
+    run(effects or ["smoke"], window, options)
 
 
 @contextmanager
@@ -97,7 +113,10 @@ def render(
         str | None, typer.Option(metavar="T", help="A still's time in seconds. [default: 4]")
     ] = None,
     duration: Annotated[
-        str | None, typer.Option(metavar="S", help="A video's length in seconds. [default: a take's own]")
+        str | None,
+        typer.Option(
+            metavar="S", help="A video's length in seconds. [default: the track's, take's or show's]"
+        ),
     ] = None,
     start: Annotated[
         str | None, typer.Option(metavar="T", help="The time of a video's first frame. [default: 0]")

@@ -12,12 +12,16 @@ from demofx.options import Options
 
 
 def _by_address(settings: list[str]) -> dict[str, object]:
+    """An address may be given twice: its base, and then a formula on top."""
+    from demofx.core.setting import Setting
+
     values: dict[str, object] = {}
     for setting in settings:
         address, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, not {quoted(setting)}")
-        values[address.strip()] = value
+        before = values.get(address := address.strip())
+        values[address] = Setting(before, formula=value) if before and "value" in value else value
     return values
 
 

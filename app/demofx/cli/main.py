@@ -14,6 +14,9 @@ import typer
 from demofx.cli.commands import app
 from demofx.core.errors import DemofxError, InputError, log, unknown
 
+_WHEN_BARE = {"--midi": "", "--ndi": "", "--projector": "0"}
+_EFFECTS = ("marble", "tunnel", "smoke", "trails")  # named here, since their modules are slow to import
+
 
 class _Console(logging.Handler):
     """News goes to stdout and all else to stderr. A closed terminal or a full pipe is no reason to stop."""
@@ -57,9 +60,24 @@ def _with_command(arguments: list[str]) -> list[str]:
     commands, first = list(typer.main.get_group(app).commands), "".join(arguments[:1])
     if first in (*commands, "-h", "--help", "--version"):
         return arguments
-    if first.isalpha() and get_close_matches(first, commands, cutoff=0.7):
+    if first.isalpha() and not os.path.lexists(first) and get_close_matches(first, commands, cutoff=0.7):
         raise unknown("command", first, commands)
     return ["play", *arguments]
+
+
+def _with_values(arguments: list[str]) -> list[str]:
+    """Some options may go without their value, which typer has no way to say."""
+
+    def is_a_value(option: str, word: str) -> bool:
+        if option == "--projector":
+            return word.isdecimal()
+        return bool(word) and not word.startswith("-") and word not in _EFFECTS and not os.path.lexists(word)
+
+    pairs = zip(arguments, [*arguments[1:], ""], strict=True)
+    return [
+        f"{word}={_WHEN_BARE[word]}" if word in _WHEN_BARE and not is_a_value(word, following) else word
+        for word, following in pairs
+    ]
 
 
 def main() -> None:
@@ -70,7 +88,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.addHandler(console := _Console())
     try:
-        with command.make_context("demofx", _with_command(sys.argv[1:])) as context:
+        with command.make_context("demofx", _with_values(_with_command(sys.argv[1:]))) as context:
             command.invoke(context)
     except typer.Exit as done:
         sys.exit(done.exit_code)

@@ -46,11 +46,15 @@ def accent(colour: Rgb) -> Rgb:
     return tuple(channel / max(light) for channel in light)
 
 
+def mixed(start: Rgb, end: Rgb, share: float) -> Rgb:
+    return tuple(a + (b - a) * share for a, b in zip(start, end, strict=True))
+
+
 def along_palette(stops: tuple[Rgb, ...], position: float) -> Rgb:
     """The colour at 0 to 1."""
     along = position * (len(stops) - 1)
     span = min(int(along), len(stops) - 2)
-    return tuple(a + (b - a) * (along - span) for a, b in zip(stops[span], stops[span + 1], strict=True))
+    return mixed(stops[span], stops[span + 1], along - span)
 
 
 def gradient(stops: tuple[Rgb, ...], length: int = 256) -> NDArray[np.float32]:

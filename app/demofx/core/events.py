@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from demofx.core.params import Values
+from demofx.core.scene import Scene
 
 
 class Pointer(NamedTuple):
@@ -18,10 +19,20 @@ class Key(NamedTuple):
     down: bool
 
 
+class Cue(NamedTuple):
+    """A change of scene. What is None is as the show has it."""
+
+    number: int  # from 1
+    scene: Scene | None = None  # takes that place, and starts afresh
+    fade: float | None = None  # seconds
+    transition: str | None = None
+
+
 class Event(NamedTuple):
     """Seen by the ticks after its time. With nothing else in it, it only marks how long a take is."""
 
     time: int
-    values: Values | None = None  # by address
+    values: Values | None = None  # by address; after the cue, if there is one
     pointer: Pointer | None = None
     key: Key | None = None
+    cue: Cue | None = None

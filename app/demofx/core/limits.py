@@ -12,7 +12,7 @@ SECONDS = 10_000_000  # about 115 days
 FPS_RANGE = (Fraction(1, 100), 1000)
 SEED = 2**63 - 1  # the largest whole number in TOML
 
-PRESET_BYTES = MIB // 16
+PRESET_BYTES = MIB // 2  # or a show
 TAKE_BYTES = 64 * MIB
 SHADER_BYTES = 1 * MIB  # a shader and its includes together
 EXPANSION_LENGTH = 1 * MIB  # characters that macros, or the zeroing of variables, may add to a shader
@@ -28,3 +28,11 @@ SHADER_PASSES = 64
 SHADER_BUFFER_BYTES = 4096 * MIB
 EXPRESSION_LENGTH = 256  # characters in an ISF WIDTH or HEIGHT
 TEXT_LENGTH = 1000  # characters
+
+FORMULA_LENGTH = 400  # characters
+KEYS = 10_000  # of one parameter
+LAYERS = 16  # of one scene
+FILTERS = 16
+PARTS = 128  # effects, images and placements in one scene, at every depth
+SCENES = 2000  # in a show or a folder
+PAUSED_SCENES = 12  # that are kept running off screen; one that was left longer ago starts afresh

@@ -18,7 +18,7 @@ import numpy as np
 import PIL.Image
 from PIL import ImageColor
 
-from demofx.core.colours import PALETTES, Rgb
+from demofx.core.colours import PALETTES, Rgb, along_palette, mixed
 from demofx.core.errors import InputError, quoted, unknown
 from demofx.core.paths import is_name, locate
 
@@ -52,6 +52,7 @@ class Param:
     help: str
 
     kind: ClassVar[str]
+    is_cued: ClassVar = False  # whether a change needs more than a new uniform
 
     def parse(self, value: object) -> Any:
         raise NotImplementedError
@@ -59,6 +60,14 @@ class Param:
     def clamp(self, value: object) -> Any:
         """Like `parse`, but a number out of range goes to the nearest end, as a controller needs."""
         return self.parse(value)
+
+    def limited(self, number: float) -> Any:
+        """A formula's result, as a value."""
+        raise NotImplementedError
+
+    def between(self, start: Any, end: Any, share: float) -> Any:
+        """The value at `share` (0 to below 1) of the way from one key to the next."""
+        return start
 
     def names_a_file(self, value: object) -> bool:
         return False
@@ -94,6 +103,7 @@ class Param:
 class Number(Param):
     low: float = -1e9
     high: float = 1e9
+    usual: tuple[float, float] | None = None  # what a slider or a fader spans, if not the whole range
 
     kind = "float"
 
@@ -107,6 +117,12 @@ class Number(Param):
         if isinstance(value, float) and math.isinf(value):
             return float(self.high if value > 0 else self.low)
         return float(min(max(finite(value), self.low), self.high))
+
+    def limited(self, number: float) -> float:
+        return float(min(max(number, self.low), self.high))
+
+    def between(self, start: float, end: float, share: float) -> float:
+        return self.limited(start + (end - start) * share)
 
     def allowed(self) -> dict[str, Any]:
         return {"range": [self.low, self.high]}
@@ -124,6 +140,9 @@ class Integer(Number):
 
     def clamp(self, value: object) -> int:
         return round(super().clamp(value))
+
+    def limited(self, number: float) -> int:
+        return round(super().limited(number))
 
 
 @dataclass(frozen=True)
@@ -147,6 +166,7 @@ class Trigger(Switch):
     """True for the one frame after it is set."""
 
     kind = "event"
+    is_cued = True
 
 
 @dataclass(frozen=True)
@@ -183,6 +203,9 @@ class Vector(Param):
 
     kind = "vector"
 
+    def between(self, start: Rgb, end: Rgb, share: float) -> Rgb:
+        return mixed(start, end, share)
+
     def _axes(self, value: object) -> Iterable[tuple[Number, object]]:
         items = _items(value)
         if len(items) != len(self.low):
@@ -205,6 +228,9 @@ class Colour(Param):
     channels: int = 3
 
     kind = "colour"
+
+    def between(self, start: Rgb, end: Rgb, share: float) -> Rgb:
+        return mixed(start, end, share)
 
     def parse(self, value: object) -> Rgb:
         if isinstance(value, str):
@@ -249,6 +275,13 @@ class Palette(Param):
     STOP: ClassVar = Colour("stop", "#000000", "")
     MOST_STOPS: ClassVar = 16
 
+    def between(self, start: tuple[Rgb, ...], end: tuple[Rgb, ...], share: float) -> tuple[Rgb, ...]:
+        if not share:
+            return start
+        spans = math.lcm(len(start) - 1, len(end) - 1)  # so that every stop of both is among them
+        places = (index / spans for index in range(spans + 1))
+        return tuple(mixed(along_palette(start, place), along_palette(end, place), share) for place in places)
+
     def parse(self, value: object) -> tuple[Rgb, ...]:
         items = [] if isinstance(value, Real) else _items(value)
         if len(items) == 1 and isinstance(items[0], str) and not items[0].startswith("#"):
@@ -289,6 +322,7 @@ class File(Param):
     """A path, or the word that is its default. An effect is built again when one changes."""
 
     kind = "file"
+    is_cued = True
 
     def parse(self, value: object) -> str:
         if not isinstance(value, str | os.PathLike) or not str(value).strip():
@@ -326,6 +360,7 @@ class Image(Param):
     keywords: tuple[str, ...] = ()  # values that the effect itself gives a meaning to
 
     kind = "image"
+    is_cued = True
 
     def parse(self, value: object) -> object:
         if isinstance(value, PIL.Image.Image | np.ndarray) or is_text(value):

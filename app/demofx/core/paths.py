@@ -16,6 +16,7 @@ PRESETS = Path(str(files("demofx.presets")))
 BUILT_IN_TEXTURES = {
     path.stem: path for path in sorted(TEXTURES.iterdir()) if path.suffix in (".png", ".webp")
 }
+BUILT_IN_FILTERS = {path.stem: path for path in sorted(SHADERS.glob("filters/*.fs"))}
 
 
 def absolute(path: StrPath, folder: Path | None = None) -> Path:

@@ -1,22 +1,29 @@
 """A scene is an effect and its values: the one home of every value. A change makes a new scene.
 
-What stands in an image parameter is a scene too, called a part, so an address is a path:
-`texture.waves` is the `waves` of the part in `texture`.
+What stands in an image parameter is a scene too, called a part, and so is each layer and filter.
+So an address is a path: `texture.waves` is the `waves` of the part in `texture`.
 """
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import Protocol
 
 from demofx.core import limits
 from demofx.core.errors import InputError, located, quoted, unknown
+from demofx.core.layers import FILTERS, LAYERS, Entry, Stack
 from demofx.core.look import Look
 from demofx.core.params import Image, Param, PresetName, Trigger, Values
+from demofx.core.setting import STILL, Motion, applied, as_setting, whole
 
 PRESET = PresetName("preset", "default", "Sets every parameter at once")
+STACKS = {
+    LAYERS: Stack(LAYERS, (), "layers", limits.LAYERS),
+    FILTERS: Stack(FILTERS, (), "filters", limits.FILTERS),
+}
 
 
 class Library(Protocol):
@@ -24,25 +31,35 @@ class Library(Protocol):
 
     def open_effect(self, effect: str, look: str, within: tuple[str, ...]) -> "Scene": ...
 
+    def open_scene(self, effect: str, within: tuple[str, ...]) -> "Scene": ...
+
     def open_part(self, source: object, within: tuple[str, ...]) -> "Scene": ...
 
+    def open_entry(self, stack: str, entry: Entry, within: tuple[str, ...]) -> "Scene": ...
+
     def open_preset(self, look: Look, name: str) -> "Scene": ...
+
+    def open_transition(self, path: str) -> "Scene": ...
 
 
 def is_same(a: object, b: object) -> bool:
     """Arrays and Pillow images count as the same only if they are one object."""
-    return a is b or (isinstance(a, str | int | float | tuple) and type(a) is type(b) and a == b)
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return len(a) == len(b) and all(map(is_same, a, b))
+    return a is b or (isinstance(a, str | int | float) and isinstance(b, str | int | float) and a == b)
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     look: Look
-    values: Values  # of its own parameters
+    values: Values  # the bases of its own parameters
+    motions: Mapping[str, Motion] = field(default_factory=dict)
     parts: Mapping[str, "Scene"] = field(default_factory=dict)
+    stacks: Mapping[str, tuple[Entry, ...]] = field(default_factory=lambda: dict.fromkeys(STACKS, ()))
     seed: int | None = None  # None takes that of the scene round it
     file: Path | None = None  # the preset that it came from
     fired: frozenset[str] = frozenset()  # the triggers that the latest change set off
-    origin: "Scene | None" = None  # what a saved preset would start from: itself, until it is changed
+    origin: "Scene | None" = None  # what a saved preset would start from; None while that is itself
     identity: object = field(default_factory=object)  # kept through changes, so that it runs on
 
     @classmethod
@@ -60,20 +77,33 @@ class Scene:
     def title(self) -> str:
         return str(self.file or self.look.effect)
 
-    @property
+    @cached_property
+    def size(self) -> int:
+        """Effects and images in all."""
+        return 1 + sum(part.size for part in self.parts.values())
+
+    @cached_property
     def documents(self) -> frozenset[Path]:
         """The shaders and inner presets that it was read from."""
         inner = (part.documents | ({part.file} if part.file else set()) for part in self.parts.values())
         return self.look.files.union(*inner)
 
+    @cached_property
+    def cued(self) -> dict[str, Motion]:
+        """By address, the keys that must arrive as events: those of images, files and triggers."""
+        own = {name: motion for name, motion in self.motions.items() if self.look.params[name].is_cued}
+        return own | {
+            f"{name}.{at}": one for name, part in self.parts.items() for at, one in part.cued.items()
+        }
+
     def find(self, address: str) -> tuple["Scene", Param]:
         """The scene that a value belongs to, and its declaration."""
         head, dot, rest = address.partition(".")
-        if address in self.look.params:
-            return self, self.look.params[address]
+        if param := self.look.params.get(address) or STACKS.get(address):
+            return self, param
         if address == PRESET.name:
             return self, PRESET
-        if dot and head in self.parts and self.parts[head].look.declared:
+        if dot and head in self.parts and (self.parts[head].look.declared or self.parts[head].parts):
             with located(head):
                 return self.parts[head].find(rest)
         if dot and head in self.look.params:
@@ -81,11 +111,11 @@ class Scene:
         raise unknown("parameter", address, [known for known, _, _ in self.walk()])
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, "Scene", Param]]:
-        """Every address, with its scene and its declaration. A part's follow the parameter that holds it."""
+        """Every address, with its scene and its declaration."""
         for name, param in self.look.params.items():
             yield prefix + name, self, param
-            if name in self.parts:
-                yield from self.parts[name].walk(f"{prefix}{name}.")
+        for name, part in self.parts.items():
+            yield from part.walk(f"{prefix}{name}.")
 
     def __getitem__(self, address: str) -> object:
         scene, param = self.find(address)
@@ -93,42 +123,25 @@ class Scene:
 
     def changed(self, given: Mapping[str, object], library: Library, within: tuple[str, ...] = ()) -> "Scene":
         """With these values, or an InputError. Their order is free: a preset comes first, and parts last."""
-        within, params = (*within, self.title), self.look.params
-        if PRESET.name in given.keys() - params.keys():
+        if PRESET.name in given and PRESET.name not in self.look.params:
             with located(PRESET.name):
                 preset = library.open_preset(self.look, PRESET.parse(given[PRESET.name]))
             rest = {address: value for address, value in given.items() if address != PRESET.name}
-            return self.changed(preset.changes_from(self), library, within[:-1]).changed(
-                rest, library, within[:-1]
-            )
-
-        values, parts, fired = dict(self.values), dict(self.parts), set()
+            return self.changed(preset.own_changes_from(self), library, within).changed(rest, library, within)
+        draft = _Draft(self, library, (*within, self.title))
         inner: dict[str, Values] = {}
         for address, value in given.items():
-            if (param := params.get(address)) is None:
+            if param := self.look.params.get(address):
+                with located(address):
+                    draft.set(param, value)
+            elif address in STACKS:
+                draft.restack(address, STACKS[address].parse(value))
+            else:
                 head, _, tail = address.partition(".")
-                if not tail or not isinstance(params.get(head), Image):
-                    self.find(address)
                 inner.setdefault(head, {})[tail] = value
-                continue
-            with located(address):
-                value = param.parse(value)
-                if isinstance(param, Trigger):
-                    fired |= {address} if value else set()
-                    continue
-                if isinstance(param, Image) and not param.has_picture(value):
-                    parts.pop(address, None)
-                elif isinstance(param, Image) and not (
-                    address in parts and _is_named(value, values[address])
-                ):
-                    parts[address] = library.open_part(value, within)
-            values[address] = value
-        for head, theirs in inner.items():
-            with located(head):
-                if head not in parts or not parts[head].look.declared:
-                    raise InputError(f"{quoted(values[head])} has no parameters, so no {next(iter(theirs))}")
-                parts[head] = parts[head].changed(theirs, library, within)
-        return replace(self, values=values, parts=parts, fired=frozenset(fired), origin=self.origin or self)
+        for head, values in inner.items():
+            draft.set_inside(head, values)
+        return draft.scene()
 
     def changed_where_it_fits(self, given: Mapping[str, object], library: Library) -> "Scene":
         """For values that were meant for another look, or for a file that has been edited since."""
@@ -142,27 +155,105 @@ class Scene:
         """What turns another scene of this look into this one, by address."""
         changes: Values = {}
         for name, value in self.values.items():
-            is_new = not is_same(value, other.values.get(name))
-            if is_new:
-                changes[name] = value
-            if part := self.parts.get(name):
-                inner = part.tweaks if is_new else part.changes_from(other.parts[name])
-                changes |= {f"{name}.{address}": value for address, value in inner.items()}
+            motion, before = self.motions.get(name, STILL), other.motions.get(name, STILL)
+            if motion != before or not is_same(value, other.values.get(name)):
+                is_still = motion == before == STILL
+                changes[name] = value if is_still else whole(self.look.params[name], value, motion)
+        changes |= {name: one for name, one in self.stacks.items() if not is_same(one, other.stacks[name])}
+        for name, part in self.parts.items():
+            is_kept = name in other.parts and is_same(self._source_of(name), other._source_of(name))
+            inner = part.changes_from(other.parts[name]) if is_kept else part.tweaks
+            changes |= {f"{name}.{address}": value for address, value in inner.items()}
         return changes
+
+    def own_changes_from(self, other: "Scene") -> Values:
+        """The same, but leaving the other's layers and filters alone."""
+        stacks = {name: other.stacks[name] for name in STACKS}
+        stacked = {entry.name: other.parts[entry.name] for entries in stacks.values() for entry in entries}
+        return replace(self, stacks=stacks, parts={**self.parts, **stacked}).changes_from(other)
+
+    def _source_of(self, part: str) -> object:
+        entries = (entry for entries in self.stacks.values() for entry in entries if entry.name == part)
+        return next(entries, self.values.get(part))
 
     @property
     def tweaks(self) -> Values:
         return self.changes_from(self.origin) if self.origin else {}
 
 
+class _Draft:
+    """A scene in the middle of a change."""
+
+    def __init__(self, old: Scene, library: Library, within: tuple[str, ...]) -> None:
+        self._old, self._library, self._within = old, library, within
+        self._values, self._motions = dict(old.values), dict(old.motions)
+        self._parts, self._stacks = dict(old.parts), dict(old.stacks)
+        self._fired: set[str] = set()
+
+    def set(self, param: Param, given: object) -> None:
+        name, before = param.name, self._values[param.name]
+        value, motion = applied(param, as_setting(param, given), before, self._motions.pop(name, STILL))
+        if motion != STILL:
+            self._motions[name] = motion
+        if isinstance(param, Trigger):
+            self._fired |= {name} if value else set()
+            return
+        self._values[name] = value
+        if isinstance(param, Image) and not param.has_picture(value):
+            self._parts.pop(name, None)
+        # An array is opened again even if it is the same one, since its pixels may have changed.
+        elif isinstance(param, Image) and not (
+            name in self._parts and isinstance(value, str) and is_same(value, before)
+        ):
+            self._parts[name] = self._library.open_part(value, self._within)
+
+    def restack(self, stack: str, entries: tuple[Entry, ...]) -> None:
+        before = {entry.name: (entry, self._parts.pop(entry.name)) for entry in self._stacks[stack]}
+        for entry in entries:
+            with located(entry.name):
+                is_image = isinstance(self._old.look.params.get(entry.name), Image)
+                if entry.name in self._parts or is_image or entry.name in ("scene", "show"):
+                    raise InputError("that name is taken")
+                old, part = before.get(entry.name, (None, self._old))
+                is_kept = is_same(entry, old)
+                self._parts[entry.name] = (
+                    part if is_kept else self._library.open_entry(stack, entry, self._within)
+                )
+        self._stacks[stack] = entries
+
+    def set_inside(self, head: str, values: Values) -> None:
+        part = self._parts.get(head)
+        if not part or "" in values or not (part.look.declared or part.parts):
+            self.scene().find(f"{head}.{next(iter(values))}".removesuffix("."))  # says what is wrong
+        with located(head):
+            self._parts[head] = self._parts[head].changed(values, self._library, self._within)
+
+    def scene(self) -> Scene:
+        old, fired = self._old, frozenset(self._fired)
+        scene = Scene(
+            old.look,
+            self._values,
+            self._motions,
+            self._parts,
+            self._stacks,
+            old.seed,
+            old.file,
+            fired,
+            old.origin or old,
+            old.identity,
+        )
+        if scene.size > limits.PARTS:
+            raise InputError(f"the scene is past the limit of {limits.PARTS} effects and images in all")
+        return scene
+
+
 def in_order(values: Mapping[str, object]) -> list[tuple[str, object]]:
-    """To be set one at a time: an image before its own values, and a preset before its rivals."""
-    return sorted(values.items(), key=lambda item: (item[0].count("."), not item[0].endswith(PRESET.name)))
+    """To be set one at a time: a part before its own values, and a preset before its rivals."""
 
+    def rank(address: str) -> tuple[int, bool]:
+        return address.count(".") - address.endswith(tuple(STACKS)), not address.endswith(PRESET.name)
 
-def _is_named(source: object, before: object) -> bool:
-    """An array is opened again even if it is the same one, since its pixels may have changed."""
-    return isinstance(source, str) and is_same(source, before)
+    return sorted(values.items(), key=lambda item: rank(item[0]))
 
 
 def parse_seed(value: object) -> int:

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from demofx.core.desk import DESK
+from demofx.core.drive import Drive
 from demofx.core.events import Key, Pointer
 from demofx.core.params import Image, Values
+from demofx.core.signals import Signals
 from demofx.core.sizes import Size, scaled
-from demofx.core.sound import SILENCE, Hearing
+from demofx.core.sound import Hearing
 from demofx.core.travel import Travel
-from demofx.effects.picture import Light, Picture
+from demofx.effects.picture import Drawn, Picture
 from demofx.gl.gpu import Gpu
 
 _MOST_FEEDBACK_ROWS = 2160  # past this the picture gains nothing but memory
@@ -24,7 +27,12 @@ class Conditions:
     quality: str = "full"  # or "draft": fewer steps, with the same motion and composition
     loop: int | None = None  # flicks after which the motion should repeat
     elapsed: int = 1  # flicks since the frame or the tick before
-    hearing: Hearing = SILENCE  # at the latest tick
+    signals: Signals = field(default_factory=lambda: Signals(DESK.defaults, has_sound=False))
+
+    @property
+    def hearing(self) -> Hearing:
+        """At the latest tick."""
+        return self.signals.hearing
 
     @property
     def aspect(self) -> float:
@@ -42,21 +50,18 @@ class Environment:
 
     gpu: Gpu
     conditions: Conditions
-    values: Values
+    drive: Drive
     image: Callable[[str], Picture]  # what stands in an image parameter now, in the form that it declares
     seed: int
     transparent: bool  # whether to leave the background out
     param: Image | None  # the one that it stands in, if any
-    travels: dict[str, Travel] = field(default_factory=dict)  # of the numbers that have changed
+
+    @property
+    def values(self) -> Values:
+        return self.drive.values
 
     def travel(self, name: str) -> Travel:
-        return self.travels.get(name) or Travel(self.values[name], self.conditions.loop)
-
-    def set(self, values: Values, time: int) -> None:
-        for name, value in values.items():
-            if type(value) is float and type(self.values.get(name)) is float and value != self.values[name]:
-                self.travels[name] = self.travel(name).changed(value, time)
-        self.values = values
+        return self.drive.travel(name, self.conditions.loop)
 
 
 class Effect:
@@ -75,7 +80,7 @@ class Effect:
 
     @property
     def values(self) -> Values:
-        return self.env.values
+        return self.env.drive.values
 
     def start(self) -> None:
         """At time 0. An effect that takes over from another, on a reload, does not start again."""
@@ -95,7 +100,7 @@ class Effect:
     def tick(self, time: int) -> None:
         """One fixed step, ending at `time`."""
 
-    def draw(self, time: int) -> Picture | Light:
+    def draw(self, time: int) -> Drawn:
         """Drawing must change nothing that a later tick or picture can see."""
         raise NotImplementedError
 

@@ -36,3 +36,6 @@ class Light:
     bloom: float
     knee: float  # the tone map leaves what is darker as it is; 0 to 1
     background: Rgb | None = (0, 0, 0)  # linear; None leaves it transparent
+
+
+Drawn = Picture | Light

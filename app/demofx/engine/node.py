@@ -1,21 +1,32 @@
-"""A scene as it runs: its effect, and a node for each of its parts."""
+"""A scene as it runs: its effect, a node for each of its parts, and its layers and filters laid on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from demofx.core.clock import TICK
+from demofx.core.drive import Drive
 from demofx.core.errors import located
 from demofx.core.events import Key, Pointer
-from demofx.core.params import File, Form, Image
+from demofx.core.layers import AS_A_LAYER, FILTER_INPUT, FILTERS, LAYERS, PLACEMENT
+from demofx.core.params import File, Form, Image, Values
 from demofx.core.scene import Scene
 from demofx.core.sizes import fit
 from demofx.effects.effect import Conditions, Effect, Environment
-from demofx.effects.picture import Light, Picture
-from demofx.engine import output
+from demofx.effects.picture import Drawn, Picture
+from demofx.engine import compositing, output
 from demofx.gl.gpu import Gpu
 from demofx.gl.shaders import Shaders
+
+_REDRAWN = ("light", "picture", "fitted", "layered 0", "layered 1")  # full-size buffers that hold no state
+
+
+class _NoEffect(Effect):
+    """For a scene that only holds values, as a layer's placement does."""
+
+    moves = False
 
 
 class Node:
@@ -26,26 +37,27 @@ class Node:
         scene: Scene,
         shaders: Shaders,
         conditions: Conditions,
-        time: int,
+        time: int = 0,
         *,
+        entered: int = 0,
         seed: int = 0,
         transparent: bool = False,
         param: Image | None = None,
+        fed: Mapping[str, Callable[[], Drawn]] = {},
     ) -> None:
-        """`param` is the image parameter that it stands in, if any."""
-        self.scene, self.gpu, self.param = scene, Gpu(shaders), param
+        """`param` is the image parameter that it stands in. `fed` gives a filter its input."""
+        self.scene, self.gpu, self._fed = scene, Gpu(shaders), fed
         self.parts: dict[str, Node] = {}
-        self._conditions, self._time, self._began = conditions, time, time // TICK * TICK
-        self._drawn: tuple[object, Picture | Light] | None = None
-        self._image: tuple[Picture | Light, Picture] | None = None
+        self._conditions, self._time = conditions, time
+        self._drawn: dict[int | None, tuple[object, Drawn]] = {}  # by the filters that it has passed
+        self._images: dict[str, tuple[Drawn, Picture]] = {}
         seed = seed if scene.seed is None else scene.seed
-        self._env = Environment(
-            self.gpu, conditions, scene.values, self._part_image, seed, transparent, param
-        )
+        self.drive = Drive(scene, conditions.signals, seed, time, time // TICK * TICK, entered)
+        self._env = Environment(self.gpu, conditions, self.drive, self._image_in, seed, transparent, param)
         with ExitStack() as undo:
             undo.callback(self.gpu.release)
             self.parts = {name: self._open(scene, name, undo) for name in scene.parts}
-            self.effect: Effect = scene.look.build(self._env)
+            self.effect: Effect = scene.look.build(self._env) or _NoEffect(self._env)
             undo.callback(self.effect.release)
             for trigger in scene.fired:
                 self.effect.fire(trigger, -1)
@@ -53,40 +65,32 @@ class Node:
             undo.pop_all()
 
     def _open(self, scene: Scene, name: str, undo: ExitStack) -> "Node":
-        param, env = scene.look.params[name], self._env
-        assert isinstance(param, Image)
-        transparent = param.is_mask or (param.follows_alpha and env.transparent)
+        param, env = scene.look.params.get(name), self._env
+        param = param if isinstance(param, Image) else AS_A_LAYER
         with located(name):
             part = Node(
                 scene.parts[name],
                 self.gpu.shader,
                 self._conditions,
                 self._time,
+                entered=self.drive.entered,
                 seed=env.seed,
-                transparent=transparent,
+                transparent=param.is_mask or (param.follows_alpha and env.transparent),
                 param=param,
+                fed={FILTER_INPUT: partial(self._before_filter, name)},
             )
         undo.callback(part.release)
         return part
 
-    def follow(self, scene: Scene, time: int, saved: frozenset[Path] = frozenset()) -> None:
-        """Takes up a changed scene, and files that were saved: all of it, or nothing if any of it fails."""
-        with ExitStack() as undo:
-            commit = self._prepare(scene, time, saved, undo)
-            undo.pop_all()
-        commit()
-
-    def _prepare(
-        self, scene: Scene, time: int, saved: frozenset[Path], undo: ExitStack
-    ) -> Callable[[], None]:
-        """Builds what is new, and gives the step that puts it in place, which cannot fail."""
+    def prepare(self, scene: Scene, time: int, saved: frozenset[Path], undo: ExitStack) -> Callable[[], None]:
+        """Builds what a changed scene or a saved file needs, and gives the step that puts it in place."""
         if scene is self.scene and not saved:
             return lambda: None
         self._time, parts, commits = time, {}, []
         for name, part in scene.parts.items():
             if name in self.parts and self.parts[name].scene.identity is part.identity:
                 parts[name] = self.parts[name]
-                commits.append(parts[name]._prepare(part, time, saved, undo))
+                commits.append(parts[name].prepare(part, time, saved, undo))
             else:
                 parts[name] = self._open(scene, name, undo)
         effect, old = self.effect, self.scene
@@ -95,8 +99,12 @@ class Node:
             scene.look is not old.look
             or effect.files & saved
             or any(scene[name] != old[name] for name in files)
-        ):  # its buffers stay, and so does its feedback
-            effect = scene.look.build(replace(self._env, values=scene.values))
+        ):
+            # Its buffers stay, and so does its feedback.
+            trial = Drive(
+                scene, self._conditions.signals, self._env.seed, time, self.drive.began, self.drive.entered
+            )
+            effect = scene.look.build(replace(self._env, drive=trial))
             undo.callback(effect.release)
 
         def commit() -> None:
@@ -106,71 +114,15 @@ class Node:
                 part.release()
             if effect is not self.effect:
                 self.effect.release()
-            fired = scene.fired if scene is not self.scene else ()
-            self.scene, self.parts, self.effect, self._env, self._drawn = (
-                scene,
-                parts,
-                effect,
-                effect.env,
-                None,
-            )
-            self._env.set(scene.values, time - self._began)
-            effect.change(time - self._began)
-            for trigger in fired:
-                effect.fire(trigger, time - self._began)
+            self.scene, self.parts, self.effect, self._env = scene, parts, effect, effect.env
+            self._env.drive = self.drive
+            self.drive.follow(scene, time)
+            self._drawn.clear()
+            effect.change(time - self.drive.began)
+            for trigger in scene.fired if scene is not old else ():
+                effect.fire(trigger, time - self.drive.began)
 
         return commit
-
-    def point(self, pointer: Pointer, time: int) -> None:
-        if canvas := self.scene.look.canvas:
-            size = self._conditions.output_size
-            box = fit(canvas(self._env.values), size)
-            x = pointer.x * (size[0] / box.width) - box.x / box.width
-            pointer = Pointer(x, pointer.y * (size[1] / box.height) - box.y / box.height, pointer.down)
-        for part in self.parts.values():
-            part.point(pointer, time)
-        self.effect.point(pointer, time - self._began)
-        self._drawn = None
-
-    def press(self, key: Key, time: int) -> None:
-        for part in self.parts.values():
-            part.press(key, time)
-        self.effect.press(key, time - self._began)
-        self._drawn = None
-
-    def tick(self, time: int) -> None:
-        self._time = time
-        for part in self.parts.values():
-            part.tick(time)
-        if self.effect.feedback and not (time - self._began) % self.scene.look.tick:
-            self.effect.tick(time - self._began)
-
-    def draw(self, time: int) -> Picture | Light:
-        conditions, self._time = self._conditions, time
-        moment = time, conditions.elapsed, conditions.size, conditions.output_size, conditions.quality
-        if not self._drawn or self._drawn[0] != moment:
-            drawn = self.effect.draw(time - self._began)
-            if self.scene.look.canvas and isinstance(drawn, Picture):
-                drawn = output.fitted(self.gpu, drawn, conditions.output_size, self._env.transparent)
-            self._drawn = moment, drawn
-        return self._drawn[1]
-
-    def _part_image(self, name: str) -> Picture:
-        return self.parts[name].image(self._time)
-
-    def image(self, time: int) -> Picture:
-        """Its picture, as the parameter that it stands in wants it."""
-        param = self.param
-        assert param
-        as_it_came = self.effect.draw_srgb(time - self._began) if param.form is Form.SRGB else None
-        drawn = as_it_came or self.draw(time)
-        if not self._image or self._image[0] is not drawn:
-            image = as_it_came or output.converted(self.gpu, "as an image", drawn, param.form)
-            image.texture.repeat_x = image.texture.repeat_y = param.repeats
-            if param.mipmaps:
-                image.texture.build_mipmaps()
-            self._image = drawn, image
-        return self._image[1]
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, "Node"]]:
         """Itself and all its parts, each with the start of its addresses."""
@@ -179,8 +131,147 @@ class Node:
             yield from part.walk(f"{prefix}{name}.")
 
     @property
-    def feedback(self) -> bool:
-        return self.effect.feedback or any(part.feedback for part in self.parts.values())
+    def needs_ticks(self) -> bool:
+        return (
+            self.effect.feedback
+            or self.drive.needs_ticks
+            or any(one.needs_ticks for one in self.parts.values())
+        )
+
+    @property
+    def has_feedback(self) -> bool:
+        return any(node.effect.feedback for _, node in self.walk())
+
+    @property
+    def _placement(self) -> Values | None:
+        """None for a layer or a filter that is switched off."""
+        if PLACEMENT not in self.parts:
+            return {}
+        drive = self.parts[PLACEMENT].drive
+        return drive.values if drive.values["on"] else None
+
+    def point(self, pointer: Pointer, time: int) -> None:
+        if canvas := self.scene.look.canvas:
+            size = self._conditions.output_size
+            box = fit(canvas(self.drive.values), size)
+            x = pointer.x * (size[0] / box.width) - box.x / box.width
+            pointer = Pointer(x, pointer.y * (size[1] / box.height) - box.y / box.height, pointer.down)
+        for part in self.parts.values():
+            part.point(pointer, time)
+        self.effect.point(pointer, time - self.drive.began)
+        self._drawn.clear()
+
+    def press(self, key: Key, time: int) -> None:
+        for _, node in self.walk():
+            node.effect.press(key, time - node.drive.began)
+            node._drawn.clear()
+
+    def settle(self, time: int) -> None:
+        """Works out every value that moves."""
+        self._time = time
+        if self.scene.motions or self.drive.needs_ticks:
+            self.drive.settle(time)
+            self.effect.change(time - self.drive.began)
+            self._drawn.clear()
+        for part in self.parts.values():
+            part.settle(time)
+        if self.parts:
+            self._drawn.clear()
+
+    def tick(self, time: int) -> None:
+        """After `settle`. Filters go last, since they may look at all the rest."""
+        if self._placement is None:
+            return
+        filters = [entry.name for entry in self.scene.stacks[FILTERS]]
+        for name, part in self.parts.items():
+            if name not in filters:
+                part.tick(time)
+        if self.effect.feedback and not (time - self.drive.began) % self.scene.look.tick:
+            self.effect.tick(time - self.drive.began)
+            self._drawn.clear()
+        for name in filters:
+            self.parts[name].tick(time)
+
+    def resume(self, paused_at: int, time: int) -> None:
+        """Goes on from where it was, as a scene that has just come on."""
+        for _, node in self.walk():
+            node.drive.shift((time // TICK - paused_at // TICK) * TICK)
+            node.drive.entered = time
+        self.settle(time)
+
+    def rest(self) -> None:
+        """Frees what it does not need while it is off screen."""
+        for _, node in self.walk():
+            node._drawn.clear()
+            for name in _REDRAWN:
+                node.gpu.discard(name)
+
+    def draw(self, time: int, filters: int | None = None) -> Drawn:
+        """Through all its filters, or only the first so many."""
+        conditions, self._time = self._conditions, time
+        moment = time, conditions.elapsed, conditions.size, conditions.output_size, conditions.quality
+        if filters not in self._drawn or self._drawn[filters][0] != moment:
+            entries = self.scene.stacks[FILTERS][:filters]
+            drawn = self._filtered(time, len(entries) - 1) if entries else self._layered(time)
+            self._drawn[filters] = moment, drawn
+        return self._drawn[filters][1]
+
+    def _placement_at(self, time: int) -> Values | None:
+        self.parts[PLACEMENT].drive.preview(time)
+        return placement if (placement := self._placement) and placement["opacity"] else None
+
+    def _layered(self, time: int) -> Drawn:
+        self.drive.preview(time)
+        drawn = self.effect.draw(time - self.drive.began)
+        if self.scene.look.canvas and isinstance(drawn, Picture):
+            drawn = output.fitted(self.gpu, drawn, self._conditions.output_size, self._env.transparent)
+        layers = (self.parts[entry.name] for entry in self.scene.stacks[LAYERS])
+        shown = ((layer, placement) for layer in layers if (placement := layer._placement_at(time)))
+        for index, (layer, placement) in enumerate(shown):
+            target = self.gpu.target(f"layered {index % 2}", self._conditions.size)
+            drawn = compositing.laid_on(
+                self.gpu, target, drawn, layer.image(time), placement, self._conditions.aspect
+            )
+        return drawn
+
+    def _filtered(self, time: int, index: int) -> Drawn:
+        node = self.parts[self.scene.stacks[FILTERS][index].name]
+        if not (placement := node._placement_at(time)):
+            return self.draw(time, index)
+        if placement["opacity"] == 1:
+            return node.draw(time)
+        return output.cross_faded(node.gpu, self.draw(time, index), node.draw(time), placement["opacity"])
+
+    def _before_filter(self, name: str) -> Drawn:
+        names = [entry.name for entry in self.scene.stacks[FILTERS]]
+        if name not in names or not hasattr(self, "effect"):  # a filter with feedback, as it starts
+            return compositing.nothing(self.gpu)
+        return self.draw(self._time, names.index(name))
+
+    def _image_in(self, name: str) -> Picture:
+        if fed := self.scene.look.fed.get(name):
+            return self._in_form(name, self._fed[name](), fed)
+        return self.parts[name].image(self._time)
+
+    def image(self, time: int) -> Picture:
+        """Its picture, as the parameter that it stands in wants it."""
+        param = self._env.param
+        assert param
+        as_it_came = self.effect.draw_srgb(time - self.drive.began) if param.form is Form.SRGB else None
+        return self._in_form("as an image", as_it_came or self.draw(time), param, is_ready=bool(as_it_came))
+
+    def _in_form(self, name: str, drawn: Drawn, param: Image, is_ready: bool = False) -> Picture:
+        if name not in self._images or self._images[name][0] is not drawn:
+            image = (
+                drawn
+                if is_ready and isinstance(drawn, Picture)
+                else output.converted(self.gpu, name, drawn, param.form)
+            )
+            image.texture.repeat_x = image.texture.repeat_y = param.repeats
+            if param.mipmaps:
+                image.texture.build_mipmaps()
+            self._images[name] = drawn, image
+        return self._images[name][1]
 
     def release(self) -> None:
         for part in self.parts.values():

@@ -8,7 +8,7 @@ import moderngl
 from demofx.core.errors import InputError, quoted
 from demofx.core.params import Form
 from demofx.core.sizes import Size, fit
-from demofx.effects.picture import Alpha, Light, Picture
+from demofx.effects.picture import Alpha, Drawn, Light, Picture
 from demofx.effects.shared.bloom import LENS, blurred
 from demofx.gl.gpu import Gpu
 from demofx.gl.passes import Destination, Pass
@@ -17,13 +17,13 @@ _BLOOM_SHARE = 0.15  # of all light that the lens scatters, at bloom 1
 _ALPHAS = {f"ALPHA_{kind.name}": int(kind) for kind in Alpha}
 
 
-def alpha_of(drawn: Picture | Light) -> Alpha:
+def alpha_of(drawn: Drawn) -> Alpha:
     if isinstance(drawn, Picture):
         return drawn.alpha
     return Alpha.GLOW if drawn.background is None else Alpha.OPAQUE
 
 
-def _reader(gpu: Gpu, file: str, drawn: Picture | Light, **defines: float) -> tuple[Pass, dict[str, Any]]:
+def _reader(gpu: Gpu, file: str, drawn: Drawn, **defines: float) -> tuple[Pass, dict[str, Any]]:
     """A pass that reads through picture/read.glsl, which tone-maps on the way, and the uniforms for that."""
     uniforms: dict[str, Any] = {"source": drawn.texture}
     if isinstance(drawn, Light):
@@ -43,11 +43,11 @@ def _reader(gpu: Gpu, file: str, drawn: Picture | Light, **defines: float) -> tu
     return gpu.shader(file, **macros), uniforms
 
 
-def _is_exact(drawn: Picture | Light) -> bool:
+def _is_exact(drawn: Drawn) -> bool:
     return isinstance(drawn, Picture) and drawn.is_exact
 
 
-def converted(gpu: Gpu, name: str, drawn: Picture | Light, form: Form = Form.LINEAR) -> Picture:
+def converted(gpu: Gpu, name: str, drawn: Drawn, form: Form = Form.LINEAR) -> Picture:
     """A finished picture in the form that an image parameter asks for."""
     alpha = alpha_of(drawn)
     over_black = form is Form.OVER_BLACK and alpha is not Alpha.OPAQUE
@@ -70,7 +70,7 @@ def fitted(gpu: Gpu, canvas: Picture, size: Size, transparent: bool) -> Picture:
     return Picture(target.texture, Alpha.GLOW if transparent else Alpha.OPAQUE, canvas.is_exact)
 
 
-def resampled(gpu: Gpu, drawn: Picture | Light, size: Size) -> Picture | Light:
+def resampled(gpu: Gpu, drawn: Drawn, size: Size) -> Drawn:
     """After the tone map, since the mean of a lamp's edge would still be a lamp."""
     if drawn.texture.size == size:
         return drawn
@@ -80,15 +80,15 @@ def resampled(gpu: Gpu, drawn: Picture | Light, size: Size) -> Picture | Light:
     return replace(picture, texture=target.texture)
 
 
-def cross_faded(gpu: Gpu, leaving: Picture | Light, arriving: Picture | Light, progress: float) -> Picture:
+def cross_faded(gpu: Gpu, leaving: Drawn, arriving: Drawn, progress: float, name: str = "fade") -> Picture:
     """In linear light. `progress` is 0 to 1."""
     a, b = converted(gpu, "leaving", leaving), converted(gpu, "arriving", arriving)
-    target = gpu.target("cross-fade", b.texture.size)
+    target = gpu.target(name, max(a.texture.size, b.texture.size))
     gpu.shader("picture/cross_fade.frag")(target, leaving=a.texture, arriving=b.texture, progress=progress)
     return Picture(target.texture, max(a.alpha, b.alpha))
 
 
-def _encode(gpu: Gpu, drawn: Picture | Light, destination: Destination, bits: int, **defines: bool) -> None:
+def _encode(gpu: Gpu, drawn: Drawn, destination: Destination, bits: int, **defines: bool) -> None:
     output, uniforms = _reader(gpu, "picture/output.frag", drawn, DITHER=not _is_exact(drawn), **defines)
     output(destination, **uniforms, top_level=2**bits - 1)
 
@@ -99,14 +99,14 @@ def parse_bits(bits: object) -> int:
     return int(bits)
 
 
-def for_a_file(gpu: Gpu, drawn: Picture | Light, transparent: bool, bits: int = 8) -> moderngl.Texture:
+def for_a_file(gpu: Gpu, drawn: Drawn, transparent: bool, bits: int = 8) -> moderngl.Texture:
     """sRGB with straight alpha, top row first. More than 8 bits are held in 16."""
     target = gpu.target("output", drawn.texture.size, dtype="f1" if bits == 8 else "nu2")
     _encode(gpu, drawn, target, bits, TRANSPARENT=transparent, FILE=True, ENLARGE=False)
     return target.texture
 
 
-def present(gpu: Gpu, drawn: Picture | Light, screen: moderngl.Framebuffer, transparent: bool) -> None:
+def present(gpu: Gpu, drawn: Drawn, screen: moderngl.Framebuffer, transparent: bool) -> None:
     """Fills the screen's viewport, premultiplied as a desktop's compositor wants it."""
     size = screen.viewport[2:]
     is_small = drawn.texture.height < size[1]

@@ -1,5 +1,6 @@
-"""A take as an image: it has a player of its own, and plays as it was recorded."""
+"""A take or a show as an image: it has an engine of its own, and plays as it was made, without its sound."""
 
+from dataclasses import replace
 from functools import partial
 
 from demofx.core.events import Pointer
@@ -7,9 +8,8 @@ from demofx.core.look import Look
 from demofx.core.scene import Library
 from demofx.core.show import Show
 from demofx.effects.effect import Effect, Environment
-from demofx.effects.picture import Light, Picture
-from demofx.engine.node import Node
-from demofx.engine.player import Player
+from demofx.effects.picture import Drawn
+from demofx.engine.engine import Engine
 
 
 class Playback(Effect):
@@ -17,29 +17,25 @@ class Playback(Effect):
 
     def __init__(self, show: Show, library: Library, env: Environment) -> None:
         super().__init__(env)
-        self._node = Node(show.scene, env.gpu.shader, env.conditions, 0, transparent=env.transparent)
-        self._player = Player(show.scene, library, self._node, env.conditions)
-        self._player.schedule(show.events)
-
-    def _advance_to(self, time: int) -> None:
-        elapsed = self.conditions.elapsed
-        self._player.advance_to(time)
-        self.conditions.elapsed = elapsed
-
-    def point(self, pointer: Pointer, time: int) -> None:
-        self._advance_to(time)
-        self._player.send(pointer=pointer)
+        self._inner = replace(env.conditions)
+        self._engine = Engine(show, library, env.gpu, self._inner, env.transparent, None)
 
     def tick(self, time: int) -> None:
-        self._advance_to(time)
+        inner, outer, player = self._inner, self.conditions, self._engine.player
+        inner.size, inner.output_size, inner.quality = outer.size, outer.output_size, outer.quality
+        player.advance_to(max(time, player.time))
 
-    def draw(self, time: int) -> Picture | Light:
-        self._advance_to(time)
-        return self._node.draw(time)
+    def point(self, pointer: Pointer, time: int) -> None:
+        self.tick(time)
+        self._engine.player.send(pointer=pointer)
+
+    def draw(self, time: int) -> Drawn:
+        self.tick(time)
+        return self._engine.draw()
 
     def release(self) -> None:
-        self._node.release()
+        self._engine.release()
 
 
 def playback_look(show: Show, library: Library) -> Look:
-    return Look(str(show.file), "A take", (), partial(Playback, show, library))
+    return Look(str(show.file), "A take or a show", (), partial(Playback, show, library))

@@ -1,82 +1,129 @@
 """The only clock. It applies every event, tells of each, and runs the ticks between them."""
 
+from bisect import insort
 from collections import deque
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from pathlib import Path
-from typing import Protocol
 
 from demofx.core.clock import TICK
+from demofx.core.desk import PREFIX
+from demofx.core.drive import Drive
 from demofx.core.errors import InputError
-from demofx.core.events import Event, Key, Pointer
-from demofx.core.scene import Library, Scene
+from demofx.core.events import Cue, Event, Key, Pointer
+from demofx.core.params import Trigger, Values
+from demofx.core.scene import Library
+from demofx.core.setting import Setting
+from demofx.core.show import Show
+from demofx.core.sound import Sound
 from demofx.effects.effect import Conditions
-
-
-class Performer(Protocol):
-    """Whatever draws."""
-
-    @property
-    def feedback(self) -> bool:
-        """Whether it needs every tick."""
-
-    def follow(self, scene: Scene, time: int, saved: frozenset[Path] = ...) -> None: ...
-
-    def point(self, pointer: Pointer, time: int) -> None: ...
-
-    def press(self, key: Key, time: int) -> None: ...
-
-    def tick(self, time: int) -> None: ...
+from demofx.engine.mixer import Mixer
 
 
 class Player:
-    def __init__(self, scene: Scene, library: Library, performer: Performer, conditions: Conditions) -> None:
-        self.scene = scene
+    def __init__(
+        self, show: Show, library: Library, mixer: Mixer, conditions: Conditions, sound: Sound | None
+    ) -> None:
+        self.show = show
         self.time = 0  # flicks
+        self.dropped_ticks = 0
         self.listeners: list[Callable[[Event], None]] = []  # told of each event once it has been applied
-        self._library, self._performer, self._conditions = library, performer, conditions
-        self._queue: deque[Event] = deque()
+        self.waiting: deque[Event] = deque(show.events)
+        self._library, self._mixer, self._conditions, self._sound = library, mixer, conditions, sound
+        self._entered = 0  # when the scene that is on came on
+        self.signals = conditions.signals
+        self.desk = Drive(show.desk, self.signals, 0, 0, 0, 0)
+        self._settle(0)
 
     def send(
-        self, values: dict[str, object] | None = None, pointer: Pointer | None = None, key: Key | None = None
+        self,
+        values: Values | None = None,
+        pointer: Pointer | None = None,
+        key: Key | None = None,
+        cue: Cue | None = None,
     ) -> None:
-        """An event for this very moment. If any of it is wrong, nothing changes."""
-        self._apply(Event(self.time, values, pointer, key))
+        """An event for this very moment. If its values are wrong, none of them changes."""
+        self._apply(Event(self.time, values, pointer, key, cue))
 
     def schedule(self, events: Iterable[Event]) -> None:
-        """Events in time order, none before those that are waiting."""
-        self._queue.extend(events)
+        for event in events:
+            insort(self.waiting, event, key=attrgetter("time"))
 
-    def take_up(self, scene: Scene, saved: frozenset[Path] = frozenset()) -> None:
-        self._performer.follow(scene, self.time, saved)
-        self.scene = scene
+    def take_up(self, show: Show, saved: frozenset[Path] = frozenset()) -> None:
+        self._mixer.follow(show, self.time, saved)
+        self.show = show
 
     def _apply(self, event: Event) -> None:
+        if event.cue:
+            show, cue = self.show.cued(event.cue)
+            self._mixer.cut(cue, show.scene, self.time)
+            if show.scene is not self.show.scene:
+                self._entered = self.time
+            self.show, event = show, event._replace(cue=cue)
         if event.values:
-            self.take_up(self.scene.changed(event.values, self._library))
+            desk = self.show.desk
+            self.take_up(self.show.changed(event.values, self._library))
+            if self.show.desk is not desk:
+                self.desk.follow(self.show.desk, self.time)
+                self.signals.follow(self.desk.values, self.time, sets_beat=f"{PREFIX}beat" in event.values)
+                self._mixer.settle(self.time)
         if pointer := event.pointer:
-            inside = Pointer(min(max(pointer.x, 0), 1), min(max(pointer.y, 0), 1), pointer.down)
-            self._performer.point(inside, self.time)
+            self._mixer.point(
+                Pointer(min(max(pointer.x, 0), 1), min(max(pointer.y, 0), 1), pointer.down), self.time
+            )
         if event.key:
-            self._performer.press(event.key, self.time)
+            self._mixer.press(event.key, self.time)
         for listener in list(self.listeners):
             listener(event)
 
-    def advance_to(self, time: int) -> None:
-        """Runs every tick and event up to a time in flicks."""
+    @property
+    def needs_ticks(self) -> bool:
+        """Whether reaching a time means running every tick before it."""
+        return bool(self._sound) or self.desk.needs_ticks or self._mixer.needs_ticks
+
+    def advance_to(self, time: int, most_ticks: int | None = None) -> None:
+        """Runs every tick and event up to a time in flicks.
+
+        To keep up with a real clock, effects may be given only the last `most_ticks`. Values still get all.
+        """
         if time < self.time:
             raise InputError("time cannot go back")
         elapsed = time - self.time or self._conditions.elapsed
         self._conditions.elapsed = TICK
-        while self._queue and self._queue[0].time <= time:
-            event = self._queue.popleft()
-            self._tick_until(event.time)
+        drop_until = -1 if most_ticks is None else time - most_ticks * TICK
+        while self.waiting and self.waiting[0].time <= time:
+            event = self.waiting.popleft()
+            self._tick_until(event.time, drop_until)
             self._apply(event)
-        self._tick_until(time)
+        self._tick_until(time, drop_until)
         self._conditions.elapsed = elapsed
 
-    def _tick_until(self, time: int) -> None:
-        if self._performer.feedback:
-            for tick in range((self.time // TICK + 1) * TICK, time + 1, TICK):
-                self._performer.tick(tick)
-                self.time = tick
-        self.time = time
+    def _tick_until(self, time: int, drop_until: int) -> None:
+        while (tick := (self.time // TICK + 1) * TICK) <= time and self.needs_ticks:
+            self.time = tick
+            self._settle(tick)
+            if tick > drop_until:
+                self._mixer.tick(tick)
+            else:
+                self.dropped_ticks += self._mixer.node.has_feedback
+        self.time = max(self.time, time)
+
+    def _settle(self, time: int) -> None:
+        if self._sound:
+            self.signals.hear(self._sound.hear(time // TICK), time)
+        if self.desk.needs_ticks:
+            self.desk.settle(time)
+            self.signals.follow(self.desk.values, time)
+        if self.show.scene.cued:
+            self._reach_keys(time - self._entered)
+        self._mixer.settle(time)
+
+    def _reach_keys(self, since: int) -> None:
+        """An image, a file or a trigger cannot just be given a value, so its keys change the scene itself."""
+        scene = self.show.scene
+        for address, motion in scene.cued.items():
+            for key in motion.keys:
+                if since - TICK < key.time <= since and (
+                    key.time or isinstance(scene.find(address)[1], Trigger)
+                ):
+                    self.take_up(self.show.changed({address: Setting(key.value, motion.keys)}, self._library))

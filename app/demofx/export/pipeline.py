@@ -17,7 +17,7 @@ Writer = Callable[[Planes], None]
 _QUEUED = 3  # frames waiting for the encoder
 
 
-class _Transfer:
+class Transfer:
     """One plane on its way from the GPU, which does not have to wait for it."""
 
     def __init__(self, like: moderngl.Texture) -> None:
@@ -30,13 +30,13 @@ class _Transfer:
 
 def _read_back(frames: Iterable[list[moderngl.Texture]]) -> Generator[Planes, None, None]:
     """Each frame is fetched while the GPU draws the next."""
-    earlier: list[_Transfer] = []
-    later: list[_Transfer] = []
+    earlier: list[Transfer] = []
+    later: list[Transfer] = []
     with ExitStack() as cleanup:
         for textures in frames:
             earlier, later = later, earlier
             if not later:
-                later = [_Transfer(texture) for texture in textures]
+                later = [Transfer(texture) for texture in textures]
                 for transfer in later:
                     cleanup.callback(transfer.buffer.release)
             for texture, transfer in zip(textures, later, strict=True):

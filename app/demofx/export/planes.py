@@ -5,7 +5,7 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
-from demofx.effects.picture import Light, Picture
+from demofx.effects.picture import Drawn
 from demofx.engine.output import for_a_file
 from demofx.gl.gpu import Gpu
 
@@ -18,7 +18,7 @@ class Layout(NamedTuple):
     subsampling: tuple[int, int] | None = None  # pixels to a chroma sample, across and down; None for RGBA
 
 
-def planes(gpu: Gpu, drawn: Picture | Light, layout: Layout, alpha: bool) -> list[moderngl.Texture]:
+def planes(gpu: Gpu, drawn: Drawn, layout: Layout, alpha: bool) -> list[moderngl.Texture]:
     """RGBA as one plane; or Y, Cb, Cr in limited range, and perhaps alpha. Each has its top row first."""
     encoded = for_a_file(gpu, drawn, alpha, layout.bits)
     if not layout.subsampling:

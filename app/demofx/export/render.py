@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 from typing import Unpack
 
 import moderngl
@@ -54,7 +56,7 @@ def _timeline(
     elif not show.length:
         raise InputError("a video needs --duration, in seconds")
     elif (ends := Fraction(show.length, SECOND)) <= begins:
-        raise InputError(f"--start is past the take's end at {float(ends):g} s; give a --duration")
+        raise InputError(f"--start is past the end at {float(ends):g} s; give a --duration")
     first = nearest_frame(begins, rate)
     last = first + nearest_frame(ends - begins, rate) if loop else nearest_frame(ends, rate)
     return Timeline(range(first, last), rate)
@@ -92,7 +94,7 @@ def _expecting_alpha(write: Writer, layout: Layout) -> Iterator[Writer]:
 
 
 def render(
-    effect: StrPath,
+    effect: StrPath | Show,
     output: StrPath,
     *,
     time: Quantity | None = None,
@@ -114,6 +116,14 @@ def render(
     The extension picks the format. All that can be checked is checked before the first frame.
     """
     show, alpha = load(effect, **options), options.get("alpha", False)
+    if show.audio:
+        from demofx.sound.opening import is_track
+        from demofx.sound.track import Track
+
+        if not is_track(show.audio):
+            raise InputError(f"a render needs --audio to be a file, and there is no {quoted(show.audio)}")
+        with closing(Track(Path(show.audio))) as track:
+            show = replace(show, length=show.length or track.length)
     raw, path = str(output) == "-", absolute(output)
     extension = path.suffix.lower()
     if not raw and extension not in STILL_FORMATS | VIDEO_FORMATS:
@@ -171,7 +181,9 @@ def render(
             from demofx.export.video import video_file  # PyAV loads only for a video
 
             check_even(video, renderer.size)
-            write = stack.enter_context(video_file(path, video, renderer.size, timeline.rate, force)).write
+            write = stack.enter_context(
+                video_file(path, video, renderer.size, timeline, show.audio, force)
+            ).write
         elif raw:
             write = stack.enter_context(_standard_output())
         else:

@@ -9,7 +9,7 @@ from demofx.core import limits
 from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import InputError, located, quoted
 from demofx.core.params import finite
-from demofx.effects.picture import Light, Picture
+from demofx.effects.picture import Drawn
 from demofx.engine.output import cross_faded
 from demofx.renderer import Renderer
 
@@ -75,7 +75,7 @@ def run_up(renderer: Renderer, time: int, progress: Progress) -> None:
     renderer.advance_to(time)
 
 
-def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Picture | Light]:
+def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Drawn]:
     run_up(renderer, max(timeline.time(timeline.numbers.start - 1), 0), progress)  # to the frame before
     for done, number in enumerate(timeline.numbers, 1):
         renderer.advance_to(timeline.time(number))
@@ -85,12 +85,12 @@ def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterat
 
 def blended_loop(
     renderer: Renderer, twin: Renderer, timeline: Timeline, progress: Progress
-) -> Iterator[Picture | Light]:
+) -> Iterator[Drawn]:
     """Ends by fading into the twin's frames that lead up to the first one. No frame is ever stored."""
     count = len(timeline.numbers)
     overlap = min(count // 2, round(_LONGEST_OVERLAP * timeline.rate))
     # A take is a performance: as little as possible of its opening is given up.
-    warm_up = 0 if renderer.opened.events else nearest_frame(_WARM_UP, timeline.rate)
+    warm_up = 0 if renderer.opened.events or renderer.sound else nearest_frame(_WARM_UP, timeline.rate)
     first = max(timeline.numbers.start, overlap, warm_up)
     run_up(twin, timeline.time(first - overlap), progress)
     shifted = replace(timeline, numbers=range(first, first + count))

@@ -10,11 +10,14 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange
 
+from demofx.core.clock import SECOND
 from demofx.core.errors import DemofxError, InputError
 from demofx.core.sizes import Size
 from demofx.export.formats import VideoFormat
 from demofx.export.pipeline import Planes, see_through
+from demofx.export.timeline import Timeline
 from demofx.files.saving import draft_for, drafting, publish, set_aside
+from demofx.sound.muxing import ENCODERS, Soundtrack
 
 _BT709 = 1  # FFmpeg's number for its matrix, its primaries and its transfer alike
 
@@ -49,8 +52,14 @@ def _palette_filter(size: Size, rate: Fraction) -> av.filter.Graph:
 
 class VideoSink:
     def __init__(
-        self, container: av.container.OutputContainer, video: VideoFormat, size: Size, rate: Fraction
+        self,
+        container: av.container.OutputContainer,
+        video: VideoFormat,
+        size: Size,
+        timeline: Timeline,
+        audio: str | None,
     ) -> None:
+        rate, start = timeline.rate, timeline.time(timeline.numbers.start)
         self.count = 0
         self._container, self._video, self._rate = container, video, rate
         stream = container.add_stream(video.encoder, rate, video.options)
@@ -73,6 +82,11 @@ class VideoSink:
             raise InputError(
                 f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: {error.strerror}"
             ) from None
+        self._sound = None
+        if audio and video.container in ENCODERS:
+            self._sound = Soundtrack(
+                container, Path(audio), start, timeline.time(timeline.numbers.stop) - start
+            )
         container.start_encoding()
 
     def _frame_of(self, planes: Planes) -> av.VideoFrame:
@@ -92,9 +106,13 @@ class VideoSink:
             frame = self._filter.vpull()
         self._container.mux(self._stream.encode(frame))
         self.count += 1
+        if self._sound:
+            self._sound.write_until(round(self.count * SECOND / self._rate))
 
     def flush(self) -> None:
         """The encoder holds many frames back."""
+        if self._sound:
+            self._sound.flush()
         for packet in self._stream.encode(None):
             if self.count <= 2:  # x265 leaves this unset until it has seen a third frame
                 packet.dts = packet.pts
@@ -119,7 +137,7 @@ def _index_first(draft: Path) -> None:
 
 @contextmanager
 def video_file(
-    path: Path, video: VideoFormat, size: Size, rate: Fraction, force: bool
+    path: Path, video: VideoFormat, size: Size, timeline: Timeline, audio: str | None, force: bool
 ) -> Iterator[VideoSink]:
     """`path` is only ever a whole video. After any failure, what there is is kept as NAME.partial.EXT."""
     draft, sink = draft_for(path), None
@@ -142,7 +160,7 @@ def video_file(
 
     failure: BaseException | None = None
     try:
-        yield (sink := VideoSink(container, video, size, rate))
+        yield (sink := VideoSink(container, video, size, timeline, audio))
     except BaseException as error:
         failure = error
     is_whole = not isinstance(failure, av.FFmpegError)

@@ -1,87 +1,114 @@
-"""Presets: a scene as TOML. The first line of a take holds the same table."""
+"""Presets and shows, as TOML. The first line of a take holds the same table."""
 
-import os
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from demofx.core import limits
-from demofx.core.errors import InputError, located, quoted, unknown
+from demofx.core import desk, limits
+from demofx.core.clock import flicks
+from demofx.core.errors import InputError, located, quoted
+from demofx.core.events import Cue, Event
 from demofx.core.look import CLASSIC, HD
-from demofx.core.params import Switch, Values
-from demofx.core.paths import is_name, locate, read_text
-from demofx.core.scene import Library, Scene, in_order, parse_seed
+from demofx.core.params import finite
+from demofx.core.paths import is_name, read_text
+from demofx.core.scene import Library, Scene, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
 from demofx.files.saving import write_text
+from demofx.files.values import (
+    VALUE_KEYS,
+    Table,
+    absolute_reference,
+    check_table,
+    parse_switch,
+    relative_reference,
+    to_store,
+    with_stored,
+)
 
 VERSION = 2  # each version only adds to the one before
-_KEYS = ("version", "effect", "classic", "seed", "size", "params")
+SCENE_KEYS = ("effect", "file", "classic", "seed", *VALUE_KEYS)
+_DESK_KEYS = ("fade", "transition", "bpm")
+_SHOW_KEYS = ("version", "size", "audio", "duration", "scene", *_DESK_KEYS)
+_CUE_KEYS = ("name", "at", "fade", "transition")
+_HINT = "parameters go under [params]"
 
 
-def check_table(table: object, keys: Iterable[str], hint: str) -> Mapping[str, Any]:
-    if not isinstance(table, dict):
-        raise InputError(f"expected keys and values, not {quoted(table)}")
-    for key in table:
-        if key not in keys:
-            raise InputError(f"{unknown('key', key, keys)} ({hint})")
-    return table
+def show_of_scene(
+    table: Mapping[str, Any],
+    file: Path,
+    library: Library,
+    within: tuple[str, ...],
+    as_file: Path | None = None,
+) -> Show:
+    """From a preset, or from one that is written in place in a show or a take."""
+    inside = (*within, str(file))
+    if "file" in table:
+        other = absolute_reference(table["file"], file.parent)
+        if not isinstance(other, str) or "effect" in table:
+            raise InputError('file: it takes the place of effect, as in file = "look.toml"')
+        with located("file"):
+            scene = library.open_scene(other, inside)
+    else:
+        effect = absolute_reference(table.get("effect"), file.parent)
+        if not isinstance(effect, str):
+            raise InputError('it needs the name of an effect, such as effect = "smoke"')
+        look = CLASSIC if parse_switch(table, "classic", False) else HD
+        scene = replace(library.open_effect(effect, look, inside), file=as_file, seed=0)
+    if "seed" in table:
+        scene = replace(scene, seed=parse_seed(table["seed"]))
+    return with_stored(Show.of(scene), table, file.parent, library, within if as_file else inside)[0]
 
 
-def parse_switch(table: Mapping[str, Any], key: str, default: bool) -> bool:
-    with located(key):
-        return Switch(key, default, "").parse(table.get(key, default))
+def parse_cue(table: Mapping[str, Any], number: int, folder: Path, library: Library) -> Cue:
+    params = desk.DESK.params
+    with located("fade"):
+        fade = params["fade"].parse(table["fade"]) if "fade" in table else None
+    with located("transition"):
+        transition = absolute_reference(table.get("transition"), folder)
+        if transition is not None and not is_name(transition := params["transition"].parse(transition)):
+            library.open_transition(transition)
+    return Cue(number, None, fade, transition)
 
 
-def _by_address(table: object, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """TOML reads an address without quotes as tables within tables."""
-    if not isinstance(table, dict):
-        raise InputError(f"expected parameters and their values, not {quoted(table)}")
-    for key, value in table.items():
-        if isinstance(value, dict) and value and prefix.count(".") <= 2 * limits.EFFECT_DEPTH:
-            yield from _by_address(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, within: tuple[str, ...]) -> Show:
+    listed = table["scenes"]
+    if not isinstance(listed, list) or not 1 <= len(listed) <= limits.SCENES:
+        raise InputError(
+            f"scenes are a list, each under [[scenes]], within the limit of 1 to {limits.SCENES:,}"
+        )
+    scenes, cues = {}, {}
+    names: dict[int, str] = {}
+    times: dict[int, int] = {}
+    for number, given in enumerate(listed, 1):
+        with located(f"scene {number}"):
+            own = check_table(given, (*SCENE_KEYS, *_CUE_KEYS), hint="parameters go under params")
+            scenes[number] = show_of_scene(own, file, library, within).scene
+            cues[number] = parse_cue(own, number, file.parent, library)
+            names |= {number: str(own["name"])} if "name" in own else {}
+            with located("at"):
+                times |= {number: flicks(finite(own["at"]))} if "at" in own else {}
+    first = next((number for number, time in times.items() if not time), 1)
+    events = [
+        Event(times[number], cue=Cue(number))
+        for number in sorted(times, key=times.__getitem__)
+        if times[number]
+    ]
+    # With nothing else to go by, the last scene lasts as long as the others do on average.
+    length = events[-1].time * (len(events) + 1) // len(events) if events else 0
+    show = Show(scenes, first, cues, names, events=tuple(events), length=length)
+    return with_stored(show, table, file.parent, library, (*within, str(file)))[0]
 
 
-def _absolute(reference: object, folder: Path) -> object:
-    # A file written on Windows opens everywhere.
-    return locate(reference.replace("\\", "/"), folder) if isinstance(reference, str) else reference
-
-
-def _relative(reference: str, folder: Path) -> str:
-    if is_name(reference):
-        return reference
-    with suppress(ValueError):  # on another drive
-        reference = os.path.relpath(reference, folder)
-    return f"./{reference}" if is_name(reference) else Path(reference).as_posix()
-
-
-def with_stored(
-    scene: Scene, table: object, folder: Path, library: Library, within: tuple[str, ...]
-) -> tuple[Scene, Values]:
-    """The scene with a file's values, and those values. Paths among them are relative to the file."""
-    values = {}
-    for address, value in in_order(dict(_by_address(table))):
-        values[address] = _absolute(value, folder) if scene.find(address)[1].names_a_file(value) else value
-        fired, scene = scene.fired, scene.changed({address: values[address]}, library, within)
-        scene = replace(scene, fired=scene.fired | fired)
-    return scene, values
-
-
-def to_store(scene: Scene, values: Values, folder: Path) -> dict[str, Any]:
-    """The inverse of `with_stored`, for values that the scene has."""
-    stored = {}
-    for address, value in values.items():
-        param = scene.find(address)[1]
-        value = param.parse(value)
-        stored[address] = _relative(value, folder) if param.names_a_file(value) else param.plain(value)
-    return stored
+def parse_scene_number(value: object) -> int:
+    with located("scene"):
+        if not (number := finite(value)).is_integer() or not 1 <= number <= limits.SCENES:
+            raise InputError(f"it is a number from 1 to {limits.SCENES:,}, not {quoted(value)}")
+    return int(number)
 
 
 def show_from_table(table: object, file: Path, library: Library, within: tuple[str, ...]) -> Show:
@@ -91,30 +118,54 @@ def show_from_table(table: object, file: Path, library: Library, within: tuple[s
         raise InputError(
             f"version {quoted(version)} is not one this demofx can read; it reads 1 to {VERSION}"
         )
-    table = check_table(table, _KEYS, hint="parameters go under [params]")
-    effect = _absolute(table.get("effect"), file.parent)
-    if not isinstance(effect, str):
-        raise InputError('it needs the name of an effect, such as effect = "smoke"')
-    look = CLASSIC if parse_switch(table, "classic", False) else HD
-    scene = replace(library.open_effect(effect, look, (*within, str(file))), file=file)
-    scene, _ = with_stored(scene, table.get("params", {}), file.parent, library, within)
+    if isinstance(table, dict) and "scenes" in table:
+        table = check_table(table, (*_SHOW_KEYS, "scenes", "params", "keys", "formulas"), "in a show")
+        show = _show_of_scenes(table, file, library, within)
+        if "scene" in table:
+            show = show.cued(Cue(parse_scene_number(table["scene"])))[0]
+    else:
+        table = check_table(table, (*SCENE_KEYS, *_SHOW_KEYS), _HINT)
+        show = show_of_scene(table, file, library, within, as_file=file)
+        number = parse_scene_number(table.get("scene", 1))
+        show = replace(show, scenes={number: show.scene}, current=number)
+    cue = parse_cue(table, 1, file.parent, library)
+    own = {"fade": cue.fade, "transition": cue.transition, "bpm": table.get("bpm")}
+    show = show.changed(
+        {desk.PREFIX + name: value for name, value in own.items() if value is not None}, library
+    )
+    audio = table.get("audio")
+    if audio is not None and (not isinstance(audio, str) or is_name(audio)):
+        raise InputError(
+            f'audio: it is a file, as in audio = "track.mp3", not {quoted(audio)}; only --audio listens'
+        )
+    with located("duration"):
+        length = flicks(finite(table["duration"])) if "duration" in table else 0 if audio else show.length
     size = parse_size(table["size"]) if "size" in table else None
-    return Show(replace(scene, seed=parse_seed(table.get("seed", 0))), size, file=file)
+    return replace(show, audio=absolute_reference(audio, file.parent), size=size, length=length, file=file)
 
 
-def show_to_table(show: Show, folder: Path) -> dict[str, Any]:
-    scene = show.scene
-    return {
-        "version": VERSION,
-        "effect": _relative(scene.look.effect, folder),
-        "classic": scene.look.name == CLASSIC,
-        "seed": scene.seed or 0,
-        **({"size": "{}x{}".format(*show.size)} if show.size else {}),
-        "params": to_store(scene, scene.tweaks, folder),
-    }
+def scene_to_table(scene: Scene, folder: Path) -> Table:
+    if scene.file and scene.look.effect == str(scene.file):  # a take or a show that plays as one scene
+        return {"file": relative_reference(scene.look.effect, folder)}
+    head = {"effect": relative_reference(scene.look.effect, folder), "classic": scene.look.name == CLASSIC}
+    return head | {"seed": scene.seed or 0, "params": {}} | to_store(Show.of(scene), scene.tweaks, folder)
+
+
+def show_to_table(show: Show, folder: Path) -> Table:
+    """Of the scene that is on, and the desk."""
+    table: Table = {"version": VERSION} | ({"size": "{}x{}".format(*show.size)} if show.size else {})
+    table |= {"audio": relative_reference(show.audio, folder)} if show.audio else {}
+    table |= {"scene": show.current} if show.current != 1 else {}
+    table |= scene_to_table(show.scene, folder)
+    for key, values in to_store(
+        show, {desk.PREFIX + at: one for at, one in show.desk.tweaks.items()}, folder
+    ).items():
+        table[key] = table.get(key, {}) | values
+    return table
 
 
 def read_preset(path: Path, library: Library, within: tuple[str, ...] = ()) -> Show:
+    """Or a show."""
     text = read_text(path, limits.PRESET_BYTES)
     with located(path):
         try:
@@ -129,4 +180,7 @@ def read_preset(path: Path, library: Library, within: tuple[str, ...] = ()) -> S
 
 
 def write_preset(path: Path, show: Show) -> None:
-    write_text(path, tomli_w.dumps(show_to_table(show, path.parent)), force=True)
+    text = tomli_w.dumps(show_to_table(show, path.parent))
+    if len(text.encode()) > limits.PRESET_BYTES:
+        raise InputError(f"the preset would be past the limit of {limits.PRESET_BYTES:,} bytes")
+    write_text(path, text, force=True)

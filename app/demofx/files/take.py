@@ -5,28 +5,46 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from demofx.core import limits
 from demofx.core.clock import SECOND, flicks
+from demofx.core.desk import CROSS_FADE
 from demofx.core.errors import DemofxError, InputError, located, quoted
-from demofx.core.events import Event, Pointer
-from demofx.core.params import finite
+from demofx.core.events import Cue, Event, Key, Pointer
+from demofx.core.params import Integer, finite
 from demofx.core.paths import read_text
-from demofx.core.scene import Library, Scene
+from demofx.core.scene import Library
 from demofx.core.show import Show
 from demofx.files.preset import (
-    check_table,
-    parse_switch,
+    SCENE_KEYS,
+    parse_cue,
+    parse_scene_number,
+    scene_to_table,
     show_from_table,
+    show_of_scene,
     show_to_table,
-    to_store,
-    with_stored,
 )
 from demofx.files.saving import unused
+from demofx.files.values import check_table, parse_switch, relative_reference, to_store, with_stored
 
-_KEYS = ("t", "set", "pointer", "down")
+_KEYS = (
+    "t",
+    "set",
+    "keys",
+    "formulas",
+    "pointer",
+    "down",
+    "press",
+    "release",
+    "scene",
+    "preset",
+    "fade",
+    "transition",
+)
+_KEY_CODE = Integer("key", 0, "", 0, 255)
 _HEARTBEAT = SECOND // 2  # a take that is cut off loses no more than this of its length
 
 
@@ -49,8 +67,27 @@ def _pointer(table: Mapping[str, Any], held: Pointer | None) -> Pointer | None:
     return Pointer(finite(place[0]), finite(place[1]), parse_switch(table, "down", bool(held and held.down)))
 
 
+def _key(table: Mapping[str, Any]) -> Key | None:
+    for name in table.keys() & {"press", "release"}:
+        with located(name):
+            return Key(_KEY_CODE.parse(table[name]), name == "press")
+    return None
+
+
+def _cue(table: Mapping[str, Any], path: Path, library: Library, within: tuple[str, ...]) -> Cue | None:
+    if "scene" not in table:
+        for name in table.keys() & {"preset", "fade", "transition"}:
+            raise InputError(f'"{name}" goes with a "scene"; parameters go under "set"')
+        return None
+    cue = parse_cue(table, parse_scene_number(table["scene"]), path.parent, library)
+    if "preset" not in table:
+        return cue
+    preset = check_table(table["preset"], SCENE_KEYS, hint='parameters go under "params"')
+    return cue._replace(scene=show_of_scene(preset, path, library, within).scene)
+
+
 def read_take(path: Path, library: Library, within: tuple[str, ...] = ()) -> Show:
-    """Each event is tried on the scene as it will be by then, so that none can fail in the middle."""
+    """Each event is tried on the show as it will be by then, so that none can fail in the middle."""
     texts = read_text(path, limits.TAKE_BYTES).split("\n")
     if len(texts) > 1 and texts[-1].count("{") > texts[-1].count("}"):
         texts.pop()  # the recorder was killed in the middle of this line
@@ -59,20 +96,27 @@ def read_take(path: Path, library: Library, within: tuple[str, ...] = ()) -> Sho
     with located(f"{path}:{number}"):
         show = show_from_table(_decode(text), path, library, within)
     events: list[Event] = []
-    scene, held = show.scene, None
+    later, held = show, None
     for number, text in lines:
         with located(f"{path}:{number}"):
             table, values = check_table(_decode(text), _KEYS, hint='parameters go under "set"'), None
             if "t" not in table:
                 raise InputError('an event needs a time, such as "t": 1.5')
-            if "set" in table:
-                scene, values = with_stored(scene, table["set"], path.parent, library, within)
-            event = Event(flicks(finite(table["t"])), values, _pointer(table, held))
+            if cue := _cue(table, path, library, within):
+                later = later.cued(cue)[0]
+            if given := {
+                key.replace("set", "params"): table[key]
+                for key in ("set", "keys", "formulas")
+                if key in table
+            }:
+                later, values = with_stored(later, given, path.parent, library, within)
+            event = Event(flicks(finite(table["t"])), values, _pointer(table, held), _key(table), cue)
             if events and event.time < events[-1].time:
                 raise InputError(f"t = {event.time / SECOND:g} is earlier than the event before it")
         events.append(event)
         held = event.pointer or held
-    return replace(show, events=tuple(events))
+    merged = tuple(sorted([*show.events, *events], key=attrgetter("time")))
+    return replace(show, events=merged, length=merged[-1].time if merged else show.length, is_take=True)
 
 
 class TakeWriter:
@@ -84,6 +128,7 @@ class TakeWriter:
     def __init__(self, path: Path, show: Show, force: bool) -> None:
         self.path = path
         self._written_to = 0
+        self._described = {show.current}  # the scenes that a reader will know
         with self._writing():
             self._file = path.open("w+b" if force else "x+b")
         with ExitStack() as undo:
@@ -119,11 +164,19 @@ class TakeWriter:
                 place = str(self.path)
         return place
 
-    def write(self, event: Event, scene: Scene) -> None:
-        """`scene` is as the event has left it."""
+    def write(self, event: Event, show: Show) -> None:
+        """`show` is as the event has left it."""
         table: dict[str, Any] = {"t": event.time / SECOND}
-        if event.values:
-            table["set"] = to_store(scene, event.values, self.path.parent)
+        if cue := event.cue:
+            table |= {"scene": cue.number, "fade": cue.fade}
+            table["transition"] = relative_reference(cue.transition or CROSS_FADE, self.path.parent)
+            if cue.scene or cue.number not in self._described:
+                table["preset"] = scene_to_table(show.scene, self.path.parent)
+                self._described.add(cue.number)
+        for key, values in to_store(show, event.values or {}, self.path.parent, is_event=True).items():
+            table[key.replace("params", "set")] = values
+        if event.key:
+            table["press" if event.key.down else "release"] = event.key.code
         if event.pointer:
             table |= {"pointer": [event.pointer.x, event.pointer.y], "down": event.pointer.down}
         self._append(table)

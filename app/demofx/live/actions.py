@@ -1,6 +1,5 @@
 """What keys and buttons do."""
 
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,42 +7,50 @@ from pathlib import Path
 from typing import NamedTuple, ParamSpec
 
 from demofx.core.errors import DemofxError, log
-from demofx.core.paths import absolute
-from demofx.effects.built_in import BUILT_IN
 from demofx.export.pipeline import Planes
 from demofx.export.stills import save_still
 from demofx.files.saving import unused
 from demofx.live.display import Display
+from demofx.live.projector import Projector
 from demofx.live.session import Session
+from demofx.live.transport import Transport, new_file
 from demofx.live.view import View
 
 Arguments = ParamSpec("Arguments")
 
+_PROJECTOR_SIZE = (1280, 720)
+_NUMBER_KEYS = "1234567890"
 
-class Key(NamedTuple):
+
+class Hotkey(NamedTuple):
     meaning: str
     action: Callable[[], object]
+    is_risky: bool = False  # it would spoil a show, so before an audience it needs Shift
 
 
 class Actions:
     def __init__(self, session: Session, view: View, display: Display, redraw: Callable[[], None]) -> None:
         self._session, self._view, self._display, self._redraw = session, view, display, redraw
         self._saver = ThreadPoolExecutor(1, "screenshot")  # a 4K PNG takes many frames to write
+        self.transport = Transport(session, view.fit_renderer)
         self.panel_shown = False
+        self.projector_monitor: int | None = None
+        press = partial(partial, self.transport.press)
         self.keys = {
-            **{
-                str(number): Key(name, partial(session.switch, name))
-                for number, name in enumerate(BUILT_IN, 1)
-            },
-            "C": Key("classic or HD", session.next_look),
-            "Tab": Key("show or hide this panel", self._toggle_panel),
-            "Space": Key("pause", self.toggle_pause),
-            "Full stop": Key("one step", session.step),
-            "R": Key("restart", session.restart),
-            "F": Key("fullscreen", display.toggle_fullscreen),
-            "S": Key("screenshot", self._screenshot),
-            "T": Key("start or stop a take", self.toggle_take),
-            "Esc": Key("leave fullscreen, or quit", self._escape),
+            "Left": Hotkey("the scene before", press("previous")),
+            "Right": Hotkey("the next scene", press("next")),
+            "B": Hotkey("blackout", press("blackout")),
+            "Tab": Hotkey("show or hide this panel", self._toggle_panel),
+            "F": Hotkey("fullscreen", display.toggle_fullscreen),
+            "S": Hotkey("screenshot", self._screenshot),
+            "C": Hotkey("classic or HD", session.next_look, is_risky=True),
+            "Space": Hotkey("pause", press("pause"), is_risky=True),
+            "Full stop": Hotkey("one step", press("step"), is_risky=True),
+            "R": Hotkey("restart", press("restart"), is_risky=True),
+            "T": Hotkey("start or stop a take", press("record"), is_risky=True),
+            "Z": Hotkey("undo", press("undo"), is_risky=True),
+            "P": Hotkey("open or close the projector", self.toggle_projector, is_risky=True),
+            "Esc": Hotkey("leave fullscreen, or quit", display.window.close, is_risky=True),
         }
 
     def attempt(
@@ -56,35 +63,38 @@ class Actions:
         except DemofxError as error:
             log.error(error)
 
-    def toggle_pause(self) -> None:
-        self._session.paused = not self._session.paused
+    @property
+    def shader_has_keys(self) -> bool:
+        return any(node.effect.reads_keys for _, node in self._session.renderer.mixer.node.walk())
+
+    def press(self, name: str, with_shift: bool) -> None:
+        if self.shader_has_keys and not with_shift and name not in ("Tab", "Esc"):
+            return
+        if name in _NUMBER_KEYS:
+            if (number := _NUMBER_KEYS.index(name) + 1) in self._session.bank.slots:
+                self._session.choose(number)
+        elif name == "Esc" and self._display.fullscreen:
+            self._display.toggle_fullscreen()
+        elif (key := self.keys.get(name)) and key.is_risky and self._view.has_an_audience and not with_shift:
+            log.info(f"While the picture is being shown, that is Shift+{name}: {key.meaning}")
+        elif key:
+            key.action()
 
     def _toggle_panel(self) -> None:
         self.panel_shown = not self.panel_shown
 
-    def _escape(self) -> None:
-        if self._display.fullscreen:
-            self._display.toggle_fullscreen()
-        else:
-            self._display.window.close()
-
-    def _new_file(self, extension: str) -> Path:
-        effect = Path(self._session.scene.look.effect).stem
-        return absolute(f"{effect}-{time.strftime('%Y%m%d-%H%M%S')}{extension}")
-
-    def toggle_take(self) -> None:
-        if self._session.recorder:
-            self._session.end_take()
-        else:
-            self._view.fit_renderer()
-            self._session.start_take(unused(self._new_file(".jsonl")))
+    def toggle_projector(self) -> None:
+        if self._view.projector:
+            self._view.close_projector()
+            return
+        size = self._session.opened.size or _PROJECTOR_SIZE
+        self._view.projector = Projector(self._display, self.projector_monitor, size)
+        self._display.listen_to_keys_of(self._view.projector.handle)
 
     def _screenshot(self) -> None:
         self._view.fit_renderer()
-        renderer = self._session.renderer
-        self._saver.submit(
-            self.attempt, self._save, [renderer.read()], self._new_file(".png"), renderer.transparent
-        )
+        renderer, wanted = self._session.renderer, new_file(self._session, ".png")
+        self._saver.submit(self.attempt, self._save, [renderer.read()], wanted, renderer.transparent)
 
     def _save(self, planes: Planes, wanted: Path, alpha: bool) -> None:
         save_still(planes, path := unused(wanted), alpha, force=False)

@@ -1,11 +1,14 @@
 """The window's loop. This is the only place where a picture meets a real clock."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+
+import typer
 
 from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, log
@@ -14,16 +17,19 @@ from demofx.core.paths import absolute
 from demofx.core.show import Show
 from demofx.files.saving import check_output
 from demofx.live.actions import Actions
+from demofx.live.bank import Bank, openings
 from demofx.live.display import Display
-from demofx.live.gui import Gui, banner
 from demofx.live.messages import Message, Messages
+from demofx.live.midi import Midi
+from demofx.live.midi_port import MidiPort
 from demofx.live.mouse import Mouse, Place
+from demofx.live.ndi import NdiSender
 from demofx.live.osc import OscListener, parse_address
-from demofx.live.panel import Panel
+from demofx.live.panel.gui import Gui, banner
+from demofx.live.panel.layout import Panel
 from demofx.live.reloader import Reloader
 from demofx.live.session import Session
 from demofx.live.view import View
-from demofx.loading import load
 from demofx.options import Options
 
 _WINDOW_SIZE = (1280, 720)
@@ -31,6 +37,7 @@ _CURSOR_SECONDS = 2  # of rest, before it is hidden in fullscreen
 _IDLE_WAIT = 0.25  # seconds; input, OSC and saved files wake the loop sooner
 _SETTLE_FRAMES = 3  # ImGui needs a few to finish reacting to an input
 _SHORTEST_FRAME = 1 / 500  # for where vsync does not hold the loop back
+_UNSEEN_FRAME = 1 / 60  # for where there is no window to wait for
 
 
 class WindowOptions(NamedTuple):
@@ -40,10 +47,12 @@ class WindowOptions(NamedTuple):
     osc: str | None = None
     record: Path | None = None
     force: bool = False
+    midi: str | None = None  # "" is every port
+    projector: int | None = None  # a monitor, or 0 for a plain window
+    ndi: str | None = None
 
 
-def run(effect: str, window: WindowOptions, options: Options) -> None:
-    show = load(effect, **options)
+def run(effects: Sequence[str], window: WindowOptions, options: Options) -> None:
     if window.osc is not None:
         parse_address(window.osc)
     if window.record:
@@ -51,62 +60,98 @@ def run(effect: str, window: WindowOptions, options: Options) -> None:
             raise InputError(f"a take's name ends in .jsonl, and {window.record} does not")
         check_output(absolute(window.record), window.force)
     with ExitStack() as cleanup:
-        app = App(show, window, options, cleanup)
+        app = App(openings(effects, options), window, options, cleanup)
         while not app.display.window.is_closing:
             app.turn()
 
 
 class App:
-    def __init__(self, show: Show, window: WindowOptions, options: Options, cleanup: ExitStack) -> None:
+    def __init__(
+        self, starts: Iterator[tuple[Bank, Show]], window: WindowOptions, options: Options, cleanup: ExitStack
+    ) -> None:
         self._shown: list[Message] = []
         self._frames_owed = _SETTLE_FRAMES
         self._panel_was_shown = False
         self._waiting: list[Callable[[], object]] = []  # from callbacks, to be run between frames
 
-        canvas, alpha = show.scene.look.canvas, options.get("alpha", False)
+        last = cleanup.enter_context(ExitStack())  # for when the window has gone
+        if not (first := next(starts, None)):  # bad input is refused before any window opens
+            raise InputError("none of those scenes can be opened")
+        show, alpha, has_projector = first[1], options.get("alpha", False), window.projector is not None
+        canvas = show.scene.look.canvas
         size = show.size or (canvas(show.scene.values) if canvas else _WINDOW_SIZE)
-        self.display = display = Display(size, window.monitor, alpha)
+        self.display = display = Display(_WINDOW_SIZE if has_projector else size, window.monitor, alpha)
         cleanup.callback(display.window.destroy)
         self._messages = Messages(display.wake)
         log.addHandler(self._messages)
         cleanup.callback(log.removeHandler, self._messages)
         if window.fullscreen:
             display.toggle_fullscreen()
-            display.wait(0.1)  # for the new size, which a take is recorded at
-        self._osc = None
-        if window.osc is not None:
-            self._osc = cleanup.enter_context(closing(OscListener(window.osc, display.wake)))
-        self.session = session = Session(display.ctx, show, display.pixels, options.get("scale", 1), alpha)
+        self.session = session = Session(
+            display.ctx, chain([first], starts), display.pixels, options.get("scale", 1), alpha
+        )
         cleanup.callback(session.close)
-        self._view = View(display, session, window.auto_scale, options.get("quality"), self._messages.add)
+        self._view = view = View(
+            display, session, window.auto_scale, options.get("quality"), self._messages.add
+        )
+        cleanup.callback(view.close)
         self._reloader = cleanup.enter_context(closing(Reloader(session, display.wake)))
-        self._actions = cleanup.enter_context(closing(Actions(session, self._view, display, self._redraw)))
-        self._mouse = Mouse(self._on_panel, self._view.fractions, session.point)
-        display.connect(self._mouse, self._on_key, self._on_drop, self._redraw)
+        self._actions = actions = cleanup.enter_context(
+            closing(Actions(session, view, display, self._redraw))
+        )
+        self._open_remotes(window, options, cleanup)
+        self._mouse = Mouse(self._on_panel, view.fractions, session.point)
+        display.connect(self._mouse, self._on_key, self._on_key_code, self._on_drop, self._redraw)
         self._gui = cleanup.enter_context(closing(Gui(display)))  # after connect: it chains those callbacks
-        self._panel = cleanup.enter_context(closing(Panel(session, self._view, self._actions, self._osc)))
+        self._panel = cleanup.enter_context(closing(Panel(session, view, actions, self._osc, self._midi)))
+        last.callback(self._panel.finish_export)
+        if has_projector:
+            actions.projector_monitor, actions.panel_shown = window.projector, True
+            actions.toggle_projector()
+        if window.fullscreen or has_projector:
+            display.wait(0.1)  # for the new size, which a take is recorded at
+        view.fit_renderer()
+        if window.ndi is not None:
+            view.ndi = NdiSender(window.ndi or "demofx", show.size or session.renderer.size)
+            view.fit_renderer()
         if window.record:
             session.start_take(absolute(window.record), window.force)
-        self._last_turn = time.perf_counter()
+        self._last_turn = session.started_at if window.record else time.perf_counter()
 
-    def _on_key(self, name: str) -> None:
-        if name in self._actions.keys and not self._gui.has_keys:
-            self._waiting.append(self._actions.keys[name].action)
+    def _open_remotes(self, window: WindowOptions, options: Options, cleanup: ExitStack) -> None:
+        self._osc: OscListener | None = None
+        self._midi: Midi | None = None
+        if window.osc is not None:
+            self._osc = cleanup.enter_context(closing(OscListener(window.osc, self.display.wake)))
+        if window.midi is not None:
+            port = cleanup.enter_context(closing(MidiPort(window.midi, self.display.wake)))
+            file = Path(typer.get_app_dir("demofx"), "midi.toml")
+            self._midi = Midi(port, file, self.session, self._actions.transport, "bpm" not in options)
+
+    def _on_key(self, name: str, with_shift: bool) -> None:
+        if not self._gui.has_keys:
+            self._waiting.append(partial(self._actions.press, name, with_shift))
+
+    def _on_key_code(self, code: int, down: bool) -> None:
+        if self._actions.shader_has_keys and not self.session.replaying and not (down and self._gui.has_keys):
+            self._waiting.append(lambda: self.session.renderer.key(code, down))
 
     def _on_drop(self, path: Path) -> None:
         self._waiting.append(partial(self.session.drop, path))
 
     def _on_panel(self, place: Place) -> bool:
-        return self._actions.panel_shown and (place[0] < self._panel.width or self._gui.has_popup)
+        return self._actions.panel_shown and (self._panel.covers(place) or self._gui.has_popup)
 
     def _redraw(self) -> None:
         self._frames_owed = _SETTLE_FRAMES
 
     def _title(self) -> str:
-        session, look = self.session, self.session.scene.look
+        session, look, chosen = self.session, self.session.scene.look, self.session.cueing.chosen
         parts = (
             "demofx",
             Path(look.effect).name + f" ({look.name})" * (look.name != HD),
+            f"warming up scene {chosen.number}" if chosen else "",
+            "blackout" * self._actions.transport.is_on("blackout"),
             "paused" * session.paused,
             "recording" * bool(session.recorder),
             f"playing a take of {session.opened.length / SECOND:.1f} s" * session.replaying,
@@ -118,33 +163,51 @@ class App:
 
     @property
     def _is_a_show(self) -> bool:
-        return self.display.fullscreen and not self._actions.panel_shown
+        return self.display.fullscreen and not self._actions.panel_shown and not self._view.projector
 
-    def turn(self) -> None:
-        """One turn of the loop: a frame, or a wait if nothing can have changed."""
+    def _take_input(self) -> None:
         while self._waiting:
             self._actions.attempt(self._waiting.pop(0))
-        if self._reloader.update() | bool(self._osc and self._osc.deliver(self.session)):
+        by_osc = bool(self._osc and self._osc.deliver(self.session, self._actions.transport))
+        if self._reloader.update() | by_osc | bool(self._midi and self._midi.deliver()):
             self._redraw()
-        now = time.perf_counter()
         if (messages := self._messages.current) != self._shown:
             self._shown = messages
             self._redraw()
-        self.display.show_cursor(not self._is_a_show or now < self._mouse.used_at + _CURSOR_SECONDS)
-        elapsed, self._last_turn = now - self._last_turn, now
-        if self.display.minimised or (self.session.paused and not self._frames_owed):
-            self.display.wait(_IDLE_WAIT)
+        self._panel.follow_export()
+        if (projector := self._view.projector) and projector.is_closing:
+            self._view.close_projector()
+            log.warning("The projector was closed; P opens it again")
+        elif projector:
+            projector.follow_monitor()
+
+    def turn(self) -> None:
+        """One turn of the loop: a frame, or a wait if nothing can have changed."""
+        session, display, view = self.session, self.display, self._view
+        was_paused = session.paused
+        self._take_input()
+        now = time.perf_counter()
+        display.show_cursor(not self._is_a_show or now < self._mouse.used_at + _CURSOR_SECONDS)
+        elapsed, self._last_turn = 0 if was_paused else now - max(self._last_turn, session.started_at), now
+        is_needless = display.minimised and not (view.has_an_audience or session.is_in_real_time)
+        if is_needless or (session.paused and not self._frames_owed and not session.cueing.chosen):
+            display.wait(_IDLE_WAIT)
             self._last_turn = time.perf_counter()
-            if self._actions.panel_shown and self._gui.is_busy:
+            if view.ndi or (self._actions.panel_shown and (self._gui.is_busy or self._panel.is_busy)):
                 self._redraw()
             return
         self._frames_owed = max(self._frames_owed - 1, 0)
-        self._view.draw(elapsed)
+        view.margins = self._panel.margins if self._actions.panel_shown else (0, 0)
+        view.draw(elapsed)
+        if (title := self._title()) != display.window.title:
+            display.window.title = title
+        if display.minimised:
+            display.wait(_SHORTEST_FRAME if view.projector and view.projector.is_seen else _UNSEEN_FRAME)
+            return
         self._draw_gui()
-        if (title := self._title()) != self.display.window.title:
-            self.display.window.title = title
-        self.display.window.swap_buffers()
-        time.sleep(max(0, now + _SHORTEST_FRAME - time.perf_counter()))
+        display.window.swap_buffers()
+        is_unpaced = view.projector and not view.projector.is_seen
+        time.sleep(max(0, now + (_UNSEEN_FRAME if is_unpaced else _SHORTEST_FRAME) - time.perf_counter()))
 
     def _draw_gui(self) -> None:
         failures = [*filter(None, [self._reloader.error, self._view.error])]
@@ -159,4 +222,4 @@ class App:
                 if panel_shown:
                     self._panel.draw()
                 if failures or notices:
-                    banner(failures, notices, self._panel.width * panel_shown)
+                    banner(failures, notices, *self._view.margins)

@@ -1,4 +1,4 @@
-"""The window itself: moderngl-window on glfw, with what its backend leaves out. No other file uses glfw."""
+"""The window itself: moderngl-window on glfw, with what its backend leaves out."""
 
 import os
 import string
@@ -19,13 +19,22 @@ from demofx.live.mouse import Mouse
 
 _NO_DISPLAY = "there is no display to open a window on; `demofx render` writes pictures without one"
 
-_MODIFIERS = range(glfw.KEY_LEFT_CONTROL, glfw.KEY_RIGHT_SUPER + 1)  # Ctrl, Alt and Cmd
+_SHORTCUT = glfw.MOD_CONTROL | glfw.MOD_ALT | glfw.MOD_SUPER
 _KEY_NAMES = {
     **{ord(name): name for name in string.ascii_uppercase + string.digits},
     glfw.KEY_TAB: "Tab",
     glfw.KEY_SPACE: "Space",
     glfw.KEY_PERIOD: "Full stop",
     glfw.KEY_ESCAPE: "Esc",
+    glfw.KEY_LEFT: "Left",
+    glfw.KEY_RIGHT: "Right",
+}
+_BROWSER_CODES = {
+    **{ord(name): ord(name) for name in string.ascii_uppercase + string.digits + " "},
+    **{glfw.KEY_LEFT: 37, glfw.KEY_UP: 38, glfw.KEY_RIGHT: 39, glfw.KEY_DOWN: 40},
+    **{glfw.KEY_BACKSPACE: 8, glfw.KEY_ENTER: 13, glfw.KEY_LEFT_SHIFT: 16, glfw.KEY_LEFT_CONTROL: 17},
+    **{glfw.KEY_PAGE_UP: 33, glfw.KEY_PAGE_DOWN: 34, glfw.KEY_END: 35, glfw.KEY_HOME: 36},
+    **{glfw.KEY_EQUAL: 187, glfw.KEY_COMMA: 188, glfw.KEY_MINUS: 189, glfw.KEY_PERIOD: 190},
 }
 
 
@@ -63,14 +72,19 @@ def monitors() -> list[Monitor]:
     return found
 
 
+def monitor_numbered(number: int) -> object:
+    """Counted from 1."""
+    found = glfw.get_monitors()
+    if not 1 <= number <= len(found):
+        raise InputError(f"there is no monitor {number}; choose from 1 to {len(found)}")
+    return found[number - 1]
+
+
 class Display:
     def __init__(self, size: Size, monitor: int | None, transparent: bool) -> None:
         """`monitor` counts from 1. With none, fullscreen is wherever the window is."""
         _start_glfw()
-        monitors = glfw.get_monitors()
-        if monitor is not None and not 1 <= monitor <= len(monitors):
-            raise InputError(f"there is no monitor {monitor}; choose from 1 to {len(monitors)}")
-        area = Box(*glfw.get_monitor_workarea(monitors[(monitor or 1) - 1]))
+        area = Box(*glfw.get_monitor_workarea(monitor_numbered(1 if monitor is None else monitor)))
         glfw.window_hint(glfw.AUTO_ICONIFY, False)  # a show stays up while another program has the focus
         glfw.window_hint(glfw.TRANSPARENT_FRAMEBUFFER, transparent)
         try:
@@ -97,16 +111,19 @@ class Display:
     def connect(
         self,
         mouse: Mouse,
-        press: Callable[[str], None],
+        press: Callable[[str, bool], None],
+        key_code: Callable[[int, bool], None],
         drop: Callable[[Path], None],
         expose: Callable[[], None],
     ) -> None:
-        """`press` gets the name of each key that is not part of some other program's shortcut."""
+        """`press` gets a key's name and whether Shift is held, and `key_code` a browser's code for it."""
 
-        def on_key(key: int, action: int, _: object) -> None:
-            is_shortcut = any(glfw.get_key(self.handle, held) for held in _MODIFIERS)
-            if action == glfw.PRESS and key in _KEY_NAMES and not is_shortcut:
-                press(_KEY_NAMES[key])
+        def on_key(_: object, key: int, scancode: int, action: int, modifiers: int) -> None:
+            is_undo = key == glfw.KEY_Z and bool(modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER))
+            if action == glfw.PRESS and key in _KEY_NAMES and (is_undo or not modifiers & _SHORTCUT):
+                press(_KEY_NAMES[key], is_undo or bool(modifiers & glfw.MOD_SHIFT))
+            if action != glfw.REPEAT and key in _BROWSER_CODES:
+                key_code(_BROWSER_CODES[key], action == glfw.PRESS)
 
         def on_drop(_: object, names: list[str]) -> None:
             for name in names:
@@ -115,9 +132,13 @@ class Display:
         window = self.window
         window.mouse_position_event_func = window.mouse_drag_event_func = mouse.move
         window.mouse_press_event_func, window.mouse_release_event_func = mouse.press, mouse.release
-        window.key_event_func = on_key
+        self._on_key = on_key
+        self.listen_to_keys_of(self.handle)
         glfw.set_drop_callback(self.handle, on_drop)
         glfw.set_window_refresh_callback(self.handle, lambda _: expose())
+
+    def listen_to_keys_of(self, window: object) -> None:
+        glfw.set_key_callback(window, self._on_key)
 
     def wait(self, seconds: float) -> None:
         """Until there is input, or `wake` is called."""

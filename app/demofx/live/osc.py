@@ -1,4 +1,4 @@
-"""Remote control by Open Sound Control. No message can name a file."""
+"""Listens for Open Sound Control."""
 
 import logging
 import re
@@ -12,11 +12,10 @@ from typing import Any
 from pythonosc.osc_message import OscMessage, ParseError
 
 from demofx.core.errors import DemofxError, InputError, located, log, quoted
-from demofx.core.events import Pointer
-from demofx.core.params import Image, Param, Switch, finite
-from demofx.core.paths import BUILT_IN_TEXTURES, built_in_presets
-from demofx.effects.built_in import BUILT_IN
+from demofx.core.params import Switch
+from demofx.live.osc_addresses import carry_out, param_at
 from demofx.live.session import Session
+from demofx.live.transport import BUTTONS, Transport
 
 _BUNDLE_HEADER = 16  # "#bundle", a zero and a time tag
 _MOST_WAITING = 1024  # addresses between two frames
@@ -101,7 +100,7 @@ class OscListener:
                 del self._waiting[oldest := next(iter(self._waiting))]
                 self._releases.discard(oldest)
 
-    def deliver(self, session: Session) -> bool:
+    def deliver(self, session: Session, transport: Transport) -> bool:
         """Carries out what has arrived, and tells whether anything had.
 
         A button's release waits for the next frame, or its press would never be seen.
@@ -112,14 +111,14 @@ class OscListener:
             self._waiting.clear()
             self._pointers.clear()
         for address, values in arrived:
-            if address in released and isinstance(_param_at(session, address), Switch):
+            if address in released and isinstance(param_at(session, address), Switch):
                 with self._lock:
                     self._waiting.setdefault(address, [0])
-            elif address in released and _param_at(session, address):
+            elif address in released and address[1:] not in (*BUTTONS, "scene"):
                 values = [0]
             try:
                 with located(f"OSC {quoted(address)}"):
-                    _carry_out(session, address, values)
+                    carry_out(session, transport, address, values)
             except InputError as error:
                 self._refuse(address, error)
             except DemofxError as error:
@@ -137,33 +136,3 @@ class OscListener:
         self._open = False
         self._thread.join()
         self._socket.close()
-
-
-def _named(kind: str, values: list[Any], known: list[str]) -> str:
-    if len(values) != 1 or values[0] not in known:
-        raise InputError(f"{quoted(values)} is not a built-in {kind}")
-    return str(values[0])
-
-
-def _param_at(session: Session, address: str) -> Param | None:
-    with suppress(InputError):
-        return session.scene.find(address.removeprefix("/param/"))[1]
-    return None
-
-
-def _carry_out(session: Session, address: str, values: list[Any]) -> None:
-    if address == "/pointer" and len(values) in (2, 3):
-        down = len(values) == 3 and Switch("down", False, "").clamp(values[2])
-        session.point(Pointer(finite(values[0]), finite(values[1]), down))
-    elif address == "/effect":
-        session.switch(_named("effect", values, list(BUILT_IN)))
-    elif address == "/preset":
-        session.choose_preset(_named("preset", values, list(built_in_presets(session.scene.look.effect))))
-    elif param := _param_at(session, address):
-        if isinstance(param, Image):
-            _named("image", values, [*BUILT_IN_TEXTURES, *BUILT_IN])
-        session.set(
-            {address.removeprefix("/param/"): param.clamp(values[0] if len(values) == 1 else values or True)}
-        )
-    else:
-        raise InputError("no such address, or the wrong number of values")

@@ -7,7 +7,7 @@ from pathlib import Path
 from demofx.core.errors import DemofxError, log
 from demofx.core.show import Show
 from demofx.gl.source import ShaderError
-from demofx.library import LIBRARY
+from demofx.library import LIBRARY, PRESET_SUFFIX
 from demofx.live.messages import LASTING
 from demofx.live.session import Session
 from demofx.live.watcher import Watcher
@@ -23,38 +23,51 @@ class Reloader:
         self._in_use: frozenset[Path] = frozenset()
         self._followed: object = None
         self._renderer: Renderer | None = None
-        self._preset: Show | None = None  # the open one, as last read
+        self._presets: dict[Path, Show | None] = {}  # of the show and all its scenes, as last read
+        self._saved_off_screen: set[Path] = set()  # taken up when their scenes come on
+
+    def _presets_among(self, *files: Path | None) -> set[Path]:
+        show = self._session.opened
+        files += (show.file,) if len(show.scenes) > 1 else ()
+        return {file for file in files if file and file.suffix.lower() == PRESET_SUFFIX}
 
     def _follow(self) -> None:
-        renderer, file = self._session.renderer, self._session.opened.file
+        renderer = self._session.renderer
         if renderer is not self._renderer:
             self._renderer, self.error, self._unloaded = renderer, None, frozenset()
-        if file != (self._preset and self._preset.file):
-            self._preset = None
-            if file and file.suffix.lower() == ".toml":
-                with suppress(DemofxError):
-                    self._preset = LIBRARY.open_show(file)
+        files = self._presets_among(*(scene.file for scene in self._session.show.scenes.values()))
+        unread, self._presets = (
+            files - self._presets.keys(),
+            {file: self._presets.get(file) for file in files},
+        )
+        for file in unread:
+            with suppress(DemofxError):
+                self._presets[file] = LIBRARY.open_show(file)
         # What mends an error may be a new file, such as an include that was missing.
         self._in_use = self._files_in_use
-        files = self._in_use | self._unloaded
-        self._watcher.follow(files | {file.parent for file in files if self.error})
+        watched = self._in_use | self._unloaded
+        self._watcher.follow(watched | {file.parent for file in watched if self.error} | files)
 
     @property
     def _files_in_use(self) -> frozenset[Path]:
-        preset = self._preset and self._preset.file
-        return self._session.renderer.files | ({preset} if preset else set())
+        return self._session.renderer.files | self._presets_among(self._session.scene.file)
 
     def update(self) -> bool:
         """Tells whether anything was reloaded, or tried."""
         session, changed = self._session, self._watcher.saved()
-        followed = session.renderer, session.scene, session.opened.file, len(session.renderer.buffers)
+        scene = session.scene
+        followed = session.renderer, scene.look, scene.file, len(session.show.scenes), _identities(session)
         if followed != self._followed:
             self._followed, in_use = followed, self._in_use
             self._follow()
-            if in_use - self._files_in_use:  # the scene may have let go of a broken file
+            if in_use - self._in_use:  # the scene may have let go of a broken file
                 changed |= self._unloaded
+            changed |= self._saved_off_screen & self._in_use
         if not changed:
             return False
+        self._saved_off_screen = (
+            self._saved_off_screen | changed & self._presets.keys()
+        ) - self._files_in_use
         wanted = self._unloaded | changed & self._files_in_use
         errors = {wanted: self._take_up(wanted)}
         if errors[wanted] and len(wanted) > 1:  # a file that stays broken must not hold the others back
@@ -73,13 +86,18 @@ class Reloader:
     def _take_up(self, saved: frozenset[Path]) -> DemofxError | None:
         try:
             self._session.renderer.reload(saved)
-            if self._preset and self._preset.file and self._preset.file in saved:
-                edited = LIBRARY.open_show(self._preset.file)
-                self._session.follow_preset(self._preset, edited)
-                self._preset = edited
+            for file in saved & self._presets_among(self._session.scene.file):
+                edited = LIBRARY.open_show(file)
+                self._session.follow_file(self._presets.get(file) or edited, edited)
+                self._presets[file] = edited
         except DemofxError as error:
             return error
         return None
 
     def close(self) -> None:
         self._watcher.close()
+
+
+def _identities(session: Session) -> list[object]:
+    """These change when a file may have come into use, and not when a slider moves."""
+    return [(node.effect, len(node.gpu.buffers)) for _, node in session.renderer.mixer.node.walk()]

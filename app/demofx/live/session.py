@@ -1,219 +1,328 @@
 """What is open in the window, and all that can be done to it. There is no GUI here."""
 
-import os
-import shlex
-import subprocess
+import time
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
 import moderngl
 
-from demofx.core.clock import SECOND, flicks
+from demofx.core import desk
 from demofx.core.errors import DemofxError, InputError, log
-from demofx.core.events import Event, Pointer
-from demofx.core.look import HD
+from demofx.core.events import Cue, Event, Pointer
 from demofx.core.params import Image, Values
-from demofx.core.scene import Scene, in_order, parse_seed
+from demofx.core.paths import StrPath
+from demofx.core.scene import Scene, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import Size
+from demofx.core.sound import Sound
 from demofx.effects.built_in import BUILT_IN
-from demofx.files.preset import write_preset
-from demofx.files.saving import Version, check_output, version_of
-from demofx.files.take import TakeWriter
-from demofx.importers.shader import START_DATE
 from demofx.library import LIBRARY, is_document
+from demofx.live.bank import Bank, dated, folder_of_scenes, openings
+from demofx.live.cueing import Cueing
+from demofx.live.edits import Edits, Place
+from demofx.live.pace import Pace, Step
+from demofx.live.recorder import Recorder
 from demofx.loading import load
 from demofx.renderer import Renderer
+from demofx.sound.opening import is_track, open_sound
 
-# A machine that cannot keep up slows down. Each tick that it tried to catch up would put it further behind.
-_LONGEST_STEP_WITH_TICKS, _LONGEST_STEP = SECOND // 15, SECOND // 4
-
-_Key = tuple[str, str]  # an effect, and the name of one of its looks
+_TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
 
 
-def _key_of(scene: Scene) -> _Key:
-    return scene.look.effect, scene.look.name
-
-
-def command_line(scene: Scene) -> str:
-    """The command that opens a scene."""
-    look = scene.look
-    words = ["demofx", look.effect, *[f"--{look.name}"] * (look.name != HD)]
-    words += ["--seed", str(scene.seed)] * bool(scene.seed)
-    for address, value in scene.tweaks.items():
-        words += ["--set", f"{address}={scene.find(address)[1].text(value)}"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
-def _dated(scene: Scene) -> Scene:
-    """A shader that reads the date starts now, unless it was told when."""
-    if START_DATE.name not in scene.values.keys() - scene.tweaks.keys():
-        return scene
-    now = datetime.now()
-    date = now.year, now.month, now.day, now.hour * 3600 + now.minute * 60 + now.second
-    return scene.changed({START_DATE.name: date}, LIBRARY)
+def _without_what_has_gone(scene: Scene) -> Scene:
+    """A file that has gone since a scene last ran must not lock the user out of it."""
+    whole = replace(LIBRARY.open_effect(scene.look.effect, scene.look.name), seed=scene.seed, file=scene.file)
+    for stack, entries in scene.stacks.items():
+        for entry in entries:
+            whole = whole.changed_where_it_fits({stack: (*whole.stacks[stack], entry)}, LIBRARY)
+    return whole.changed_where_it_fits(scene.tweaks, LIBRARY)
 
 
 class Session:
     """A method that raises has changed nothing."""
 
-    def __init__(self, ctx: moderngl.Context, show: Show, size: Size, scale: float, alpha: bool) -> None:
-        self.paused = False
-        self.recorder: TakeWriter | None = None
-        self.asked_to_replace: Version | None = None
+    renderer: Renderer
+
+    def __init__(
+        self,
+        ctx: moderngl.Context,
+        starts: Iterable[tuple[Bank, Show]],
+        size: Size,
+        scale: float,
+        alpha: bool,
+    ) -> None:
+        self.edits = Edits()
+        self.last_take: Path | None = None
+        self._ctx, self._size, self._scale, self._alpha = ctx, size, scale, alpha
+        self._paused, self._pace = False, Pace()
+        self._recorder: Recorder | None = None
+        self._input: Sound | None = None  # live sound, which outlasts a restart
         self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
-        self._visited: dict[_Key, Show] = {}
-        self._unsaved: dict[_Key, Scene] = {}  # as the user's last tweak left each
-        self._written: dict[_Key, Version] = {}  # the preset that each last saved
-        self.opened = show
-        self.renderer = Renderer(
-            replace(show, scene=_dated(show.scene)), size=size, scale=scale, alpha=alpha, ctx=ctx
-        )
-        self.renderer.player.listeners.append(self._record)
+        self._other_looks: dict[Place, Scene] = {}
+        with ExitStack() as undo:
+            undo.callback(self._close_sound)
+            self._start_first(starts)
+            undo.pop_all()
+
+    @property
+    def show(self) -> Show:
+        return self.renderer.player.show
 
     @property
     def scene(self) -> Scene:
-        return self.renderer.scene
+        return self.show.scene
 
     @property
-    def _key(self) -> _Key:
-        return _key_of(self.scene)
-
-    @property
-    def _as_it_stands(self) -> Show:
-        """A take starts from its beginning again, and anything else as it is now."""
-        return (
-            self.opened if self.opened.events else replace(self.opened, scene=self.scene.changed({}, LIBRARY))
-        )
+    def place(self) -> Place:
+        return self.show.current, self.scene.look.name
 
     @property
     def replaying(self) -> bool:
-        return self.renderer.time < self.opened.length
+        return self.opened.is_take and self.renderer.time < self.opened.length
 
-    def _start(self, show: Show) -> None:
-        old, dated = self.renderer, replace(show, scene=_dated(show.scene))
+    @property
+    def recorder(self) -> Recorder | None:
+        return self._recorder if self._recorder and self._recorder.is_on else None
+
+    @property
+    def is_in_real_time(self) -> bool:
+        return bool(self.recorder or self.renderer.sound)
+
+    @property
+    def paused(self) -> bool:
+        return self._paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        if paused and self.recorder and self.recorder.sound_file:
+            raise InputError("a take with live sound cannot pause, since the sound does not")
+        self._paused = paused
+        if paused:
+            self._pace.hold(self.renderer.time)
+
+    def _start_first(self, starts: Iterable[tuple[Bank, Show]]) -> None:
+        for bank, show in starts:
+            try:
+                self._start(bank, show)
+            except InputError as error:
+                if bank.is_default or len(show.scenes) > 1 or not bank.slots[show.current].source:
+                    raise
+                bank.mark(show.current, error)
+                log.error(error)
+            else:
+                return
+        raise InputError("none of those scenes can be opened")
+
+    def _start(self, bank: Bank, show: Show) -> None:
+        old: Renderer | None = getattr(self, "renderer", None)
+        is_live = show.audio and not is_track(show.audio)
+        if show.audio and is_live and not self._input:
+            self._input = open_sound(show.audio)
         renderer = Renderer(
-            dated, size=old.size, scale=old.scale, quality=old.quality, alpha=old.transparent, ctx=old.ctx
+            show.with_scene(dated(show.scene)),
+            size=old.size if old else self._size,
+            scale=old.scale if old else self._scale,
+            quality=old.quality if old else None,
+            alpha=self._alpha,
+            ctx=self._ctx,
+            sound=self._input if is_live else None,
         )
-        renderer.player.listeners.append(self._record)
-        self.end_take()
-        if self.opened.events:
-            self._let_go(self._key)
-        self._visited[self._key] = self._as_it_stands
-        self.renderer, self.opened, self.asked_to_replace = renderer, show, None
-        old.close()
+        if old:
+            self.end_take()
+            old.close()
+        if self._input and not is_live:
+            self._close_sound()
+        self._pace.play(Path(show.audio) if show.audio and not is_live else None)
+        self._pace.hold(0)
+        self.renderer, self.bank, self.opened, self.cueing = renderer, bank, show, Cueing(renderer, bank)
+        self.edits.asked_to_replace, self.started_at = None, time.perf_counter()
 
-    def _resume(self, show: Show) -> None:
-        """Starts a scene that ran before. An image that has gone since must not lock the user out of it."""
+    @property
+    def _as_it_stands(self) -> Show:
+        """A take starts from its beginning again, and anything else with the values that it has now."""
+        if self.opened.is_take:
+            return self.opened
+        scenes = {number: scene.changed({}, LIBRARY) for number, scene in self.show.scenes.items()}
+        current = self.opened.current if self.opened.events else self.show.current
+        return replace(self.opened, scenes=scenes, current=current, desk=self.show.desk)
+
+    def _start_again(self, show: Show) -> None:
         try:
-            self._start(replace(show, scene=LIBRARY.reloaded(show.scene, show.scene.documents)))
+            self._start(self.bank, show.with_scene(LIBRARY.reloaded(show.scene, show.scene.documents)))
         except InputError as error:
-            blank = LIBRARY.open_effect(*_key_of(show.scene))
-            self._start(replace(show, scene=replace(blank, seed=show.scene.seed), events=()))
-            for address, value in in_order(show.scene.tweaks):
-                with suppress(InputError):
-                    self.set({address: value})
+            events = () if show.is_take else show.events
+            self._start(
+                self.bank, replace(show.with_scene(_without_what_has_gone(show.scene)), events=events)
+            )
             log.error(f"{error}; going on without it")
 
     def restart(self) -> None:
-        self._resume(self._as_it_stands)
+        self._start_again(self._as_it_stands)
 
-    def reseed(self, seed: object) -> None:
-        show = self._as_it_stands
-        self._resume(replace(show, scene=replace(show.scene, seed=parse_seed(seed))))
-        self._unsaved[self._key] = self.scene
+    def open(self, starts: Iterable[tuple[Bank, Show]]) -> None:
+        """In the place of all that is open. The sound plays on, unless the new show has its own."""
+        audio = self.opened.audio
+        self._start_first(
+            (bank, show if show.audio or show.is_take else replace(show, audio=audio))
+            for bank, show in starts
+        )
+        self.edits.let_go_of_all()
+        self._other_looks.clear()
 
-    def switch(self, effect: str, look: str | None = None) -> None:
-        """Each look of each effect comes back as it was left."""
-        look = look or (self.scene.look.name if self.scene.look.name in BUILT_IN.get(effect, ()) else HD)
-        if (effect, look) in self._visited.keys() - {self._key}:
-            self._resume(self._visited[effect, look])
-        elif (effect, look) != self._key:
-            self._start(Show(replace(LIBRARY.open_effect(effect, look), seed=self.scene.seed)))
+    def _stop_replaying(self) -> None:
+        """The user takes over, from the scene as the take has left it."""
+        if self.opened.is_take:
+            self.renderer.player.waiting.clear()
+            self.opened = replace(self.opened, events=(), length=0, is_take=False, file=None)
+
+    def _cue(self, number: int, scene: Scene | None = None) -> None:
+        old = self.show.scenes.get(number)
+        try:
+            self.cueing.choose(Cue(number, scene), at_once=self.paused)
+        except InputError as error:
+            if not (known := scene or old) or not known.tweaks or known.look.effect not in BUILT_IN:
+                raise
+            self.cueing.choose(Cue(number, scene := _without_what_has_gone(known)), at_once=self.paused)
+            log.error(f"{error}; going on without it")
+        if scene and old and old.look.name != scene.look.name:
+            self._other_looks[number, old.look.name] = old
+        self._stop_replaying()
+        self.edits.asked_to_replace = None
+
+    def _in_look(self, number: int, effect: str, look: str) -> Scene:
+        """Each look comes back as it was left."""
+        known = self._other_looks.get((number, look))
+        return known or replace(LIBRARY.open_effect(effect, look), seed=self.scene.seed)
+
+    def choose(self, number: int) -> None:
+        """Among the four effects, the look that is on stays on."""
+        slot, known, look = self.bank.slots.get(number), self.show.scenes.get(number), self.scene.look
+        effect = slot.source if slot and slot.source and self.bank.is_default else ""
+        if effect in BUILT_IN and look.effect in BUILT_IN and not (known and known.look.name == look.name):
+            self._cue(number, self._in_look(number, effect, look.name))
+        else:
+            self._cue(number)
+
+    def choose_neighbour(self, step: int) -> None:
+        """The next scene or the previous one. Any that prove broken are passed over."""
+        number = self.cueing.chosen.number if self.cueing.chosen else self.show.current
+        while (number := self.bank.neighbour(number, step)) != self.show.current:
+            try:
+                return self.choose(number)
+            except DemofxError as error:
+                self.bank.mark(number, error)
+                log.error(error)
+
+    def choose_effect(self, effect: str) -> None:
+        """A built-in one, which joins the bank if it is not there."""
+        self.choose(
+            next((n for n, slot in self.bank.slots.items() if slot.source == effect), 0)
+            or self.bank.add(effect)
+        )
 
     def next_look(self) -> None:
-        effect, look = self._key
-        if not (others := [name for name in BUILT_IN.get(effect, ()) if name != look]):
-            raise InputError(f"{Path(effect).name} has only one look")
-        self.switch(effect, others[0])
+        look, number = self.scene.look, self.show.current
+        if not (others := [name for name in BUILT_IN.get(look.effect, ()) if name != look.name]):
+            raise InputError(f"{Path(look.effect).name} has only one look")
+        self._cue(number, self._in_look(number, look.effect, others[0]))
 
-    @property
-    def effects(self) -> list[str]:
-        """The built-in effects, and the shaders that have been opened."""
-        return list(dict.fromkeys([*BUILT_IN, *(effect for effect, _ in (*self._visited, self._key))]))
-
-    def open(self, show: Show) -> None:
-        self._start(show)
-        self._let_go(self._key)
-
-    def _let_go(self, key: _Key) -> None:
-        """Tweaks that are being replaced are printed, so that none is ever lost."""
-        self._written.pop(key, None)
-        if scene := self._unsaved.pop(key, None):
-            log.info(f"Unsaved tweaks. To bring them back:\n{command_line(scene)}")
+    def reseed(self, seed: object) -> None:
+        scene = replace(self.scene.changed({}, LIBRARY), seed=parse_seed(seed))
+        self._cue(self.show.current, scene)
+        self.edits.tweaked(self.place, scene)
 
     def set(self, values: Values) -> None:
+        before = self.scene
         self.renderer.set(values)
-        self._unsaved[self._key] = self.scene
+        if self.scene is not before and not all(address.startswith(desk.PREFIX) for address in values):
+            self.edits.remember(self.place, before, gesture=tuple(values))
+            self.edits.tweaked(self.place, self.scene)
+
+    def undo(self) -> None:
+        before = LIBRARY.in_look(self.edits.undone(self.place), self.scene.look)
+        self.renderer.set(before.changes_from(self.scene))
+        self.edits.tweaked(self.place, self.scene)
 
     def _become(self, scene: Scene) -> None:
-        """Takes all of its values, with no restart."""
-        self.renderer.set(scene.changes_from(self.scene))
-        self._let_go(self._key)
-        self.asked_to_replace = None
+        """Takes all of its values, with no restart. Layers and filters stay, unless it has its own."""
+        before, has_stacks = self.scene, any(scene.stacks.values())
+        self.renderer.set(scene.changes_from(before) if has_stacks else scene.own_changes_from(before))
+        self.edits.remember(self.place, before)
+        self.edits.let_go(self.place)
+        if any(self.scene.stacks.values()) and not has_stacks:
+            self.edits.tweaked(self.place, self.scene)
 
     def reset(self) -> None:
         self._become(Scene.of(self.scene.look, LIBRARY))
 
-    def choose_preset(self, name: str) -> None:
-        preset = LIBRARY.find_preset(self.scene.look.effect, name).scene
-        if preset.look is self.scene.look:
-            self._become(preset)
+    def choose_preset(self, name: StrPath) -> None:
+        look = self.scene.look
+        preset = LIBRARY.find_preset(look.effect, name).scene
+        if preset.look.name == look.name:
+            self._become(LIBRARY.in_look(preset, look))
         else:
-            self.open(Show(replace(preset, seed=self.scene.seed, file=None)))
+            self._cue(self.show.current, replace(preset, seed=self.scene.seed, file=None))
+            self.edits.let_go((self.show.current, preset.look.name))
 
     def drop(self, path: Path) -> None:
-        """Opens a preset, a take or a shader. Anything else goes to the first image parameter."""
-        if is_document(path):
-            self.open(load(path))
-            return
-        look = self.scene.look
-        if not (images := [param for param in look.declared if isinstance(param, Image)]):
-            raise InputError(
-                f"{Path(look.effect).name} takes no image; try marble (1), tunnel (2) or smoke (3)"
-            )
-        self.set({images[0].name: path})
+        """A preset or a shader joins the bank, and a show, a take or a folder replaces it. A track plays."""
+        if folder_of_scenes(str(path)):
+            self.open(openings([str(path)], {}))
+        elif path.suffix.lower() in _TRACK_SUFFIXES:
+            self.play_track(path)
+        elif is_document(path):
+            self._add_scene(load(path), path)
+        elif images := [param for param in self.scene.look.declared if isinstance(param, Image)]:
+            self.set({images[0].name: path})
+        else:
+            name = Path(self.scene.look.effect).name
+            raise InputError(f"{name} takes no image; add it as a layer, or try marble, tunnel or smoke")
 
-    def follow_preset(self, before: Show, after: Show) -> None:
-        """Takes up an edit of the open preset. What the edit did not touch stays as it is."""
-        if _key_of(before.scene) != _key_of(after.scene):
-            self.open(after)
+    def play_track(self, path: Path) -> None:
+        self._start(self.bank, replace(self._as_it_stands, audio=str(path)))
+
+    def _add_scene(self, show: Show, path: Path) -> None:
+        if show.events or len(show.scenes) > 1 or show.audio not in (None, self.opened.audio):
+            self.open([Bank.round(show)])
             return
-        self.renderer.set(after.scene.changes_from(before.scene))
-        if before.scene.seed != after.scene.seed:
-            self._resume(replace(self.opened, scene=replace(self.scene, seed=after.scene.seed)))
+        number = self.bank.add(str(path))
+        self._cue(number, dated(show.scene))
+        self.edits.let_go((number, show.scene.look.name))
+
+    def follow_file(self, before: Show, after: Show) -> None:
+        """Takes up an edit of the open preset or show. What the edit of a preset did not touch stays."""
+        old, new = before.scene, after.scene
+        if len(after.scenes) > 1 or len(before.scenes) > 1 or before.audio != after.audio:
+            is_free = not after.events and self.show.current in after.scenes
+            self.open([Bank.round(replace(after, current=self.show.current) if is_free else after)])
+        elif (old.look.effect, old.look.name) != (new.look.effect, new.look.name):
+            self._cue(self.show.current, dated(new))
+            self.edits.let_go(self.place)
+        else:
+            on_the_desk = after.desk.changes_from(before.desk)
+            self.renderer.set(
+                new.changes_from(old) | {desk.PREFIX + at: one for at, one in on_the_desk.items()}
+            )
+            if old.seed != new.seed:
+                self._cue(self.show.current, replace(self.scene, seed=new.seed))
 
     def save(self, path: Path) -> None:
-        """Asks first, by raising, unless the file holds just what this scene last wrote there."""
-        check_output(path, force=True)
-        known = self._written.get(self._key), self.asked_to_replace
-        if path.exists() and (found := version_of(path)) not in known:
-            self.asked_to_replace = found
-            raise InputError(f"{path.name} exists; press again to replace it, or change the name")
-        size = self.opened.size if path == self.opened.file else None  # the open preset keeps its own
-        write_preset(path, Show(self.scene, size))
-        self._unsaved.pop(self._key, None)
-        self._written[self._key], self.asked_to_replace = version_of(path), None
-        self._visited = {
-            key: replace(show, file=None) if show.file == path else show
-            for key, show in self._visited.items()
+        """The open preset keeps the size, the sound and the show's values that it has."""
+        show = Show.of(self.scene)
+        if path == self.scene.file:
+            with suppress(InputError):
+                show = replace(LIBRARY.open_show(path), scenes=show.scenes, current=1)
+        self.edits.save(self.place, show, path)
+        scenes = {
+            n: replace(one, file=None) if one.file == path else one for n, one in self.show.scenes.items()
         }
-        self.opened = replace(self.opened, file=path)
-        log.info(f"Saved {path}")
+        self.renderer.player.take_up(
+            replace(self.show, scenes=scenes).with_scene(replace(self.scene, file=path, fired=frozenset()))
+        )
 
     def point(self, pointer: Pointer) -> None:
         if self.paused:
@@ -222,46 +331,46 @@ class Session:
             self._pointers.append(pointer)
 
     def advance(self, seconds: float) -> None:
-        """The pointer's moves are spread over the step, so that a slow frame still draws a smooth stroke."""
         renderer = self.renderer
-        step = min(flicks(seconds), _LONGEST_STEP_WITH_TICKS if renderer.feedback else _LONGEST_STEP)
-        # A mouse can report 1,000 times a second; a tick sees only the last place, and the button.
-        pointers, tick = self._pointers, self.scene.look.tick
-        spread = [
-            Event(renderer.time + step * i // len(pointers), pointer=one) for i, one in enumerate(pointers)
-        ]
-        runs = groupby(spread, lambda event: (event.time // tick, event.pointer and event.pointer.down))
-        renderer.player.schedule([*run][-1] for _, run in runs)
-        pointers.clear()
-        renderer.advance_to(renderer.time + step)
-        if self.recorder and self.recorder.is_quiet(renderer.time):
-            renderer.player.send()
+        self._take(self._pace.step(renderer.time, seconds, self.is_in_real_time, renderer.feedback))
 
     def step(self) -> None:
         self.paused = True
-        self.advance(self.scene.look.tick / SECOND)
+        self._take(Step(self.scene.look.tick))
 
-    def _record(self, event: Event) -> None:
-        if recorder := self.recorder:
-            try:
-                recorder.write(event, self.scene)
-            except DemofxError as error:  # a full disk ends the take, not the show
-                self.recorder = None
-                recorder.close()
-                log.error(f"Recording stopped: {error}")
+    def _take(self, step: Step) -> None:
+        """The pointer's moves are spread over the step, so that a slow frame still draws a smooth stroke."""
+        renderer, pointers, tick = self.renderer, self._pointers, self.scene.look.tick
+        if pointers:
+            times = (renderer.time + step.flicks * index // len(pointers) for index in range(len(pointers)))
+            spread = [Event(time, pointer=one) for time, one in zip(times, pointers, strict=True)]
+            # A mouse can report 1,000 times a second; a tick sees only the last place, and the button.
+            runs = groupby(spread, lambda event: (event.time // tick, event.pointer and event.pointer.down))
+            renderer.player.schedule([*run][-1] for _, run in runs)
+            pointers.clear()
+        renderer.advance_to(renderer.time + step.flicks, step.most_ticks)
+        if self.recorder:
+            self.recorder.keep_up()
 
     def start_take(self, path: Path, force: bool = False) -> None:
-        self._resume(replace(self.opened, scene=self.scene.changed({}, LIBRARY), events=()))
-        self.recorder = TakeWriter(path, Show(self.scene, self.renderer.size), force)
+        self._stop_replaying()
+        self.restart()
+        self._recorder, self.last_take = Recorder(self.renderer, path, force), path
+        self._paused &= not self._recorder.sound_file
+        self.started_at = time.perf_counter()
 
     def end_take(self) -> None:
-        self._record(Event(self.renderer.time))
-        if recorder := self.recorder:
-            self.recorder = None
-            log.info(f"Recorded {self.renderer.time / SECOND:.1f} s in {recorder.close()}")
+        if self.recorder:
+            self.recorder.stop()
+
+    def _close_sound(self) -> None:
+        self._pace.close()
+        if self._input:
+            self._input.close()
+        self._input = None
 
     def close(self) -> None:
-        for key in list(self._unsaved):
-            self._let_go(key)
-        self.end_take()
-        self.renderer.close()
+        with closing(self.renderer):
+            self.edits.let_go_of_all()
+            self.end_take()
+            self._close_sound()

@@ -1,17 +1,24 @@
-"""The picture in the window: where it lies, and at what scale it is drawn."""
+"""Draws the picture on every output, at the size and the scale that suit them."""
 
 from collections.abc import Callable
 
 from demofx.core.errors import DemofxError, log
-from demofx.core.sizes import Box, fit
+from demofx.core.sizes import Box, Size, fit
+from demofx.engine.output import for_a_file
 from demofx.gl.context import is_software, renderer_name
+from demofx.gl.gpu import Gpu
+from demofx.gl.shaders import Shaders
 from demofx.gl.timer import FrameTimer
 from demofx.live.display import Display
 from demofx.live.governor import Governor
 from demofx.live.messages import LASTING
 from demofx.live.mouse import Place
+from demofx.live.ndi import NdiSender
+from demofx.live.projector import Projector
 from demofx.live.session import Session
 from demofx.loading import SCALE
+
+_EASY_FRAME = 1 / 120  # seconds; a quicker frame leaves time to warm up other scenes
 
 
 class View:
@@ -25,22 +32,42 @@ class View:
     ) -> None:
         self._display, self._session, self._notify = display, session, notify
         self._scale, self._auto_scale = session.renderer.scale, auto_scale
-        if quality is None and is_software(renderer_name(display.ctx)):
+        self._is_software = is_software(renderer_name(display.ctx))
+        if quality is None and self._is_software:
             quality = "draft"
         session.renderer.quality = quality or "full"
         self._governor, self._timer = Governor(quality and session.renderer.quality), FrameTimer(display.ctx)
+        self._gpu = Gpu(Shaders(display.ctx))
+        self.projector: Projector | None = None
+        self.ndi: NdiSender | None = None
+        self.margins = (0.0, 0.0)  # window units that the panel takes, on the left and at the bottom
         self.frame_seconds = 0.0
         self.error: str | None = None
 
     @property
+    def has_an_audience(self) -> bool:
+        return bool(self.projector or self.ndi)
+
+    @property
+    def _picture_size(self) -> Size:
+        """That of the projector or else the window, unless a take or NDI fixes it."""
+        session, projector = self._session, self.projector
+        if self.ndi:
+            return self.ndi.size
+        if session.recorder or not (projector.is_seen if projector else not self._display.minimised):
+            return session.renderer.size
+        pixels = (projector or self._display).pixels
+        return (
+            fit(session.opened.size, pixels)[2:] if session.opened.is_take and session.opened.size else pixels
+        )
+
+    @property
     def _box(self) -> Box:
-        """All of the window, unless a take fixes the aspect."""
-        pixels, session = self._display.pixels, self._session
-        if session.recorder:
-            return fit(session.renderer.size, pixels)
-        if session.opened.events and session.opened.size:
-            return fit(session.opened.size, pixels)
-        return Box(0, 0, *pixels)
+        """Where the picture lies in the window, in pixels from its top left."""
+        (width, height), ratio = self._display.pixels, self._display.pixels_per_unit
+        left, bottom = (round(margin * ratio) for margin in self.margins)
+        box = fit(self._picture_size, (max(width - left, 1), max(height - bottom, 1)))
+        return box._replace(x=box.x + left)
 
     def fractions(self, place: Place) -> Place:
         """From window units to fractions of the picture."""
@@ -59,31 +86,45 @@ class View:
         return self._session.renderer.scale < self._scale
 
     def fit_renderer(self, factor: float = 1) -> None:
-        """To the window, at `factor` of the scale that was asked for."""
+        """To the output, at `factor` of the scale that was asked for."""
         renderer, scale = self._session.renderer, max(self._scale * factor, SCALE.low)
-        size = renderer.size if self._session.recorder else self._box[2:]
-        if (size, scale) != (renderer.size, renderer.scale):
-            renderer.resize(size, scale)
+        if (self._picture_size, scale) != (renderer.size, renderer.scale):
+            renderer.resize(self._picture_size, scale)
 
     def draw(self, elapsed: float) -> None:
-        ctx, session, box = self._display.ctx, self._session, self._box
-        if box[2:] != self._display.pixels or self.error:
-            ctx.screen.viewport = (0, 0, *self._display.pixels)
-            ctx.screen.clear()
+        session, screen, pixels = self._session, self._display.ctx.screen, self._display.pixels
+        if self._box[2:] != pixels or self.error:
+            screen.viewport = (0, 0, *pixels)
+            screen.clear()
         try:
             self.fit_renderer(self._governor.setting.factor if self._governed else 1)
             session.renderer.quality = "draft" if self._governor.setting.is_draft else "full"
             with self._timer.frame():
                 if not session.paused:
                     session.advance(elapsed)
-                ctx.screen.viewport = box
-                session.renderer.show(ctx.screen)
+                self._show()
+            if self.projector and self.projector.is_seen:
+                self.projector.show(self._gpu.target("staged", session.renderer.size, dtype="f1").texture)
+            session.cueing.work_ahead(not self._is_software and 0 < self.frame_seconds < _EASY_FRAME)
             self.error = None
         except DemofxError as error:  # such as a slider that asks for too large a buffer
             if str(error) != self.error:
                 log.error(error, extra=LASTING)
             self.error = str(error)
         self._observe(self._timer.seconds, elapsed)
+
+    def _show(self) -> None:
+        renderer, screen, box = self._session.renderer, self._display.ctx.screen, self._box
+        screen.viewport = box._replace(y=self._display.pixels[1] - box.y - box.height)
+        if self.projector:
+            staged = self._gpu.target("staged", renderer.size, dtype="f1")
+            renderer.show(staged.framebuffer)
+            footprint = max(renderer.size[1] / box.height, 1)
+            self._gpu.shader("picture/resample.frag")(screen, source=staged, footprint=(footprint, footprint))
+        else:
+            renderer.show(screen)
+        if self.ndi:
+            self.ndi.send(for_a_file(renderer.gpu, renderer.draw(), renderer.transparent))
 
     def _observe(self, work: float, elapsed: float) -> None:
         self.frame_seconds += 0.1 * (work - self.frame_seconds)
@@ -94,3 +135,15 @@ class View:
                 self._notify(f"Scale lowered to {self._scale * now.factor:.0%} to keep up")
             elif now.cost < before.cost:
                 self._notify("Draft quality, to keep up")
+
+    def close_projector(self) -> None:
+        if self.projector:
+            self.projector.close()
+        self.projector = None
+        self._gpu.release()
+
+    def close(self) -> None:
+        self.close_projector()
+        self._gpu.shader.release()
+        if self.ndi:
+            self.ndi.close()

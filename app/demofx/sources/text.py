@@ -88,7 +88,7 @@ class Text(Effect):
             width, height = (pixels / self._em * values["size"] for pixels in self._lettering.size)
             shrink = min(1, _MOST_OF_THE_PICTURE / max(width / aspect, height))
             width, height, (x, y) = width * shrink / aspect, height * shrink, values["position"]
-            target = self.gpu.target("picture", size)
+            target = self.gpu.target("lettered", size)
             self.gpu.shader("picture/text.frag")(
                 target,
                 lettering=self._lettering,

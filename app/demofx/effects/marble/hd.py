@@ -16,6 +16,7 @@ from demofx.effects.picture import Light
 from demofx.effects.shared.bloom import bloom_param
 from demofx.effects.shared.material import Material, material_params
 from demofx.effects.shared.noise import clouds
+from demofx.effects.shared.react import REACT
 
 PARAMS = (
     *material_params(texture="strata", palette="agate"),
@@ -36,7 +37,20 @@ PARAMS = (
     Number("glow", 0.0, "Extra light from the texture's brightest parts", 0, 8),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
     bloom_param(0.0),
+    REACT,
 )
+GROUPS = {
+    "Main": "speed texture palette strength zoom react",
+    "Clouds": "scale roughness fold wobble",
+    "Surface": "colours edges relief polish veins vein_colour depth",
+    "Light": "glow exposure bloom",
+}
+REACTIONS = {
+    "speed": "value * (1 + react * (5 * smooth(bass, 0.15) + 10 * kick))",
+    "zoom": "value * (1 + 0.035 * react * kick)",
+    "wobble": "value + 0.3 * react * smooth(mid, 0.25)",
+    "exposure": "value * (1 + 0.3 * react * kick)",
+}
 
 PLAIN_UNIFORMS = ("strength", "fold", "wobble", "polish", "veins", "relief", "depth", "glow", "exposure")
 MAP_SIDE = 512
@@ -93,4 +107,12 @@ class Marble(Effect):
         return Light(light.texture, values["bloom"], knee=0.85)
 
 
-LOOK = Look("marble", "Polished stone, ink in water or a summer sky", PARAMS, Marble, fits_loops=True)
+LOOK = Look(
+    "marble",
+    "Polished stone, ink in water or a summer sky",
+    PARAMS,
+    Marble,
+    fits_loops=True,
+    groups=GROUPS,
+    reactions=REACTIONS,
+)

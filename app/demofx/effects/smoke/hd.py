@@ -17,7 +17,7 @@ from demofx.effects.picture import Light
 from demofx.effects.shared.bloom import HALO, blurred, shrunk
 from demofx.effects.shared.noise import clouds
 from demofx.effects.smoke.hand import Hand, Point, Stroke
-from demofx.effects.smoke.params import PARAMS
+from demofx.effects.smoke.params import GROUPS, PARAMS, REACTIONS
 from demofx.effects.smoke.pressure import project
 from demofx.effects.smoke.sources import Brush, Sources
 from demofx.gl.targets import PingPong, Target
@@ -152,7 +152,7 @@ class Smoke(Effect):
             heat_kept=math.exp(-(0.9 + 1.6 * min(values["fire"], 1)) * TICK_SECONDS),
             calmed=1 - math.exp(-values["drag"] * TICK_SECONDS),
             gust_scroll=_scrolled(time, 0.021, -0.034, -0.027, -0.013),
-            **{name: values[name] for name in ("radius", "amount", "force", "updraft", "turbulence")},
+            **{name: values[name] for name in ("radius", "amount", "jet", "force", "updraft", "turbulence")},
             swirl=values["swirl"] * (1 - 0.6 * values["veils"]),  # tight, flat spirals look like liquid
         )
         if share := 1 if self._sources.has("obstacle") else min(1, 4 * values["swirl"]):
@@ -255,5 +255,10 @@ class Smoke(Effect):
 
 
 LOOK = Look(
-    "smoke", "Lit smoke and fire that rise, curl and thin; move for wind, press for smoke", PARAMS, Smoke
+    "smoke",
+    "Lit smoke and fire that rise, curl and thin; move for wind, press for smoke",
+    PARAMS,
+    Smoke,
+    groups=GROUPS,
+    reactions=REACTIONS,
 )

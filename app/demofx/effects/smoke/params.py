@@ -2,6 +2,7 @@
 
 from demofx.core.params import Choice, Colour, Image, Integer, Number, Palette, Param, Switch, Vector
 from demofx.effects.shared.bloom import bloom_param
+from demofx.effects.shared.react import REACT
 from demofx.effects.smoke.hand import AUTOPILOT
 
 NONE = "none"
@@ -24,6 +25,7 @@ PARAMS = (
     Number("drag", 0.5, "How fast the wind comes to rest", 0.1, 5),
     Number("force", 1.0, "Wind made by moving the pointer", 0, 3),
     Number("heat", 1.0, "Lift of fresh smoke", 0, 4),
+    Number("jet", 0.0, "Speed at which fresh smoke is shot upwards, in picture heights a second", 0, 2.5),
     Number("amount", 1.0, "Smoke made by pressing, by plumes and by the emitter", 0.1, 4),
     Number("radius", 0.06, "Size of the brush, in picture heights", 0.008, 0.15),
     Number("fade", 0.3, "How fast the smoke thins", 0.05, 3),
@@ -41,6 +43,7 @@ PARAMS = (
     Colour("background", "#020208", "Colour behind the smoke"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
     bloom_param(0.6),
+    REACT,
     *_placed("emitter", "An image, a video, an effect or text that gives off smoke"),
     Choice(
         "emitter_colours",
@@ -55,3 +58,18 @@ PARAMS = (
     Integer("plumes", 4, "Plumes that the autopilot keeps along the bottom, across 16:9", 0, 12),
     Switch("wander", True, "Let the autopilot draw with the brush as well"),
 )
+GROUPS = {
+    "Main": "swirl palette amount fade veils react",
+    "Wind": "turbulence updraft drag heat jet",
+    "Sources": "autopilot plumes wander radius force",
+    "Emitter": "emitter emitter_size emitter_position emitter_light emitter_colours",
+    "Obstacle": "obstacle obstacle_size obstacle_position",
+    "Colour": "fire cycle cooling ash sheer background",
+    "Light": "glow haze shadow light_angle exposure bloom view",
+}
+REACTIONS = {
+    "jet": "value + 1.1 * react * kick",
+    "amount": "value * (1 + 2 * react * kick)",
+    "turbulence": "value + 0.4 * react * smooth(mid, 0.3)",
+    "exposure": "value * (1 + 0.7 * react * kick)",
+}

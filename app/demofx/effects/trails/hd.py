@@ -12,10 +12,12 @@ from demofx.core.clock import TICK, TICK_SECONDS
 from demofx.core.colours import light_of
 from demofx.core.look import Look
 from demofx.core.params import Colour, Integer, Number, Palette
+from demofx.core.sound import BANDS
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
 from demofx.effects.shared.bloom import HALO, bloom_param, blurred
 from demofx.effects.shared.palette import PaletteTexture
+from demofx.effects.shared.react import REACT
 from demofx.effects.trails.waves import Wave, as_vec4s, smooth_curve_through
 from demofx.gl.targets import PingPong
 
@@ -40,7 +42,19 @@ PARAMS = (
     Colour("background", "#03040f", "Colour behind the sheets"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
     bloom_param(0.0),
+    REACT,
 )
+GROUPS = {
+    "Main": "speed palette waves height exposure react",
+    "Waves": "points tangle width direction",
+    "Sheets": "flow lift blur fade cycle",
+    "Light": "shine glow bloom background",
+}
+REACTIONS = {
+    "speed": "value * (1 + react * (smooth(level, 0.3) + 2.5 * kick))",
+    "shine": "value * (1 + 1.5 * react * kick)",
+    "exposure": "value * (1 + 0.6 * react * kick)",
+}
 
 HEAD_START = 6.0  # seconds; the waves are born bunched up at the left
 SEGMENTS = 96  # a span
@@ -67,6 +81,7 @@ class Trails(Effect):
         self._stream = random.Random(env.seed)
         self._waves: list[Wave] = []
         self._point_count = 0
+        self._bands = np.zeros(BANDS)
         self._spans = np.empty((0, 0, 4), complex)
         # The canvas moves by whole pixels, which keeps it sharp; `_lag` is the rest, in picture heights.
         self._lag = self._last_lag = self._moved = 0j
@@ -100,8 +115,16 @@ class Trails(Effect):
         points, _, alphas = zip(*(wave.at(now) for wave in self._waves), strict=True)
         home, moved = np.arange(count) / (count - 1), np.array(points)
         x = home + (moved.real - home) * values["tangle"] * 6 / (count - 1)
-        placed = (x - 0.5) * (width + 2 * OVERHANG) + 1j * values["height"] * moved.imag
+        placed = (x - 0.5) * (width + 2 * OVERHANG) + 1j * values["height"] * moved.imag * self._swell(home)
         return smooth_curve_through(placed * heading * self._breadth), list(alphas)
+
+    def _swell(self, places: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The waves take the spectrum's shape, with the bass on the left. In silence this is 1."""
+        hearing = self.conditions.hearing
+        self._bands += (hearing.bands - self._bands) * np.where(hearing.bands > self._bands, 0.5, 0.12)
+        pitches = np.linspace(0.12, 0.88, BANDS)  # the ends of a wave are out of sight
+        excess = 1.5 * np.interp(places, pitches, self._bands) - 0.9 * self._bands.mean()
+        return np.asarray(np.maximum(1 + self.values["react"] * excess, 0.1))
 
     def tick(self, time: int) -> None:
         values, canvas = self.values, self._canvas()
@@ -173,4 +196,11 @@ class Trails(Effect):
         return Light(light.texture, values["bloom"], knee=0.09, background=background)
 
 
-LOOK = Look("trails", "Glowing silk sheets that stream from drifting curves", PARAMS, Trails)
+LOOK = Look(
+    "trails",
+    "Glowing silk sheets that stream from drifting curves",
+    PARAMS,
+    Trails,
+    groups=GROUPS,
+    reactions=REACTIONS,
+)

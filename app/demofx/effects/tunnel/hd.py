@@ -18,6 +18,7 @@ from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
 from demofx.effects.shared.bloom import bloom_param
 from demofx.effects.shared.material import Material, material_params
+from demofx.effects.shared.react import REACT
 from demofx.effects.tunnel.materials import MATERIALS, PICTURE, Finish, maps_of
 from demofx.effects.tunnel.tube import hull_of, usable_shape
 
@@ -45,7 +46,20 @@ PARAMS = (
     Colour("light_colour", "#9fe4ff", "Colour of the light at the end"),
     Number("exposure", 1.0, "Overall brightness", 0.1, 4),
     bloom_param(1.4),
+    REACT,
 )
+GROUPS = {
+    "Main": "speed texture palette fov exposure react",
+    "Flight": "spin sway sway_rate follow",
+    "Wall": "sides shape twist repeats relief gloss water colours edges",
+    "Light": "lamps torches glow bloom fog fog_colour light light_colour",
+}
+REACTIONS = {
+    "speed": "value * (1 + react * (0.9 * smooth(bass, 0.15) + 2 * kick))",
+    "fov": "value + 5 * react * kick",
+    "glow": "value * (1 + 1.2 * react * kick)",
+    "lamps": "value * (1 + react * (1.2 * kick + 0.4 * smooth(high, 0.5)))",
+}
 
 SWAY_CYCLES = (0.043, 0.059, 0.071, 0.053, 0.031)  # a second; unrelated, so the path never repeats
 GAZE_SECONDS = 0.35  # for the view to turn most of the way to the pointer
@@ -218,5 +232,11 @@ class Tunnel(Effect):
 
 
 LOOK = Look(
-    "tunnel", "A flight down a lit tube with relief, into fog or light", PARAMS, Tunnel, fits_loops=True
+    "tunnel",
+    "A flight down a lit tube with relief, into fog or light",
+    PARAMS,
+    Tunnel,
+    fits_loops=True,
+    groups=GROUPS,
+    reactions=REACTIONS,
 )

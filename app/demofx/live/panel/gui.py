@@ -9,29 +9,39 @@ from importlib.resources import files
 from imgui_bundle import ImVec2, ImVec4, imgui
 
 from demofx.live.display import Display
+from demofx.live.panel.widgets import ACCENT, ALARM
 
-ACCENT = ImVec4(0.30, 0.72, 0.92, 1)
-ALARM = ImVec4(1.0, 0.45, 0.42, 1)
-_FONT_SIZE = 15
+FONT_SIZE = 15
 
 
-def _style(scale: float) -> None:
+def _style() -> None:
     style = imgui.get_style()
     style.window_padding, style.frame_padding, style.item_spacing = ImVec2(12, 10), ImVec2(7, 3), ImVec2(6, 5)
     style.frame_rounding = style.grab_rounding = style.popup_rounding = 4
     style.window_rounding = style.window_border_size = 0
     style.scrollbar_size, style.grab_min_size = 10, 9
-    style.scale_all_sizes(scale)
-    style.font_size_base, style.font_scale_dpi = _FONT_SIZE, scale
+    style.font_size_base = FONT_SIZE
     col = imgui.Col_
     shades = {
-        (0.065, 0.07, 0.09, 0.95): (col.window_bg, col.popup_bg),
+        (0.065, 0.07, 0.09, 1): (col.window_bg, col.scrollbar_bg, col.tab),
+        (0.10, 0.11, 0.14, 1): (col.popup_bg, col.title_bg, col.title_bg_active),
+        (0, 0, 0, 0.4): (col.modal_window_dim_bg,),
         (0.15, 0.16, 0.20, 1): (col.frame_bg, col.button, col.header),
-        (0.21, 0.23, 0.29, 1): (col.frame_bg_hovered, col.button_hovered, col.header_hovered),
-        (0.18, 0.36, 0.48, 1): (col.frame_bg_active, col.button_active, col.header_active),
+        (0.21, 0.23, 0.29, 1): (
+            col.frame_bg_hovered,
+            col.button_hovered,
+            col.header_hovered,
+            col.tab_hovered,
+        ),
+        (0.18, 0.36, 0.48, 1): (col.frame_bg_active, col.button_active, col.header_active, col.tab_selected),
         (0.90, 0.91, 0.94, 1): (col.text,),
         (0.58, 0.61, 0.68, 1): (col.text_disabled,),
-        (ACCENT.x, ACCENT.y, ACCENT.z, 1): (col.slider_grab, col.slider_grab_active, col.check_mark),
+        (ACCENT.x, ACCENT.y, ACCENT.z, 1): (
+            col.slider_grab,
+            col.slider_grab_active,
+            col.check_mark,
+            col.plot_histogram,
+        ),
     }
     for shade, parts in shades.items():
         for part in parts:
@@ -41,23 +51,30 @@ def _style(scale: float) -> None:
 class Gui:
     def __init__(self, display: Display) -> None:
         self._display = display
-        self._scale = display.text_scale
+        self._scale = 1.0
         imgui.create_context()
         self._io = imgui.get_io()
         self._io.set_ini_filename("")
         self._io.config_flags |= imgui.ConfigFlags_.no_mouse_cursor_change
         self._io.fonts.add_font_from_file_ttf(
-            str(files("imgui_bundle") / "assets/fonts/Roboto/Roboto-Regular.ttf"), _FONT_SIZE
+            str(files("imgui_bundle") / "assets/fonts/Roboto/Roboto-Regular.ttf"), FONT_SIZE
         )
-        _style(self._scale)
+        _style()
         imgui.backends.glfw_init_for_opengl(ctypes.cast(display.handle, ctypes.c_void_p).value or 0, True)
         imgui.backends.opengl3_init("#version 330 core")
         self.has_keys = self.has_popup = False
         self._last_input = 0.0
 
+    @property
+    def _wanted_scale(self) -> float:
+        """The desktop's, or more in a window so large that text at that scale would be lost in it."""
+        rows = self._display.pixels[1] / (self._display.pixels_per_unit or 1)
+        return max(self._display.text_scale, rows // 540 / 2, 1)
+
     @contextmanager
     def frame(self) -> Iterator[None]:
-        if (scale := self._display.text_scale) != self._scale:  # moved to another monitor
+        if (scale := self._wanted_scale) != self._scale:
+            imgui.get_style().scale_all_sizes(scale / self._scale)
             imgui.get_style().font_scale_dpi = self._scale = scale
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
@@ -91,10 +108,10 @@ class Gui:
         imgui.destroy_context()
 
 
-def banner(failures: list[str], notices: list[str], left: float) -> None:
-    """Messages along the bottom of the picture, to the right of `left`."""
+def banner(failures: list[str], notices: list[str], left: float, bottom: float) -> None:
+    """Messages along the foot of the picture, clear of the margins that the panel takes."""
     size, margin = imgui.get_io().display_size, imgui.get_font_size()
-    imgui.set_next_window_pos(ImVec2(left + margin, size.y - margin), pivot=ImVec2(0, 1))
+    imgui.set_next_window_pos(ImVec2(left + margin, size.y - bottom - margin), pivot=ImVec2(0, 1))
     flags = imgui.WindowFlags_
     imgui.begin(
         "messages",

@@ -7,7 +7,7 @@ from demofx.core.sizes import fit
 from demofx.gl.gpu import Gpu
 from demofx.gl.shaders import Shaders
 from demofx.gl.targets import bytes_in, texture_of
-from demofx.live.controls import picker
+from demofx.live.panel.widgets import picker
 from demofx.renderer import Renderer
 
 _CHANNELS = ("rgb", "red", "green", "blue", "alpha")

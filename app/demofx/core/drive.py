@@ -1,0 +1,100 @@
+"""A running scene's values: its bases, moved by keys, formulas and its look's reaction to sound."""
+
+import math
+from typing import Any
+
+from demofx.core.clock import SECOND
+from demofx.core.formula import Formula, Inputs, parse_formula
+from demofx.core.keyframes import value_at
+from demofx.core.params import Values
+from demofx.core.scene import Scene
+from demofx.core.signals import Signals
+from demofx.core.travel import Travel
+
+
+class Drive:
+    """Rates and smoothing move on only at ticks and events, so the frames between them change nothing.
+
+    `time` is the player's. Keys and `t` count from `entered`, and travels from `began`.
+    """
+
+    def __init__(
+        self, scene: Scene, signals: Signals, seed: int, time: int, began: int, entered: int
+    ) -> None:
+        self.began, self.entered = began, entered
+        self.values: Values = scene.values
+        self._signals, self._inputs = signals, Inputs({}, {}, seed)
+        self._settled, self._settled_at = scene.values, time
+        self._smoothed: dict[tuple[str, str], dict[int, float]] = {}
+        self._travels: dict[str, Travel] = {}
+        self.follow(scene, time)
+        self._travels.clear()
+
+    def follow(self, scene: Scene, time: int) -> None:
+        self._scene = scene
+        reactions = scene.look.reactions if self._signals.has_sound else {}
+        self._formulas: dict[str, list[Formula]] = {name: [] for name in (*scene.motions, *reactions)}
+        for name, motion in scene.motions.items():
+            self._formulas[name] += [motion.formula] if motion.formula else []
+        for name, text in reactions.items():
+            self._formulas[name].append(parse_formula(text))
+        formulas = [one for listed in self._formulas.values() for one in listed]
+        self.needs_ticks = any(motion.keys for motion in scene.motions.values()) or any(
+            self._signals.has_sound or formula.moves_in_silence for formula in formulas
+        )
+        self.settle(time)
+
+    def _worked_out(self, name: str, formula: Formula, value: Any, settles: bool) -> Any:
+        inputs, key = self._inputs, (name, formula.text)
+        inputs.names["value"], inputs.smoothed = value, dict(self._smoothed.get(key, ()))
+        try:
+            result = formula.term(inputs)
+        except (ArithmeticError, ValueError):
+            result = math.nan
+        if not math.isfinite(result):
+            return self._settled.get(name, value)  # the last good value
+        if settles and inputs.smoothed:
+            self._smoothed[key] = inputs.smoothed
+        return self._scene.look.params[name].limited(result)
+
+    def _at(self, time: int, settles: bool) -> Values:
+        scene, inputs, since = self._scene, self._inputs, max(time - self.entered, 0)
+        if not self._formulas:
+            return scene.values
+        values = dict(scene.values)
+        inputs.names = self._signals.names(time) | {"t": since / SECOND, "react": values.get("react", 1.0)}
+        inputs.controls, inputs.seconds = self._signals.desk, max(time - self._settled_at, 0) / SECOND
+        for name, formulas in self._formulas.items():
+            param, motion = scene.look.params[name], scene.motions.get(name)
+            if motion and motion.keys and not param.is_cued:
+                values[name] = value_at(param, motion.keys, since)
+            for formula in formulas:
+                values[name] = self._worked_out(name, formula, values[name], settles)
+            if name == "react":
+                inputs.names[name] = values[name]
+        return values
+
+    def settle(self, time: int) -> None:
+        """At a tick or an event."""
+        values = self._at(time, settles=True)
+        for name, value in values.items():
+            if (
+                value is not (old := self._settled.get(name))
+                and type(value) is type(old) is float
+                and value != old
+            ):
+                self._travels[name] = self.travel(name, None).changed(value, time - self.began)
+        self.values, self._settled, self._settled_at = values, values, time
+
+    def preview(self, time: int) -> None:
+        """For a frame, which may lie between two ticks."""
+        self.values = (
+            self._at(time, settles=False) if self.needs_ticks and time != self._settled_at else self._settled
+        )
+
+    def shift(self, flicks: int) -> None:
+        """After a pause of that length."""
+        self.began, self._settled_at = self.began + flicks, self._settled_at + flicks
+
+    def travel(self, name: str, loop: int | None) -> Travel:
+        return self._travels.get(name) or Travel(self._settled[name], loop)

@@ -1,0 +1,75 @@
+"""Layers lie over a scene's effect, and filters come after them. Each is a part of the scene, with a name."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from demofx.core.errors import InputError, quoted
+from demofx.core.look import HD, Look
+from demofx.core.params import Choice, Image, Number, Param, Switch, Vector, is_text
+
+LAYERS, FILTERS = "scene.layers", "scene.filters"  # the addresses of the two lists
+PLACEMENT = "layer"  # the part of a layer or a filter that says how it is laid on
+FILTER_INPUT = "inputImage"
+BLENDS = ("over", "add", "screen", "multiply")
+
+AS_A_LAYER = Image("layer", "", "", repeats=False, is_mask=True)
+
+_SHARED = (
+    Switch("on", True, "Whether it is shown"),
+    Number("opacity", 1.0, "How strongly it shows", 0, 1),
+)
+PLACEMENTS = {
+    LAYERS: Look(
+        "layer",
+        "How it is laid on",
+        (
+            *_SHARED,
+            Choice("blend", "over", "How its light meets what is under it", BLENDS),
+            Vector("position", (0.5, 0.5), "Of its centre, as fractions from the top left", (-1, -1), (2, 2)),
+            Number("size", 1.0, "At 1 it just fits the picture", 0, 8, usual=(0, 2)),
+            Number("angle", 0.0, "Anticlockwise, in degrees", usual=(-180, 180)),
+        ),
+        build=lambda _: None,
+    ),
+    FILTERS: Look("filter", "How it is applied", _SHARED, build=lambda _: None),
+}
+
+
+class Entry(NamedTuple):
+    """A layer or a filter, before any of its values are set."""
+
+    name: str
+    source: Any  # anything that an image parameter takes
+    look: str = HD
+    seed: int | None = None
+
+
+def entry_for(source: object, taken: set[str], name: object = None) -> Entry:
+    """Named after its effect or its file, with a number if that is taken."""
+    source = AS_A_LAYER.parse(source)
+    if name is not None:
+        if not isinstance(name, str) or not re.fullmatch(r"[\w-]{1,60}", name):
+            raise InputError(f"a name is letters, digits, - and _, not {quoted(name)}")
+        return Entry(name, source)
+    stem = "text" if is_text(source) else Path(source).stem if isinstance(source, str) else "image"
+    stem = re.sub(r"[^\w-]+", "_", stem)[:50]
+    names = (stem if number == 1 else f"{stem}{number}" for number in range(1, len(taken) + 2))
+    return Entry(next(name for name in names if name not in taken), source)
+
+
+@dataclass(frozen=True)
+class Stack(Param):
+    """A list of entries, the lowest first."""
+
+    most: int = 0
+
+    kind = "stack"
+
+    def parse(self, value: object) -> tuple[Entry, ...]:
+        if not isinstance(value, list | tuple) or not all(isinstance(entry, Entry) for entry in value):
+            raise InputError(f"expected a list of {self.help}, not {quoted(value)}")
+        if len(value) > self.most:
+            raise InputError(f"{len(value)} {self.help} are past the limit of {self.most}")
+        return tuple(value)

@@ -1,0 +1,82 @@
+"""What formulas read: the sound, the beat and MIDI, as they stand at the latest tick."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from demofx.core.clock import SECOND, TICK, TICK_SECONDS
+from demofx.core.desk import DESK
+from demofx.core.params import Values
+from demofx.core.sound import SILENCE, Hearing
+
+DEFAULT_BPM = 120.0
+_PULSE_DECAY = 5.0  # in one beat
+_KICK_GAP = 21 * TICK  # so that nothing that follows `kick` can flash more than three times a second
+_KICK_KEPT = math.exp(-TICK_SECONDS / 0.14)
+
+
+class Signals:
+    def __init__(self, desk: Values, has_sound: bool) -> None:
+        self.desk, self.has_sound = desk, has_sound
+        self.hearing = SILENCE
+        self._kick, self._kicked_at = 0.0, -_KICK_GAP
+        self._time, self._beat = 0, 0.0  # at the latest tick or event
+        self._heard_beat: float | None = None  # the music's own count, carried on to that time
+        self._names: tuple[int, dict[str, float]] | None = None
+
+    @property
+    def bpm(self) -> float:
+        return float((self.desk["bpm"] or self.hearing.bpm or DEFAULT_BPM) * self.desk["tempo_factor"])
+
+    def beat_at(self, time: int) -> float:
+        return self._beat + (time - self._time) / SECOND * self.bpm / 60
+
+    def _carry_on(self, time: int) -> None:
+        beat = self.beat_at(time)
+        if self._heard_beat is not None:
+            self._heard_beat += (time - self._time) / SECOND * (self.hearing.bpm or DEFAULT_BPM) / 60
+        self._time, self._beat, self._names = time, beat, None
+
+    def follow(self, desk: Values, time: int, sets_beat: bool = False) -> None:
+        self._carry_on(time)
+        self.desk = desk
+        if sets_beat:
+            self._beat = desk["beat"]
+
+    def hear(self, hearing: Hearing, time: int) -> None:
+        self._carry_on(time)
+        if hearing.beat is not None and not self.desk["bpm"]:
+            if self._heard_beat is None:  # the music's first beat: fall in with it, without going back
+                self._beat += (hearing.beat * self.desk["tempo_factor"] - self._beat + 0.05) % 1 - 0.05
+            else:
+                self._beat += (hearing.beat - self._heard_beat) * self.desk["tempo_factor"]
+        self._heard_beat = None if self.desk["bpm"] else hearing.beat
+
+        is_onset = hearing.bass_hit > max(self.hearing.bass_hit + 0.1, 0.3)
+        is_rising = time - self._kicked_at <= 2 * TICK and hearing.bass_hit > self._kick
+        if is_onset and time - self._kicked_at >= _KICK_GAP:
+            self._kicked_at, is_rising = time, True
+        self._kick = hearing.bass_hit if is_rising else self._kick * _KICK_KEPT * (self._kick > 1e-3)
+        self.hearing = hearing
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """As at the start of a show with no sound and no controller."""
+        state = dict(vars(self))
+        vars(self).update(vars(Signals(DESK.defaults, self.has_sound)))
+        try:
+            yield
+        finally:
+            vars(self).update(state)
+
+    def names(self, time: int) -> dict[str, float]:
+        """A formula's names, but for those that belong to its own scene."""
+        if not self._names or self._names[0] != time:
+            hearing, beat = self.hearing, self.beat_at(time)
+            pulse = math.exp(-_PULSE_DECAY * ((beat + 1e-6) % 1))
+            loudness = dict(zip(hearing._fields[:7], map(float, hearing[:7]), strict=True))
+            self._names = (
+                time,
+                loudness | {"kick": float(self._kick), "beat": beat, "pulse": pulse, "bpm": self.bpm},
+            )
+        return self._names[1]

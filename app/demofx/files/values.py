@@ -1,0 +1,190 @@
+"""Values as files hold them: parameters, keys and formulas by address, and layers and filters."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from demofx.core import limits
+from demofx.core.clock import SECOND
+from demofx.core.errors import InputError, located, quoted, unknown
+from demofx.core.keyframes import parse_keyframes
+from demofx.core.layers import PLACEMENT, PLACEMENTS, Entry, Stack, entry_for
+from demofx.core.look import CLASSIC, HD
+from demofx.core.params import Param, Switch, Values, is_text
+from demofx.core.paths import is_name, locate
+from demofx.core.scene import STACKS, Library, in_order, parse_seed
+from demofx.core.setting import NO_FORMULA, Setting, as_setting
+from demofx.core.show import Show
+
+Table = dict[str, Any]
+
+VALUE_KEYS = ("preset", "params", "keys", "formulas", "layers", "filters")
+_ENTRY_KEYS = ("effect", "name", "classic", "seed")
+
+
+def check_table(table: object, keys: Iterable[str], hint: str) -> Mapping[str, Any]:
+    if not isinstance(table, dict):
+        raise InputError(f"expected keys and values, not {quoted(table)}")
+    for key in table:
+        if key not in keys:
+            raise InputError(f"{unknown('key', key, keys)} ({hint})")
+    return table
+
+
+def parse_switch(table: Mapping[str, Any], key: str, default: bool) -> bool:
+    with located(key):
+        return Switch(key, default, "").parse(table.get(key, default))
+
+
+def absolute_reference(reference: Any, folder: Path) -> Any:
+    """A file written on Windows opens everywhere."""
+    is_path = isinstance(reference, str) and not is_text(reference)
+    return locate(reference.replace("\\", "/"), folder) if is_path else reference
+
+
+def relative_reference(reference: str, folder: Path) -> str:
+    if is_name(reference) or is_text(reference):
+        return reference
+    with suppress(ValueError):  # on another drive
+        reference = os.path.relpath(reference, folder)
+    return f"./{reference}" if is_name(reference) else Path(reference).as_posix()
+
+
+def _by_address(table: object, prefix: str) -> Iterator[tuple[str, Any]]:
+    """TOML reads an address without quotes as tables within tables."""
+    if not isinstance(table, dict):
+        raise InputError(f"expected parameters and their values, not {quoted(table)}")
+    for key, value in table.items():
+        if isinstance(value, dict) and value and prefix.count(".") <= 4 * limits.EFFECT_DEPTH:
+            yield from _by_address(value, f"{prefix}{key}.")
+        elif value is None:
+            raise InputError(f"{key}: it has no value")
+        else:
+            yield prefix + key, value
+
+
+def _entries(
+    stack: Stack, tables: object, folder: Path, taken: set[str]
+) -> Iterator[tuple[Entry, Mapping[str, Any]]]:
+    if not isinstance(tables, list):
+        raise InputError(f"{stack.help} are a list, each under [[{stack.help}]]")
+    stack.parse([Entry("", "")] * len(tables))
+    keys = (*_ENTRY_KEYS, *VALUE_KEYS, *PLACEMENTS[stack.name].params)
+    for number, given in enumerate(tables, 1):
+        with located(f"{stack.help.removesuffix('s')} {number}"):
+            table = {"effect": given} if isinstance(given, str) else given
+            table = check_table(table, keys, hint="its own parameters go under params")
+            if "effect" not in table:
+                raise InputError('it needs an effect, such as effect = "trails"')
+            entry = entry_for(absolute_reference(table["effect"], folder), taken, table.get("name"))
+            look = CLASSIC if parse_switch(table, "classic", False) else HD
+            entry = entry._replace(look=look, seed=parse_seed(table["seed"]) if "seed" in table else None)
+        taken.add(entry.name)
+        yield entry, table
+
+
+def _flattened(table: Mapping[str, Any], folder: Path, prefix: str = "") -> Values:
+    """All of a table's values by address. They have not been checked against any scene yet."""
+    if prefix.count(".") > limits.EFFECT_DEPTH:
+        raise InputError(f"layers nest past the limit of {limits.EFFECT_DEPTH}")
+    values: Values = {f"{prefix}preset": table["preset"]} if "preset" in table else {}
+    values |= dict(_by_address(table.get("params", {}), prefix))
+    for key, field in (("keys", "keys"), ("formulas", "formula")):
+        with located(key):
+            for address, given in _by_address(table.get(key, {}), prefix):
+                before = values.get(address)
+                values[address] = (before if isinstance(before, Setting) else Setting(before))._replace(
+                    **{field: given}
+                )
+    taken: set[str] = set()
+    for stack in STACKS.values():
+        if stack.help in table:
+            entries = list(_entries(stack, table[stack.help], folder, taken))
+            values[prefix + stack.name] = tuple(entry for entry, _ in entries)
+            for entry, own in entries:
+                inside = f"{prefix}{entry.name}."
+                placed = {
+                    f"{inside}{PLACEMENT}.{key}": own[key]
+                    for key in PLACEMENTS[stack.name].params
+                    if key in own
+                }
+                values = placed | _flattened(own, folder, inside) | values
+    return values
+
+
+def _with_paths(param: Param, value: Any, folder: Path) -> Any:
+    def placed(one: Any) -> Any:
+        return absolute_reference(one, folder) if param.names_a_file(one) else one
+
+    if isinstance(param, Stack) and isinstance(value, list):
+        return tuple(entry for entry, _ in _entries(param, value, folder, set()))
+    if not isinstance(value, Setting):
+        return placed(value)
+    keys = value.keys
+    if isinstance(keys, list):
+        keys = [
+            [row[0], placed(row[1]), *row[2:]] if isinstance(row, list) and row[1:] else row for row in keys
+        ]
+    return value._replace(base=placed(value.base), keys=keys)
+
+
+def with_stored(
+    show: Show, table: Mapping[str, Any], folder: Path, library: Library, within: tuple[str, ...]
+) -> tuple[Show, Values]:
+    """The show with a table's values, and those values. Paths among them are relative to the file."""
+    values = {}
+    for address, value in in_order(_flattened(table, folder)):
+        values[address] = _with_paths(show.find(address)[1], value, folder)
+        fired, show = show.scene.fired, show.changed({address: values[address]}, library, within)
+        if fired:
+            show = show.with_scene(replace(show.scene, fired=show.scene.fired | fired))
+    return show, values
+
+
+def _entry_table(entry: Entry, folder: Path) -> Table:
+    table: Table = {"name": entry.name, "effect": relative_reference(entry.source, folder)}
+    return (
+        table
+        | ({"classic": True} if entry.look == CLASSIC else {})
+        | ({} if entry.seed is None else {"seed": entry.seed})
+    )
+
+
+def to_store(show: Show, values: Values, folder: Path, is_event: bool = False) -> Table:
+    """The inverse of `with_stored`, for values that the show has."""
+    stored: Table = {}
+    homes = {"": stored}
+    for address, value in in_order(values):
+        param = show.find(address)[1]
+
+        def plain(one: Any, param: Param = param) -> Any:
+            one = param.parse(one)
+            return relative_reference(one, folder) if param.names_a_file(one) else param.plain(one)
+
+        prefix = max((prefix for prefix in homes if address.startswith(prefix)), key=len)
+        table, name = homes[prefix], address.removeprefix(prefix)
+        if isinstance(param, Stack):
+            tables = [_entry_table(entry, folder) for entry in param.parse(value)]
+            if name not in STACKS or is_event:
+                table.setdefault("params", {})[name] = tables
+                continue
+            table[param.help] = tables
+            homes |= {f"{prefix}{one['name']}.": one for one in tables}
+            continue
+        base, keys, formula = as_setting(param, value)
+        if base is not None and prefix and name.startswith(f"{PLACEMENT}."):
+            table[param.name] = plain(base)
+        elif base is not None:
+            table.setdefault("params", {})[name] = plain(base)
+        if keys is not None:
+            rows = parse_keyframes(param, keys)
+            table.setdefault("keys", {})[name] = [
+                [key.time / SECOND, plain(key.value), *[key.easing] * (key.easing != "linear")]
+                for key in rows
+            ]
+        if formula is not None and (is_event or prefix or "." in name or formula != NO_FORMULA):
+            table.setdefault("formulas", {})[name] = formula
+    return stored

@@ -1,0 +1,148 @@
+"""The scenes that are on keys. One from a folder or a list of files is opened only when it is needed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from demofx.core import limits
+from demofx.core.errors import DemofxError, InputError, log
+from demofx.core.paths import absolute, is_name, locate
+from demofx.core.scene import Scene
+from demofx.core.show import Show
+from demofx.effects.built_in import BUILT_IN
+from demofx.importers.shader import START_DATE
+from demofx.importers.sniffing import is_companion, is_shader, project_file
+from demofx.library import LIBRARY, PRESET_SUFFIX
+from demofx.loading import load, with_options
+from demofx.options import Options
+
+_SHADER_SUFFIXES = (".fs", ".frag")  # such a file is listed even if it is too broken to be told by its text
+
+
+@dataclass
+class Slot:
+    name: str
+    source: str | None = None  # None for a scene that is written in a show
+    error: str = ""  # why it could not come on
+
+
+def _name_of(source: str) -> str:
+    return source if is_name(source) else Path(source).stem
+
+
+def _is_a_scene(path: Path) -> bool:
+    if path.name.startswith(".") or path.name == "pyproject.toml":
+        return False
+    try:
+        return not is_companion(path) and (
+            path.suffix.lower() in (PRESET_SUFFIX, *_SHADER_SUFFIXES) or is_shader(path)
+        )
+    except InputError:
+        return False
+
+
+def _natural_order(path: Path) -> list[str]:
+    """So that 2 comes before 10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"([0-9]+)", path.name.lower())]
+
+
+def folder_of_scenes(effect: str) -> Path | None:
+    """A folder that is one Shadertoy project is one scene."""
+    is_folder = locate(effect) not in BUILT_IN and (path := absolute(effect)).is_dir()
+    return path if is_folder and not project_file(path) else None
+
+
+def _sources(effects: Sequence[str]) -> Iterator[str]:
+    for effect in effects:
+        if folder := folder_of_scenes(effect):
+            if not (found := sorted(filter(_is_a_scene, folder.iterdir()), key=_natural_order)):
+                raise InputError(f"{folder} holds no preset or shader")
+            yield from map(str, found)
+            continue
+        if is_name(source := locate(effect)) or not Path(source).exists():
+            LIBRARY.open_show(source)  # says what is wrong with a name that was typed
+        yield source
+
+
+def dated(scene: Scene) -> Scene:
+    """A shader that reads the date starts now, unless it was told when."""
+    if START_DATE.name not in scene.values.keys() - scene.tweaks.keys():
+        return scene
+    now = datetime.now()
+    date = now.year, now.month, now.day, now.hour * 3600 + now.minute * 60 + now.second
+    return scene.changed({START_DATE.name: date}, LIBRARY)
+
+
+@dataclass
+class Bank:
+    slots: dict[int, Slot]  # by number, from 1
+    is_default: bool = False  # the four effects, which follow each other's look
+    options: Options = field(default_factory=Options)  # laid over each scene as it is opened
+
+    @classmethod
+    def round(cls, show: Show) -> tuple["Bank", Show]:
+        """A show is its own bank. A lone scene joins the four effects, in its own effect's place."""
+        if len(show.scenes) > 1 or any(event.cue for event in show.events):
+            scenes = dict(show.scenes) | {
+                e.cue.number: e.cue.scene for e in show.events if e.cue and e.cue.scene
+            }
+            names = {number: show.names.get(number) or _name_of(scenes[number].title) for number in scenes}
+            return cls({number: Slot(names[number]) for number in sorted(scenes)}), show
+        slots = {number: Slot(name, name) for number, name in enumerate(BUILT_IN, 1)}
+        effect = show.scene.look.effect
+        number = next((number for number, slot in slots.items() if slot.name == effect), len(slots) + 1)
+        slots[number] = Slot(_name_of(show.scene.title), effect)
+        return cls(slots, True, {"seed": show.scene.seed}), replace(
+            show, scenes={number: show.scene}, current=number
+        )
+
+    def add(self, source: str) -> int:
+        """Its number. A file that is in the bank already keeps the one that it has."""
+        known = next((number for number, slot in self.slots.items() if slot.source == source), None)
+        if not known and len(self.slots) >= limits.SCENES:
+            raise InputError(f"the bank is past the limit of {limits.SCENES:,} scenes")
+        number = known or max(self.slots, default=0) + 1
+        self.slots[number] = Slot(_name_of(source), source)
+        return number
+
+    def open(self, number: int) -> Scene:
+        source = self.slots[number].source
+        if not source:
+            raise InputError(f"scene {number} is a part of the take, and has not come on yet")
+        scene, options = LIBRARY.open_scene(source), self.options.copy()
+        if scene.look.effect not in BUILT_IN:
+            options.pop("classic", None)
+        scene = with_options(scene, options)
+        return dated(scene.changed_where_it_fits(options.get("params") or {}, LIBRARY))
+
+    def mark(self, number: int, error: DemofxError) -> None:
+        self.slots[number].error = str(error)
+
+    def neighbour(self, number: int, step: int) -> int:
+        """The next or the previous one that is not known to be broken."""
+        numbers = sorted(self.slots)[::step]
+        at = numbers.index(number) + 1
+        return next((one for one in numbers[at:] + numbers[:at] if not self.slots[one].error), number)
+
+
+def openings(effects: Sequence[str], options: Options) -> Iterator[tuple[Bank, Show]]:
+    """The bank, with a show to start on. If that proves broken, ask for the next."""
+    if len(effects) == 1 and not folder_of_scenes(effects[0]):
+        yield Bank.round(load(effects[0], **options))
+        return
+    sources = list(_sources(effects))
+    if len(sources) > limits.SCENES:
+        raise InputError(f"{len(sources):,} scenes are past the limit of {limits.SCENES:,}")
+    shared = options.copy()
+    shared.pop("preset", None)
+    bank = Bank({number: Slot(_name_of(one), one) for number, one in enumerate(sources, 1)}, options=shared)
+    for number, source in enumerate(sources, 1):
+        try:
+            scene = LIBRARY.open_scene(source)
+        except InputError as error:
+            bank.mark(number, error)
+            log.error(error)
+        else:
+            yield bank, load(Show({number: scene}, number), **options)

@@ -1,0 +1,94 @@
+"""Any value as a fader has it, from 0 to 1."""
+
+import math
+from typing import Any, NamedTuple
+
+from demofx.core.colours import PALETTES
+from demofx.core.errors import InputError
+from demofx.core.params import Choice, Colour, Image, Integer, Number, Palette, Param, Switch, Vector
+from demofx.core.paths import BUILT_IN_TEXTURES
+from demofx.core.show import Show
+
+
+class Span(NamedTuple):
+    low: float
+    high: float
+    is_logarithmic: bool
+
+    def value_at(self, position: float) -> float:
+        if self.is_logarithmic:
+            return float(self.low * (self.high / self.low) ** position)
+        return self.low + (self.high - self.low) * position
+
+    def position_of(self, value: float) -> float:
+        value = min(max(value, self.low), self.high)
+        if self.is_logarithmic:
+            return math.log(value / self.low) / math.log(self.high / self.low)
+        return (value - self.low) / (self.high - self.low or 1)
+
+
+def has_ends(param: Number) -> bool:
+    return bool(param.usual) or (param.low != Number.low and param.high != Number.high)
+
+
+def span_of(param: Number) -> Span:
+    """A number with no ends spans 0 to twice its default."""
+    if not has_ends(param):
+        ends = (param.clamp(end) for end in (0, 2 * param.default or 1))
+        low, high = sorted(ends)
+        return Span(low, high, False)
+    low, high = param.usual or (param.low, param.high)
+    return Span(low, high, low > 0 and high >= 10 * low and not isinstance(param, Integer))
+
+
+def options_of(param: Param) -> list[Any]:
+    if isinstance(param, Choice):
+        return list(param.options)
+    if isinstance(param, Image):
+        return [*param.keywords, *BUILT_IN_TEXTURES]
+    return list(PALETTES) if isinstance(param, Palette) else []
+
+
+def axes_of(param: Param) -> list[Number]:
+    if isinstance(param, Vector):
+        return [
+            Number(param.name, *ends)
+            for ends in zip(param.parse(param.default), [""] * 4, param.low, param.high, strict=False)
+        ]
+    return [Number(param.name, 0, "", 0, 1)] * param.channels if isinstance(param, Colour) else []
+
+
+class Fader:
+    """`ADDRESS`, or `ADDRESS/N` for one axis of a vector or one channel of a colour, counted from 0."""
+
+    def __init__(self, show: Show, target: str) -> None:
+        self.address, slash, axis = target.partition("/")
+        owner, self.param = show.find(self.address)
+        self.value = owner.values.get(self.param.name)
+        axes = axes_of(self.param)
+        if slash and axis not in map(str, range(len(axes))):
+            raise InputError(f"{self.address} has no axis {axis}")
+        self._axis = int(axis) if slash else 0
+        self._number = axes[self._axis] if axes else self.param if isinstance(self.param, Number) else None
+        self._is_axis = bool(axes)
+        if not (self._number or options_of(self.param) or isinstance(self.param, Switch)):
+            raise InputError(f"a fader cannot set a {self.param.kind}")
+
+    @property
+    def position(self) -> float | None:
+        """None for a value that is not along the fader, such as the user's own image."""
+        value: Any = self.value
+        if self._number:
+            return span_of(self._number).position_of(value[self._axis] if self._is_axis else value)
+        options, plain = options_of(self.param), self.param.plain(value)
+        return (options.index(plain) + 0.5) / len(options) if plain in options else None
+
+    def value_at(self, position: float) -> Any:
+        value: Any = self.value
+        position = min(max(position, 0), 1)
+        if self._number:
+            number = self._number.clamp(span_of(self._number).value_at(position))
+            return (*value[: self._axis], number, *value[self._axis + 1 :]) if self._is_axis else number
+        if options := options_of(self.param):
+            return options[min(int(position * len(options)), len(options) - 1)]
+        return position >= 0.5

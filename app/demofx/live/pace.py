@@ -1,0 +1,49 @@
+"""How far a frame moves the time on, and the track that is heard meanwhile."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from demofx.core.clock import SECOND, TICK, flicks
+from demofx.sound.playback import Playback
+
+# Each tick that a slow machine tries to catch up puts it further behind.
+_MOST_TICKS, _MOST_TICKS_AFTER_A_HITCH = 4, 60
+_LONGEST_STEP = SECOND // 4
+
+
+class Step(NamedTuple):
+    flicks: int
+    most_ticks: int | None = None
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._track: Path | None = None
+        self._playback: Playback | None = None
+        self._kept_up = True
+
+    def play(self, track: Path | None) -> None:
+        if track != self._track:
+            self.close()
+            self._playback, self._track = Playback(track) if track else None, track
+
+    def hold(self, time: int) -> None:
+        """For a pause, or before a start."""
+        if self._playback:
+            self._playback.follow(time, playing=False)
+
+    def step(self, time: int, seconds: float, is_real: bool, has_ticks: bool) -> Step:
+        """Real time drops ticks to keep up. Otherwise a slow machine runs in slow motion."""
+        if not is_real:
+            return Step(min(flicks(seconds), _MOST_TICKS * TICK if has_ticks else _LONGEST_STEP))
+        step = flicks(seconds)
+        if self._playback:
+            self._playback.follow(time, playing=True)
+            step = step if (heard := self._playback.position()) is None else max(heard - time, 0)
+        kept_up, self._kept_up = self._kept_up, step <= _MOST_TICKS * TICK
+        return Step(step, _MOST_TICKS_AFTER_A_HITCH if kept_up else _MOST_TICKS)
+
+    def close(self) -> None:
+        if self._playback:
+            self._playback.close()
+        self._playback = self._track = None

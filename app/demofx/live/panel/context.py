@@ -1,0 +1,49 @@
+"""What every part of the panel works with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from imgui_bundle import imgui
+
+from demofx.live.actions import Actions
+from demofx.live.midi import Midi
+from demofx.live.panel.file_picker import FilePicker
+from demofx.live.panel.thumbnails import Thumbnails
+from demofx.live.panel.widgets import ACCENT, DRIVEN, button, outline
+from demofx.live.session import Session
+
+
+@dataclass
+class Context:
+    session: Session
+    actions: Actions
+    midi: Midi | None
+    thumbnails: Thumbnails
+    files: FilePicker
+    is_learning: bool = False  # a click then picks a control for MIDI, and does not work it
+
+    def set(self, address: str, value: object) -> None:
+        self.actions.attempt(self.session.set, {address: value})
+
+    @contextmanager
+    def learnable(self, target: str) -> Iterator[None]:
+        if not (self.midi and self.is_learning):
+            yield
+            return
+        imgui.begin_group()
+        imgui.begin_disabled()
+        yield
+        imgui.end_disabled()
+        imgui.end_group()
+        if imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_disabled) and imgui.is_mouse_clicked(0):
+            self.midi.learning = target
+        if self.midi.learning == target or target in self.midi.bindings.values():
+            outline(DRIVEN if self.midi.learning == target else ACCENT)
+
+    def transport_button(
+        self, text: str, name: str, width: float = 0, lit: imgui.ImVec4 | None = None
+    ) -> None:
+        with self.learnable(f"/{name}"):
+            if button(f"{text}###{name}", width, lit):
+                self.actions.attempt(self.actions.transport.press, name)

@@ -1,0 +1,101 @@
+"""Under the picture: what a performance needs at hand."""
+
+from imgui_bundle import ImVec2, imgui
+
+from demofx.core.clock import SECOND
+from demofx.core.desk import DESK
+from demofx.core.params import Number
+from demofx.live.panel.context import Context
+from demofx.live.panel.controls import slider
+from demofx.live.panel.sound_tab import bars, beat_lights
+from demofx.live.panel.widgets import ACCENT, ALARM, DRIVEN, button, em, tile
+
+HEIGHT = 12.4  # in font sizes
+_TILE_WIDTH = 8.6
+
+
+def _fader(context: Context, name: str, text: str, width: float) -> None:
+    param, desk = DESK.params[name], context.session.show.desk
+    assert isinstance(param, Number)
+    imgui.text_disabled(text)
+    imgui.same_line()
+    imgui.push_id(name)
+    with context.learnable(f"show.{name}"):
+        imgui.set_next_item_width(width)
+        live = context.session.renderer.live(f"show.{name}") if name in desk.motions else None
+        if (moved := slider(param, desk.values[name], live)) is not None:
+            context.set(f"show.{name}", moved)
+    imgui.pop_id()
+    imgui.same_line()
+
+
+class Deck:
+    def __init__(self, context: Context) -> None:
+        self._context, self._session = context, context.session
+        self._scrolled_to = 0
+
+    def draw(self) -> None:
+        self._transport()
+        self._scenes()
+        self._mixing()
+
+    def _transport(self) -> None:
+        context, session = self._context, self._session
+        for text, name, lit in (
+            ("Play" if session.paused else "Pause", "pause", ACCENT if session.paused else None),
+            ("Step", "step", None),
+            ("Restart", "restart", None),
+            ("Stop" if session.recorder else "Record", "record", ALARM if session.recorder else None),
+        ):
+            context.transport_button(text, name, em(4.2), lit)
+            imgui.same_line()
+        minutes, seconds = divmod(session.renderer.time / SECOND, 60)
+        imgui.text(f" {minutes:.0f}:{seconds:04.1f}")
+        signals, height = session.renderer.player.signals, imgui.get_frame_height()
+        imgui.same_line(max(imgui.get_window_width() - em(21.4), em(24)))
+        bars([float(one) for one in signals.hearing.bands[1::2]], ImVec2(em(6), height))
+        imgui.same_line()
+        beat_lights(context, ImVec2(em(4), height))
+        imgui.same_line()
+        context.transport_button("Tap", "tap", em(4.2))
+        imgui.same_line()
+        imgui.text(f"{signals.bpm:.1f} bpm")
+
+    def _scenes(self) -> None:
+        context, session, width = self._context, self._session, em(_TILE_WIDTH)
+        show, coming = session.show, [session.cueing.chosen, *session.cueing.timed[:1]]
+        height = width * 9 / 16 + em(1.3) + imgui.get_style().scrollbar_size
+        imgui.begin_child("scenes", ImVec2(0, height), window_flags=imgui.WindowFlags_.horizontal_scrollbar)
+        for number, slot in list(session.bank.slots.items()):
+            is_on, is_coming = number == show.current, any(cue and cue.number == number for cue in coming)
+            border = ALARM if slot.error else DRIVEN if is_coming else ACCENT if is_on else None
+            texture = None
+            if imgui.is_rect_visible(ImVec2(width, height)) and not slot.error:
+                texture = context.thumbnails.of_slot(slot, show.scenes.get(number))
+            imgui.push_id(number)
+            with context.learnable(f"/scene/{number}"):
+                if tile(f"{number}  {slot.name}", texture, width, border, slot.error):
+                    context.actions.attempt(session.choose, number)
+            imgui.pop_id()
+            if is_on and self._scrolled_to != number:
+                self._scrolled_to = number
+                imgui.set_scroll_here_x()
+            imgui.same_line()
+        imgui.new_line()
+        imgui.end_child()
+
+    def _mixing(self) -> None:
+        context, values = self._context, self._session.show.desk.values
+        context.transport_button("<", "previous", em(1.8))
+        imgui.same_line()
+        context.transport_button(">", "next", em(1.8))
+        imgui.same_line()
+        _fader(context, "fade", " Fade", em(7))
+        imgui.text(f"{values['fade']:.1f} s ")
+        imgui.same_line()
+        with context.learnable("show.on_beat"):
+            if button("On the beat", lit=ACCENT if values["on_beat"] else None):
+                context.set("show.on_beat", not values["on_beat"])
+        imgui.same_line(max(imgui.get_window_width() - em(21.4), em(24)))
+        _fader(context, "master", "Master", em(10.6))
+        context.transport_button("Blackout", "blackout", em(6), ALARM if values["blackout"] else None)

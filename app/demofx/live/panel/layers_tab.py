@@ -1,0 +1,93 @@
+"""A scene's layers and filters: adding, ordering, switching off and removing."""
+
+from functools import partial
+
+from imgui_bundle import imgui
+
+from demofx.core.layers import FILTERS, LAYERS, PLACEMENT
+from demofx.core.params import TEXT_PREFIX, is_text
+from demofx.core.paths import BUILT_IN_FILTERS
+from demofx.effects.built_in import BUILT_IN
+from demofx.live.panel.context import Context
+from demofx.live.panel.parameters import part_parameters
+from demofx.live.panel.widgets import button, gap, label, note, picker, room, text_field
+from demofx.loading import with_entries
+
+_BROWSE, _TEXT = "a file...", "text"
+_ON_OFFER = {LAYERS: [*BUILT_IN, _TEXT, _BROWSE], FILTERS: [*BUILT_IN_FILTERS, _BROWSE]}
+
+
+def _add(context: Context, stack: str, source: object) -> None:
+    session = context.session
+    context.actions.attempt(lambda: session.set({stack: with_entries(session.scene, stack, [source])}))
+
+
+def _retype(context: Context, index: int, words: str) -> None:
+    """The layer keeps its name and its values."""
+    scene = context.session.scene
+    entries = list(scene.stacks[LAYERS])
+    name, entries[index] = entries[index].name, entries[index]._replace(source=TEXT_PREFIX + words)
+    kept = {f"{name}.{address}": value for address, value in scene.parts[name].tweaks.items()}
+    context.actions.attempt(context.session.set, {LAYERS: tuple(entries)} | kept)
+
+
+def _entry(context: Context, stack: str, index: int) -> list[int] | None:
+    """The order that the stack should now have, if a button was pressed."""
+    scene, side = context.session.scene, imgui.get_frame_height()
+    entry, order = scene.stacks[stack][index], list(range(len(scene.stacks[stack])))
+    part, switch = scene.parts[entry.name], f"{entry.name}.{PLACEMENT}.on"
+    with context.learnable(switch):
+        if (toggled := imgui.checkbox("##on", part.parts[PLACEMENT].values["on"]))[0]:
+            context.set(switch, toggled[1])
+    imgui.same_line()
+    right = imgui.get_cursor_pos_x() + room() - 3 * side - 2 * gap()
+    is_open = imgui.collapsing_header(entry.name, imgui.TreeNodeFlags_.allow_overlap)
+    others, wanted = [*order[:index], *order[index + 1 :]], None
+    imgui.same_line()
+    imgui.set_cursor_pos_x(right)
+    for direction, place in ((imgui.Dir.up, max(index - 1, 0)), (imgui.Dir.down, index + 1)):
+        if imgui.arrow_button(str(direction), direction):
+            wanted = [*others[:place], index, *others[place:]]
+        imgui.same_line()
+    if button("×", side, tooltip="Remove it"):
+        wanted = others
+    if is_open:
+        if is_text(entry.source):
+            label("words")
+            if (words := text_field("##words", entry.source.removeprefix(TEXT_PREFIX))) is not None:
+                _retype(context, index, words)
+        part_parameters(context, part, f"{entry.name}.")
+    return wanted
+
+
+def _stack(context: Context, stack: str, heading: str, kind: str, hint: str) -> None:
+    imgui.separator_text(heading)
+    entries, wanted = context.session.scene.stacks[stack], None
+    for index, entry in enumerate(entries):
+        imgui.push_id(entry.name)
+        if (order := _entry(context, stack, index)) is not None:
+            wanted = tuple(entries[place] for place in order)
+        imgui.pop_id()
+    if wanted is not None:
+        context.set(stack, wanted)
+    if not entries:
+        note(hint)
+    imgui.set_next_item_width(-1)
+    if (chosen := picker(f"##add {stack}", f"Add a {kind}", _ON_OFFER[stack])) is not None:
+        if (source := _ON_OFFER[stack][chosen]) == _BROWSE:
+            context.files.ask(f"Choose a {kind}", partial(_add, context, stack))
+        else:
+            _add(context, stack, f"{TEXT_PREFIX}LIVE" if source == _TEXT else source)
+
+
+def layers_tab(context: Context) -> None:
+    _stack(
+        context,
+        LAYERS,
+        "Layers, the lowest first",
+        "layer",
+        "Lay an effect, a logo, a video or text over this one.",
+    )
+    _stack(
+        context, FILTERS, "Filters, in order", "filter", "A filter works on the whole scene, layers and all."
+    )

@@ -1,0 +1,168 @@
+"""The panel as a whole: a column beside the picture, and a deck under it."""
+
+from imgui_bundle import ImVec2, imgui
+
+from demofx.core.desk import DESK
+from demofx.gl.context import renderer_name
+from demofx.live.actions import Actions
+from demofx.live.midi import Midi
+from demofx.live.mouse import Place
+from demofx.live.osc import OscListener
+from demofx.live.panel import deck
+from demofx.live.panel.context import Context
+from demofx.live.panel.file_picker import FilePicker
+from demofx.live.panel.gui import FONT_SIZE
+from demofx.live.panel.inspector import Inspector
+from demofx.live.panel.layers_tab import layers_tab
+from demofx.live.panel.look_tab import LookTab
+from demofx.live.panel.parameters import row
+from demofx.live.panel.render_dialog import RenderDialog
+from demofx.live.panel.sound_tab import sound_tab
+from demofx.live.panel.thumbnails import Thumbnails
+from demofx.live.panel.widgets import ACCENT, DRIVEN, button, label, note, room, share_of_row
+from demofx.live.session import Session
+from demofx.live.view import View
+
+_WIDTH = 25  # in font sizes
+_FIXED = (
+    imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_scroll_with_mouse
+)
+
+
+class Panel:
+    """Every action goes through `actions.attempt`, which turns a refusal into a message."""
+
+    def __init__(
+        self, session: Session, view: View, actions: Actions, osc: OscListener | None, midi: Midi | None
+    ) -> None:
+        self._session, self._view, self._actions, self._osc = session, view, actions, osc
+        self._context = context = Context(
+            session, actions, midi, Thumbnails(session.renderer.ctx), FilePicker()
+        )
+        self._inspector = Inspector(session.renderer.ctx)
+        self._deck, self._render = deck.Deck(context), RenderDialog(context)
+        self._tabs = {
+            "Look": LookTab(context).draw,
+            "Layers": lambda: layers_tab(context),
+            "Sound": lambda: sound_tab(context),
+            "Output": self._output_tab,
+            "Keys": self._keys_tab,
+        }
+
+    @property
+    def margins(self) -> tuple[float, float]:
+        """Window units that it takes, on the left and at the bottom."""
+        font_size = FONT_SIZE * imgui.get_style().font_scale_dpi
+        return round(_WIDTH * font_size), round(deck.HEIGHT * font_size)
+
+    def covers(self, place: Place) -> bool:
+        return place[0] < self.margins[0] or place[1] > imgui.get_io().display_size.y - self.margins[1]
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._context.thumbnails.is_busy or self._render.export)
+
+    def follow_export(self) -> None:
+        if self._render.export and self._render.export.has_ended():
+            self._render.export = None
+
+    def draw(self) -> None:
+        size, (left, bottom) = imgui.get_io().display_size, self.margins
+        self._context.thumbnails.collect()
+        imgui.set_next_window_pos(ImVec2(0, 0))
+        imgui.set_next_window_size(ImVec2(left, size.y))
+        imgui.begin("column", flags=_FIXED)
+        self._toolbar()
+        self._tab_bar()
+        if then := self._context.files.draw():
+            self._actions.attempt(then)
+        imgui.end()
+        imgui.set_next_window_pos(ImVec2(left, size.y - bottom))
+        imgui.set_next_window_size(ImVec2(size.x - left, bottom))
+        imgui.begin("deck", flags=_FIXED)
+        self._deck.draw()
+        imgui.end()
+
+    def _toolbar(self) -> None:
+        context, session = self._context, self._session
+        width = share_of_row(4 if context.midi else 3)
+        if button(
+            "Open...", width, tooltip="A preset, a show, a take, a shader, a track, an image or a folder"
+        ):
+            context.files.ask("Open", session.drop, takes_folders=True)
+        imgui.same_line()
+        imgui.begin_disabled(bool(self._render.export))
+        is_asked = button("Render...", width, tooltip="Export a video while the window runs on")
+        imgui.end_disabled()
+        if is_asked:
+            self._render.open()
+        self._render.draw()
+        imgui.same_line()
+        imgui.begin_disabled(not session.edits.can_undo(session.place) and not context.is_learning)
+        context.transport_button("Undo", "undo", width)
+        imgui.end_disabled()
+        if context.midi:
+            imgui.same_line()
+            if button("Learn", width, DRIVEN if context.is_learning else None, "Bind controls to MIDI"):
+                context.is_learning, context.midi.learning = not context.is_learning, None
+
+    def _tab_bar(self) -> None:
+        midi, refusal = self._context.midi, self._osc.refusal if self._osc else ""
+        if midi and self._context.is_learning:
+            refusal = (
+                f"Move a knob or hit a pad for {midi.learning}"
+                if midi.learning
+                else "Click a control to bind"
+            )
+        footer = (
+            imgui.calc_text_size(refusal, wrap_width=room()).y + imgui.get_style().item_spacing.y
+            if refusal
+            else 0
+        )
+        footer += imgui.get_frame_height_with_spacing() * bool(self._render.export)
+        if imgui.begin_tab_bar("tabs"):
+            for name, draw in self._tabs.items():
+                imgui.set_next_item_width(
+                    (room() + 4) / len(self._tabs) - imgui.get_style().item_inner_spacing.x
+                )
+                if imgui.begin_tab_item(name)[0]:
+                    imgui.begin_child(name, ImVec2(0, -footer))
+                    draw()
+                    imgui.end_child()
+                    imgui.end_tab_item()
+            imgui.end_tab_bar()
+        if refusal:  # at the foot, so that it never moves a control
+            note(refusal, DRIVEN)
+        self._render.draw_progress()
+
+    def _output_tab(self) -> None:
+        renderer, view = self._session.renderer, self._view
+        scale = f" at {renderer.scale:.0%}" if renderer.scale != 1 else ""
+        size = "{} × {}".format(*renderer.size)
+        imgui.text(f"{size}{scale}, {renderer.quality}, {1000 * view.frame_seconds:.1f} ms a frame")
+        for line in (renderer_name(renderer.ctx), *(one.status for one in (self._osc, view.ndi) if one)):
+            note(line)
+        if button("Close the projector" if view.projector else "Open a projector", room()):
+            self._actions.attempt(self._actions.toggle_projector)
+        imgui.separator_text("The show")
+        for name in ("master", "fade", "transition"):
+            row(self._context, f"show.{name}", self._session.show.desk, DESK.params[name])
+        if imgui.collapsing_header("Buffers and tables"):
+            self._inspector.draw(renderer)
+
+    def _keys_tab(self) -> None:
+        label("1 to 9, 0", colour=ACCENT)
+        imgui.text("the first ten scenes")
+        for name, key in self._actions.keys.items():
+            label("Shift+" * (key.is_risky and self._view.has_an_audience) + name, colour=ACCENT)
+            imgui.text(key.meaning)
+        if self._actions.shader_has_keys:
+            note("This shader reads the keyboard, so all but Tab and Esc need Shift.")
+
+    def close(self) -> None:
+        self._context.thumbnails.close()
+        self._inspector.release()
+
+    def finish_export(self) -> None:
+        if self._render.export:
+            self._render.export.finish()

@@ -1,0 +1,115 @@
+"""The scene's own effect: its presets, its parameters, and saving it."""
+
+import time
+import tomllib
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from demofx.core import limits
+from demofx.core.look import HD
+from demofx.core.paths import absolute, built_in_presets, read_text
+from demofx.core.scene import Scene
+from demofx.effects.built_in import BUILT_IN
+from demofx.files.values import absolute_reference
+from demofx.library import LIBRARY, PRESET_SUFFIX
+from demofx.live.panel.context import Context
+from demofx.live.panel.parameters import scene_parameters
+from demofx.live.panel.widgets import ACCENT, button, em, gap, label, room, share_of_row, text_field, tile
+
+_TILES_A_ROW = 4
+_MOST_FILES = 200  # that are looked at in one folder
+_LOOK_AGAIN = 2  # seconds
+
+
+@cache
+def _effect_of(preset: Path, modified: int) -> object:
+    with suppress(ValueError, RecursionError):
+        return absolute_reference(
+            tomllib.loads(read_text(preset, limits.PRESET_BYTES)).get("effect"), preset.parent
+        )
+    return None
+
+
+def users_presets(effect: str, folders: set[Path]) -> list[Path]:
+    found = []
+    for folder in sorted(folders):
+        for path in sorted(islice(folder.glob(f"[!.]*{PRESET_SUFFIX}"), _MOST_FILES)):
+            with suppress(OSError):
+                found += [path] * (_effect_of(path, path.stat().st_mtime_ns) == effect)
+    return found
+
+
+@cache
+def _built_in_scene(preset: Path) -> Scene:
+    return LIBRARY.open_scene(str(preset))
+
+
+class LookTab:
+    def __init__(self, context: Context) -> None:
+        self._context, self._session, self._attempt = context, context.session, context.actions.attempt
+        self._file_name = "look.toml"
+        self._listed: tuple[object, list[Path]] = None, []
+        self._matched: tuple[Scene | None, Path | None] = None, None
+
+    def draw(self) -> None:
+        self._presets()
+        self._saving()
+        scene_parameters(self._context, self._session.scene)
+        if imgui.collapsing_header("Seed and look"):
+            self._seed_and_look()
+
+    def _presets(self) -> None:
+        scene = self._session.scene
+        effect, built_in = scene.look.effect, list(built_in_presets(scene.look.effect).values())
+        if (moment := (effect, scene.file, time.monotonic() // _LOOK_AGAIN)) != self._listed[0]:
+            own = users_presets(effect, {Path.cwd(), *([scene.file.parent] if scene.file else [])})
+            self._listed = moment, list(dict.fromkeys([*built_in, *own]))
+        if scene is not self._matched[0]:
+            presets = ((path, _built_in_scene(path)) for path in built_in)
+            same = (
+                path for path, one in presets if one.look is scene.look and not one.own_changes_from(scene)
+            )
+            self._matched = scene, next(same, scene.file)
+        width = share_of_row(_TILES_A_ROW)
+        for index, path in enumerate(self._listed[1]):
+            if index % _TILES_A_ROW:
+                imgui.same_line()
+            imgui.push_id(index)
+            border = ACCENT if path == self._matched[1] else None
+            if tile(path.stem, self._context.thumbnails.of_source(str(path)), width, border):
+                self._attempt(self._session.choose_preset, path)
+            imgui.pop_id()
+
+    def _saving(self) -> None:
+        edits = self._session.edits
+        imgui.set_next_item_width(room() - em(10.6) - 2 * gap())
+        edited, self._file_name = imgui.input_text("##file", self._file_name)
+        if edited:
+            edits.asked_to_replace = None
+        imgui.same_line()
+        if button("Replace it?###save" if edits.asked_to_replace else "Save preset###save", em(6.4)):
+            self._attempt(self._save)
+        imgui.same_line()
+        if button("Reset", room(), tooltip="Every parameter goes to its default"):
+            self._attempt(self._session.reset)
+
+    def _save(self) -> None:
+        name = self._file_name.strip()
+        self._session.save(absolute(name if name.lower().endswith(PRESET_SUFFIX) else name + PRESET_SUFFIX))
+
+    def _seed_and_look(self) -> None:
+        scene = self._session.scene
+        imgui.set_next_item_width(0.6 * label("seed"))
+        if (typed := text_field("##seed", str(scene.seed or 0))) is not None:
+            self._attempt(self._session.reseed, typed)
+        imgui.same_line()
+        if button("Next", room()):
+            self._attempt(self._session.reseed, (scene.seed or 0) + 1)
+        if scene.look.effect in BUILT_IN:
+            label("classic", "The published 8-bit look")
+            if imgui.checkbox("##classic", scene.look.name != HD)[0]:
+                self._attempt(self._session.next_look)

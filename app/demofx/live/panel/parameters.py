@@ -1,0 +1,92 @@
+"""A scene's parameters, in rows under headings."""
+
+from imgui_bundle import imgui
+
+from demofx.core.layers import PLACEMENT
+from demofx.core.look import Look
+from demofx.core.params import Number, Param
+from demofx.core.paths import built_in_presets
+from demofx.core.scene import Scene
+from demofx.core.setting import NO_FORMULA, STILL, Setting
+from demofx.live.panel.context import Context
+from demofx.live.panel.controls import Field, control
+from demofx.live.panel.drive_menu import drive_menu
+from demofx.live.panel.widgets import ACCENT, DRIVEN, button, gap, label, picker
+
+
+def _groups(look: Look) -> dict[str, list[Param]]:
+    groups = {
+        heading: [look.params[name] for name in names.split()] for heading, names in look.groups.items()
+    }
+    return groups or {"Parameters": list(look.declared)}
+
+
+def row(context: Context, address: str, scene: Scene, param: Param) -> None:
+    value, default = scene.values[param.name], scene.look.defaults[param.name]
+    motion, side = scene.motions.get(param.name, STILL), imgui.get_frame_height()
+    live = context.session.renderer.live(address)
+    is_moved = motion != STILL or live != value
+    about = f"{address}: {param.help}\n{param.allowed_text()}".strip()
+    about += f"\n= {motion.formula.text}" if motion.formula else ""
+    imgui.push_id(address)
+    colour = DRIVEN if motion != STILL else ACCENT if value != default else None
+    width = label(param.name.replace("_", " "), about, colour) - 2 * side - gap()
+    right = imgui.get_cursor_pos_x() + width + gap()
+    imgui.begin_group()
+    changed = control(param, Field(context, address, value, width, live if is_moved else None))
+    imgui.end_group()
+    if isinstance(param, Number):
+        imgui.same_line()
+        if button(
+            "~", side, DRIVEN if motion != STILL else None, "Make it follow the sound, the beat or a wave"
+        ):
+            imgui.open_popup("drive")
+        if imgui.begin_popup("drive"):
+            changed = drive_menu(param, value, motion) or changed
+            imgui.end_popup()
+    if value != default or motion != STILL:
+        imgui.same_line()
+        imgui.set_cursor_pos_x(right + side)
+        imgui.push_style_color(imgui.Col_.button, 0)
+        if button("×", side, tooltip=f"Reset to {param.text(default)}"):
+            changed = Setting(default, formula=NO_FORMULA if isinstance(param, Number) else None)
+        imgui.pop_style_color()
+    imgui.pop_id()
+    if changed is not None:
+        context.set(address, changed)
+
+
+def _rows(context: Context, scene: Scene, params: list[Param], prefix: str) -> None:
+    for param in params:
+        row(context, prefix + param.name, scene, param)
+        part = scene.parts.get(param.name)
+        if part and part.look.declared and imgui.tree_node(f"inside {param.name}##{prefix}"):
+            imgui.unindent()
+            part_parameters(context, part, f"{prefix}{param.name}.")
+            imgui.separator()
+            imgui.indent()
+            imgui.tree_pop()
+
+
+def scene_parameters(context: Context, scene: Scene) -> None:
+    for index, (heading, params) in enumerate(_groups(scene.look).items()):
+        if params and imgui.collapsing_header(heading, 0 if index else imgui.TreeNodeFlags_.default_open):
+            _rows(context, scene, params, "")
+
+
+def part_parameters(context: Context, part: Scene, prefix: str) -> None:
+    """Of a layer, a filter, or the effect in an image. `prefix` ends with a dot."""
+    if placement := part.parts.get(PLACEMENT):
+        _rows(context, placement, list(placement.look.declared[1:]), f"{prefix}{PLACEMENT}.")
+    if presets := list(built_in_presets(part.look.effect)):
+        label("preset")
+        if (index := picker(f"##preset {prefix}", "choose...", presets)) is not None:
+            context.set(f"{prefix}preset", presets[index])
+    first, *others = _groups(part.look).items()
+    _rows(context, part, first[1], prefix)
+    for heading, params in others:
+        if imgui.tree_node(f"{heading}##{prefix}"):
+            imgui.unindent()
+            _rows(context, part, params, prefix)
+            imgui.indent()
+            imgui.tree_pop()

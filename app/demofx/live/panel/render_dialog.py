@@ -1,0 +1,88 @@
+"""Exports the scene, the show or the last take, while the window runs on."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from imgui_bundle import ImVec2, imgui
+
+from demofx.core.paths import absolute
+from demofx.core.show import Show
+from demofx.core.sizes import NAMED_SIZES
+from demofx.files.preset import show_to_table
+from demofx.files.saving import check_output, unused
+from demofx.live.panel.context import Context
+from demofx.live.panel.widgets import ACCENT, button, em, gap, label, note, picker, room
+from demofx.live.workers import Export, Source
+from demofx.sound.opening import is_track
+
+_SCENE = "this scene"
+_RATES = ("24", "25", "30", "50", "60")
+
+
+class RenderDialog:
+    def __init__(self, context: Context) -> None:
+        self._context, self._session = context, context.session
+        self.export: Export | None = None
+        self._what, self._size, self._rate, self._seconds, self._name = _SCENE, "1080p", "60", "10", ""
+
+    @property
+    def _files(self) -> dict[str, Path]:
+        opened, take = self._session.opened, None if self._session.recorder else self._session.last_take
+        files = {"the last take": take, "the open file": opened.file if opened.events else None}
+        return {what: file for what, file in files.items() if file}
+
+    def open(self) -> None:
+        self._what = next(iter(self._files), _SCENE)
+        self._name = unused(absolute(f"{Path(self._session.scene.title).stem}.mp4")).name
+        self._seconds = "" if is_track(self._session.opened.audio) else "10"
+        imgui.open_popup("render")
+
+    def _start(self) -> None:
+        session, output = self._session, absolute(self._name.strip())
+        check_output(output, force=False)
+        source: Source = str(self._files.get(self._what, ""))
+        if not source:
+            audio = session.opened.audio if is_track(session.opened.audio) else None
+            desk = replace(
+                session.show.desk, values=session.show.desk.values | {"master": 1.0, "blackout": False}
+            )
+            source = show_to_table(Show.of(session.scene, audio=audio, desk=desk), Path.cwd())
+        duration = self._seconds.strip() or None if self._what == _SCENE else None
+        self.export = Export(
+            source,
+            output,
+            size=self._size,
+            fps=self._rate,
+            duration=duration,
+            alpha=session.renderer.transparent and output.suffix != ".mp4",
+        )
+        imgui.close_current_popup()
+
+    def draw(self) -> None:
+        if not imgui.begin_popup("render"):
+            return
+        imgui.dummy(ImVec2(em(21), 0))
+        choices = {"what": [*self._files, _SCENE], "size": list(NAMED_SIZES), "fps": list(_RATES)}
+        chosen = [self._what, self._size, self._rate]
+        for row, (name, options) in enumerate(choices.items()):
+            label(name)
+            if (index := picker(f"##{name}", chosen[row], options)) is not None:
+                chosen[row] = options[index]
+        self._what, self._size, self._rate = chosen
+        if self._what == _SCENE:
+            label("seconds")
+            self._seconds = imgui.input_text_with_hint("##seconds", "as long as the track", self._seconds)[1]
+        label("file")
+        self._name = imgui.input_text("##name", self._name)[1]
+        note("The name picks the format: .mp4, .mov, .webm or .gif")
+        if button("Render", room(), ACCENT):
+            self._context.actions.attempt(self._start)
+        imgui.end_popup()
+
+    def draw_progress(self) -> None:
+        if self.export:
+            text = f"{self.export.output.name}  {self.export.progress:.0%}"
+            imgui.progress_bar(self.export.progress, ImVec2(room() - em(4.4) - gap(), 0), text)
+            imgui.same_line()
+            if button("Cancel", room()):
+                self.export.cancel()

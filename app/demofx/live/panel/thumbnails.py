@@ -1,0 +1,74 @@
+"""Small pictures of scenes and presets. Another process draws them, and only those that are in view."""
+
+import time
+from contextlib import suppress
+from multiprocessing.pool import AsyncResult, Pool
+from pathlib import Path
+
+import moderngl
+
+from demofx.core.errors import DemofxError
+from demofx.core.scene import Scene
+from demofx.files.preset import scene_to_table
+from demofx.live.bank import Slot
+from demofx.live.workers import SPAWN, THUMBNAIL_SIZE, Source, give_way, thumbnail
+
+_MOST_KEPT = 400
+_PATIENCE = 60  # seconds; a shader may hang or crash its driver
+
+
+class Thumbnails:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._ctx = ctx
+        self._textures: dict[object, moderngl.Texture | None] = {}  # None for one that failed
+        self._pool: Pool | None = None
+        self._job: tuple[object, AsyncResult[bytes], float] | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._job)
+
+    def _texture(self, key: object, source: Source | Scene) -> int | None:
+        if key not in self._textures and not self._job:
+            self._pool = self._pool or SPAWN.Pool(1, give_way)
+            source = scene_to_table(source, Path.cwd()) if isinstance(source, Scene) else source
+            self._job = key, self._pool.apply_async(thumbnail, [source]), time.monotonic()
+        texture = self._textures.get(key)
+        return texture.glo if texture else None
+
+    def of_source(self, source: str) -> int | None:
+        modified = 0.0
+        with suppress(OSError):
+            modified = Path(source).stat().st_mtime
+        return self._texture((source, modified), source)
+
+    def of_slot(self, slot: Slot, scene: Scene | None) -> int | None:
+        if scene:
+            return self._texture((scene.identity, scene.file), scene)
+        return self.of_source(slot.source) if slot.source else None
+
+    def collect(self) -> None:
+        """Before the panel is drawn, since it may free a texture."""
+        if not self._job:
+            return
+        key, result, began = self._job
+        if result.ready():
+            self._job, self._textures[key] = None, None
+            with suppress(DemofxError):
+                self._textures[key] = self._ctx.texture(THUMBNAIL_SIZE, 4, result.get())
+        elif time.monotonic() > began + _PATIENCE:
+            self._textures[key] = None
+            self._stop()
+        if len(self._textures) > _MOST_KEPT and (oldest := self._textures.pop(next(iter(self._textures)))):
+            oldest.release()
+
+    def _stop(self) -> None:
+        if self._pool:
+            self._pool.terminate()
+            self._pool.join()
+        self._pool = self._job = None
+
+    def close(self) -> None:
+        self._stop()
+        for texture in filter(None, self._textures.values()):
+            texture.release()

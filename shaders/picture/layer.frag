@@ -1,0 +1,27 @@
+#version 330 core
+// Lays one picture on another, in linear light.
+#include "lib/half.glsl"
+#include "lib/math.glsl"
+
+uniform sampler2D below;
+uniform sampler2D layer;
+uniform vec2 centre;   // in uv
+uniform mat2 to_layer; // from there to the layer's own uv
+uniform float opacity;
+uniform int blend;
+
+in vec2 uv;
+out vec4 picture;
+
+void main() {
+    vec2 place = to_layer * (uv - centre) + 0.5;
+    vec2 inside = clamp(min(place, 1.0 - place) / fwidth(place) + 0.51, 0.0, 1.0); // a turned edge is smooth
+    vec4 over = texture(layer, place) * (opacity * inside.x * inside.y), under = texture(below, uv);
+    if (blend == BLEND_MULTIPLY) over.a = max(over.a, max3(over.rgb)); // light that hides nothing still tints
+
+    picture = over + under * (1.0 - over.a);
+    if (blend == BLEND_ADD) picture.rgb = over.rgb + under.rgb;
+    if (blend == BLEND_SCREEN) picture.rgb = over.rgb + under.rgb - over.rgb * under.rgb;
+    if (blend == BLEND_MULTIPLY) picture.rgb += over.rgb * (under.rgb - under.a);
+    picture = roundToHalf(min(picture, 1.0));
+}
