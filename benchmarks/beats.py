@@ -2,7 +2,8 @@
 
 An annotation is a .beats or .txt file with a beat's seconds first on each line. It belongs to the recording
 whose name ends its own, punctuation aside: gtzan_rock_00001.beats to rock.00001.wav. A recording's genre is
-its folder. Settings are chosen on the clips with even numbers alone, so the odd ones are held out.
+its folder. The tracker is tuned to all of gtzan_mini, so judge it there with --fit, which holds each genre
+out of the weights in turn. It is not tuned to the open set of the IEEE Signal Processing Cup 2017.
 """
 
 import argparse
@@ -12,10 +13,13 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from demofx.core.sound import SAMPLE_RATE
+from demofx.sound import tempo
 from demofx.sound.decoding import even_blocks, stereo_blocks
 from demofx.sound.metronome import Metronome
+from demofx.sound.onsets import BEAT_BANDS, find_onsets
 from demofx.sound.spectra import HOP, TICK_RATE, Framer, magnitudes, mono
 from demofx.sound.track import beats_of
 
@@ -23,6 +27,8 @@ TOLERANCE = 0.07  # seconds
 DANCE = ("disco", "hiphop", "pop")
 AUDIO = (".wav", ".au", ".flac", ".ogg", ".opus", ".mp3", ".m4a")
 SETTLING = 5  # seconds that are not scored live
+RIDGE = 0.3  # what holds the fitted weights near 0
+TEMPO_SPREAD = 0.025  # octaves by which a period may miss the annotated one
 
 
 def f_measure(found: list[float], annotated: list[float]) -> float:
@@ -58,6 +64,34 @@ def score(recording: Path, annotation: Path, live: bool) -> float:
     )
 
 
+def example(recording: Path, annotation: Path) -> tuple[NDArray[np.floating], float]:
+    """A clip's mean evidence for each period, and its annotated period in ticks."""
+    samples = mono(np.concatenate(list(even_blocks(stereo_blocks(recording, 0, SAMPLE_RATE), HOP))))
+    onsets = find_onsets(BEAT_BANDS.amplitudes(magnitudes(Framer().frames(samples))))
+    period = TICK_RATE * np.median(np.diff(np.loadtxt(annotation, usecols=0)))
+    return tempo.evidence(onsets).mean(axis=0), float(period)
+
+
+def softmax(scores: NDArray[np.floating]) -> NDArray[np.floating]:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def fitted_weights(examples: list[tuple[NDArray[np.floating], float]]) -> NDArray[np.float64]:
+    """Multinomial logistic regression over the periods, by damped Newton steps."""
+    in_range = [one for one in examples if tempo.PERIODS[0] < one[1] < tempo.PERIODS[-1]]
+    evidence, periods = map(np.array, zip(*in_range, strict=True))
+    wanted = softmax(-0.5 * (np.log2(tempo.PERIODS / periods[:, None]) / TEMPO_SPREAD) ** 2)
+    weights = np.zeros(evidence.shape[2])
+    for _ in range(20):
+        chances = softmax(evidence @ weights)
+        centred = evidence - chances[:, None] @ evidence
+        gradient = np.tensordot(chances - wanted, evidence) + RIDGE * weights
+        hessian = np.tensordot(chances[..., None] * centred, centred, ((0, 1), (0, 1)))
+        weights -= 0.5 * np.linalg.solve(hessian + RIDGE * np.eye(len(weights)), gradient)
+    return weights
+
+
 def plain_name(path: Path) -> str:
     return re.sub(r"[\W_]", "", path.stem).lower()
 
@@ -67,15 +101,29 @@ def main() -> None:
     parser.add_argument("audio", type=Path)
     parser.add_argument("annotations", type=Path)
     parser.add_argument("--live", action="store_true", help="score the tracker of live sound")
+    parser.add_argument("--fit", action="store_true", help="fit the tempo weights, and cross-validate them")
     given = parser.parse_args()
     annotations = {
         plain_name(one): one for one in given.annotations.rglob("*") if one.suffix in (".beats", ".txt")
     }
-    scores = defaultdict(list)
+    genres = defaultdict(list)
     for recording in sorted(one for one in given.audio.rglob("*") if one.suffix in AUDIO):
-        name, genre = plain_name(recording), recording.parent.name
+        name = plain_name(recording)
         if annotation := next((path for key, path in annotations.items() if key.endswith(name)), None):
-            half = "tuning half" if name[-1] in "02468" else "held-out half"
+            genres[recording.parent.name].append((recording, annotation))
+    if not genres:
+        parser.error("no recording has an annotation")
+    if given.fit and len(genres) < 2:
+        parser.error("--fit needs two genres or more")
+    examples = [(genre, example(*clip)) for genre in genres for clip in genres[genre]] if given.fit else []
+    if examples:
+        print("weights:", fitted_weights([one for _, one in examples]).round(1).tolist())
+    scores = defaultdict(list)
+    for genre, clips in genres.items():
+        if examples:
+            tempo.WEIGHTS = fitted_weights([one for other, one in examples if other != genre])
+        for recording, annotation in clips:
+            half = "even numbers" if recording.stem[-1] in "02468" else "odd numbers"
             result = score(recording, annotation, given.live)
             for group in (
                 genre,
@@ -84,8 +132,6 @@ def main() -> None:
                 *(["dance", f"dance, {half}"] if genre in DANCE else []),
             ):
                 scores[group].append(result)
-    if not scores:
-        parser.error("no recording has an annotation")
     for group, results in sorted(scores.items()):
         print(f"{group:22} F = {mean(results):.3f} over {len(results)} clips")
 

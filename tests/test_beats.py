@@ -16,6 +16,17 @@ def test_a_steady_kick_gives_its_beats_and_tempo(tmp_path, bpm):
     assert tempo == pytest.approx(bpm, abs=0.3) and beats == pytest.approx(times, abs=0.02)
 
 
+@pytest.mark.parametrize("hats_a_beat", [2, 3])
+@pytest.mark.parametrize("bpm", [72, 100, 175])
+def test_changing_notes_tell_the_beat_among_even_hi_hats(tmp_path, bpm, hats_a_beat):
+    beats = np.arange(16 * 44_100) / 44_100 * bpm / 60
+    since_hat = beats % (1 / hats_a_beat) * 60 / bpm  # seconds
+    hats = np.diff(np.random.default_rng(1).normal(0, 0.1, len(beats) + 1)) * np.exp(-since_hat / 0.02)
+    turns = np.cumsum(np.array([110, 147, 131, 165])[beats.astype(int) % 4]) / 44_100
+    notes = sum(0.15 / partial * np.sin(2 * np.pi * partial * turns) for partial in (1, 2, 3, 4))
+    assert beats_of(write_wav(tmp_path / "a.wav", hats + notes))[0] == pytest.approx(bpm, abs=1)
+
+
 def test_the_command_finds_the_example_tracks_beats():
     found = json.loads(demofx("beats", ROOT / "examples/show/track.opus", "--json").stdout)
     assert found == {"bpm": pytest.approx(120, abs=0.1), "beats": pytest.approx(np.arange(48) / 2, abs=0.02)}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from demofx.sound.onsets import DELAY, onset_strength
+from demofx.sound.onsets import DELAY, find_onsets
 from demofx.sound.spectra import TICK_RATE, Floats
 from demofx.sound.tempo import MINUTE, beat_periods
 
@@ -54,13 +54,13 @@ def _fitted(ticks: NDArray[np.integer], reach: int) -> tuple[NDArray[np.floating
 def find_beats(bands: Floats, period: float, known: Iterable[int] = ()) -> list[tuple[int, Beat]]:
     """The beats of one stretch that follow the rows `known` to hold one, each with its own row."""
     before = list(known)
-    strength, is_playing = onset_strength(bands)
-    found = _best_path(strength, beat_periods(strength, period), before[-1] if before else None)
+    onsets = find_onsets(bands)
+    found = _best_path(onsets.strength, beat_periods(onsets, period), before[-1] if before else None)
     rows = np.array(before + found)
     if len(rows) < 2:
         return []
     ticks = np.clip(_fitted(rows, 3)[0], rows - 0.75, rows + 0.75) - DELAY  # finer than a tick
-    beats = map(Beat, ticks.tolist(), _fitted(rows, 8)[1].tolist(), is_playing[rows].tolist())
+    beats = map(Beat, ticks.tolist(), _fitted(rows, 8)[1].tolist(), onsets.is_playing[rows].tolist())
     return list(zip(rows.tolist(), beats, strict=True))[len(before) :]
 
 

@@ -1,5 +1,7 @@
 """How strongly notes begin at each tick: what a beat tracker listens to."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,20 +11,42 @@ BEAT_BANDS = Bands(48, 40, 11_000)
 DELAY = 1.25  # ticks from a note's beginning to its greatest strength
 
 _TREND = np.hanning(31) / np.hanning(31).sum()  # half a second
-_LEAST_SPREAD = 0.5  # of the flux; a held tone's is under this
+_LEAST_SPREAD = 0.5  # of a sum over bands; a held tone's is under this
 _LEAST_FLUX = 2.0
 _QUIETEST = 10 ** (-58 / 20)  # RMS
 _AUDIBLE_BANDS = 38  # up to 3 kHz, since hiss is mostly treble
+_PITCHED_BANDS = 34  # up to 2 kHz
+_SUSTAIN = 8  # ticks: longer than a drum's attack, and shorter than most notes
+
+
+class Onsets(NamedTuple):
+    """A value a tick. The curves are in standard deviations."""
+
+    strength: NDArray[np.floating]  # sharp attacks, such as drums
+    novelty: NDArray[np.floating]  # new sound that lasts, such as bass notes and chords
+    is_playing: NDArray[np.bool_]
 
 
 def _blurred(values: NDArray[np.floating], kernel: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.convolve(values, kernel)[len(kernel) // 2 :][: len(values)]
 
 
-def onset_strength(bands: Floats) -> tuple[NDArray[np.floating], NDArray[np.bool_]]:
-    """Takes a row of amplitudes a tick. Gives a strength, in standard deviations, and whether music plays.
+def _scaled(curve: NDArray[np.floating]) -> NDArray[np.floating]:
+    return curve / max(float(curve.std()), _LEAST_SPREAD)
 
-    The strength is the rise in log amplitude, summed over bands (Klapuri, 1999), less its local mean.
+
+def _lasting_rise(loudness: Floats) -> NDArray[np.floating]:
+    """How much louder each band is, on average, after each tick than before it."""
+    sums = np.pad(loudness, ((_SUSTAIN + 1, _SUSTAIN - 1), (0, 0)), "edge").cumsum(axis=0, dtype="f8")
+    means = (sums[_SUSTAIN:] - sums[:-_SUSTAIN]) / _SUSTAIN
+    return np.asarray(np.maximum(means[_SUSTAIN:] - means[:-_SUSTAIN], 0))
+
+
+def find_onsets(bands: Floats) -> Onsets:
+    """Takes a row of amplitudes a tick.
+
+    Both curves are rises in log amplitude, summed over bands: the strength from tick to tick, less its
+    local mean (Klapuri, 1999), and the novelty between two short spans (after Hainsworth and Macleod, 2003).
     """
     means = bands.mean(axis=0) + 1e-9
     usual = np.maximum(means**0.75 * means.mean() ** 0.25, 0.02 * means.max())  # so that gain changes nothing
@@ -30,8 +54,9 @@ def onset_strength(bands: Floats) -> tuple[NDArray[np.floating], NDArray[np.bool
     flux = np.maximum(np.diff(loudness, axis=0, prepend=loudness[:1]), 0).sum(axis=1)
     is_audible = np.square(bands[:, :_AUDIBLE_BANDS]).sum(axis=1) > _QUIETEST**2
     is_changing = _blurred(1.0 * (flux > _LEAST_FLUX), np.ones(121)) > 0
+    is_playing = is_changing & (_blurred(1.0 * is_audible, np.ones(7)) > 0)
     strength = _blurred(flux - _blurred(flux, _TREND), np.array([0.25, 0.5, 0.25]))
     # One crash, or a start from silence, must not outweigh the rest.
     strength = np.minimum(strength, np.percentile(strength, 99.5) + _LEAST_SPREAD)
-    is_playing = is_changing & (_blurred(1.0 * is_audible, np.ones(7)) > 0)
-    return strength * is_playing / max(float(strength.std()), _LEAST_SPREAD), is_playing
+    novelty = _lasting_rise(loudness[:, :_PITCHED_BANDS]).sum(axis=1)
+    return Onsets(_scaled(strength) * is_playing, _scaled(novelty) * is_playing, is_playing)

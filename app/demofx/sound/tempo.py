@@ -4,12 +4,23 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from demofx.sound.onsets import Onsets
 from demofx.sound.spectra import TICK_RATE
 
 MINUTE = 60 * TICK_RATE  # ticks
-_PERIODS = MINUTE / np.geomspace(220, 50, 150)  # ticks
-# Listeners tap near 120 BPM where they can (Ellis, 2007). The width is in octaves.
-_PREFERENCE = np.exp(-0.5 * (np.log2(MINUTE / _PERIODS / 120) / 0.8) ** 2)
+PERIODS = MINUTE / np.geomspace(220, 50, 150)  # ticks
+_OCTAVES = np.log2(MINUTE / PERIODS / 120)  # listeners tap near 120 BPM where they can (Ellis, 2007)
+_RATIOS = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4)  # lags, in beats
+# For a period's log odds. `benchmarks/beats.py --fit` gives them, from 100 clips of GTZAN (Tzanetakis and
+# Cook, 2002) and their beats (Marchand, Fresnel and Peeters, 2015).
+WEIGHTS = np.concatenate(
+    [
+        [-0.3, -0.9, 2.0, -1.2, 5.2, -0.9, 0.6, 0.0, -0.4],  # the strength's autocorrelation at each ratio
+        [-2.2, -2.1, -1.9, -0.9, 3.6, -0.7, 3.2, 1.9, 3.4],  # the novelty's
+        [-0.4, -0.6],  # the octaves from 120 BPM, and their square
+    ]
+)
+_TRUST = 0.1  # in one step's odds, since the windows overlap
 _WINDOW = np.sqrt(np.hanning(8 * TICK_RATE))
 _STEP = TICK_RATE  # ticks between estimates
 _FFT = 1024
@@ -21,33 +32,36 @@ def _change_cost(ratios: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.asarray(np.minimum(20 * np.abs(np.log2(ratios)), 4))
 
 
-_CHANGE_COSTS = _change_cost(_PERIODS[:, None] / _PERIODS).astype("f4")
-_MULTIPLES = np.rint(_FINE * np.outer([1, 2, 3, 4], _PERIODS)).astype(int)
-_DIVISIONS = np.rint(_FINE * np.outer([1 / 2, 1 / 3], _PERIODS)).astype(int)
+_CHANGE_COSTS = _change_cost(PERIODS[:, None] / PERIODS).astype("f4")
+_LAGS = np.rint(_FINE * np.outer(PERIODS, _RATIOS)).astype(int)
 
 
-def _salience(strength: NDArray[np.floating]) -> NDArray[np.floating]:
-    """For each step and period, how well the onsets repeat at its multiples, and at its half or third."""
-    peaks = np.maximum(strength, 0)
-    windows = sliding_window_view(np.pad(peaks, len(_WINDOW) // 2, "reflect"), len(_WINDOW))[::_STEP]
+def _autocorrelation(curve: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Around each step. At lag 0 it is 1, or 0 in silence."""
+    windows = sliding_window_view(np.pad(curve, len(_WINDOW) // 2, "reflect"), len(_WINDOW))[::_STEP]
     power = np.abs(np.fft.rfft((windows - windows.mean(axis=1, keepdims=True)) * _WINDOW, _FFT)) ** 2
     correlation = np.fft.irfft(power, _FINE * _FFT)
-    correlation /= correlation[:, :1] + 1e-3
-    divided = correlation[:, _DIVISIONS].max(axis=1)
-    divided = np.minimum(divided, 3 * np.maximum(0.9 - divided, 0))  # an exact repeat is no off-beat
-    comb = correlation[:, _MULTIPLES].mean(axis=1) + 0.5 * divided
-    salience = np.maximum(comb, 0) * _PREFERENCE
-    return np.asarray(salience / (salience.max(axis=1).mean() + 1e-3), "f4")
+    return np.asarray(correlation / (correlation[:, :1] + 1e-3))
 
 
-def beat_periods(strength: NDArray[np.floating], previous: float) -> NDArray[np.floating]:
+def evidence(onsets: Onsets) -> NDArray[np.floating]:
+    """For each step and period, what `WEIGHTS` weighs.
+
+    Drums often repeat at every level of the metre, so it takes the novelty to tell which is the beat.
+    """
+    strength, novelty = _autocorrelation(np.maximum(onsets.strength, 0)), _autocorrelation(onsets.novelty)
+    prior = strength[:, :1, None] * np.column_stack([_OCTAVES, _OCTAVES**2])  # silence prefers no tempo
+    return np.concatenate([strength[:, _LAGS], novelty[:, _LAGS], prior], axis=2)
+
+
+def beat_periods(onsets: Onsets, previous: float) -> NDArray[np.floating]:
     """Ticks a beat, at each tick, by Viterbi's algorithm. With nothing to go by, it stays at `previous`."""
-    scores = (-0.5 * _change_cost(_PERIODS / previous)).astype("f4")
+    scores = (-0.5 * _change_cost(PERIODS / previous)).astype("f4")
     history = []
-    for salience in _salience(strength):
+    for salience in (_TRUST * evidence(onsets) @ WEIGHTS).astype("f4"):
         history.append(scores + salience)
         scores = (history[-1] - _CHANGE_COSTS).max(axis=1)
     path = [history.pop().argmax()]
     for scores in reversed(history):
         path.append((scores - _CHANGE_COSTS[path[-1]]).argmax())
-    return np.interp(np.arange(len(strength)), _STEP * np.arange(len(path)), _PERIODS[path[::-1]])
+    return np.interp(np.arange(len(onsets.strength)), _STEP * np.arange(len(path)), PERIODS[path[::-1]])
