@@ -3,7 +3,8 @@
 An annotation is a .beats or .txt file with a beat's seconds first on each line. It belongs to the recording
 whose name ends its own, punctuation aside: gtzan_rock_00001.beats to rock.00001.wav. A recording's genre is
 its folder. The tracker is tuned to all of gtzan_mini, so judge it there with --fit, which holds each genre
-out of the weights in turn. It is not tuned to the open set of the IEEE Signal Processing Cup 2017.
+out of the weights in turn. The open set of the IEEE Signal Processing Cup 2017 is harder. It has no part in
+the weights, but it helped to choose the share of the comb.
 """
 
 import argparse

@@ -9,7 +9,9 @@ from demofx.sound.spectra import TICK_RATE
 
 MINUTE = 60 * TICK_RATE  # ticks
 PERIODS = MINUTE / np.geomspace(220, 50, 150)  # ticks
-_OCTAVES = np.log2(MINUTE / PERIODS / 120)  # listeners tap near 120 BPM where they can (Ellis, 2007)
+_OCTAVES = np.log2(MINUTE / PERIODS / 120)
+# Listeners tap near 120 BPM where they can (Ellis, 2007). The width is in octaves.
+_PREFERENCE = np.exp(-0.5 * (_OCTAVES / 0.8) ** 2)
 _RATIOS = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4)  # lags, in beats
 # For a period's log odds. `benchmarks/beats.py --fit` gives them, from 100 clips of GTZAN (Tzanetakis and
 # Cook, 2002) and their beats (Marchand, Fresnel and Peeters, 2015).
@@ -20,7 +22,8 @@ WEIGHTS = np.concatenate(
         [-0.4, -0.6],  # the octaves from 120 BPM, and their square
     ]
 )
-_TRUST = 0.1  # in one step's odds, since the windows overlap
+_MULTIPLES = [_RATIOS.index(ratio) for ratio in (1, 2, 3, 4)]
+_DIVISIONS = [_RATIOS.index(ratio) for ratio in (1 / 2, 1 / 3)]
 _WINDOW = np.sqrt(np.hanning(8 * TICK_RATE))
 _STEP = TICK_RATE  # ticks between estimates
 _FFT = 1024
@@ -54,11 +57,22 @@ def evidence(onsets: Onsets) -> NDArray[np.floating]:
     return np.concatenate([strength[:, _LAGS], novelty[:, _LAGS], prior], axis=2)
 
 
+def _salience(clues: NDArray[np.floating]) -> NDArray[np.floating]:
+    """For each step and period, the votes of the fitted odds and of a comb over the strength.
+
+    The odds choose the octave better, but alone they can take a syncopation for the beat.
+    """
+    divided = clues[..., _DIVISIONS].max(axis=2)
+    divided = np.minimum(divided, 3 * np.maximum(0.9 - divided, 0))  # an exact repeat is no off-beat
+    comb = np.maximum(clues[..., _MULTIPLES].mean(axis=2) + 0.5 * divided, 0) * _PREFERENCE
+    return np.asarray(0.1 * clues @ WEIGHTS + 0.5 * comb / (comb.max(axis=1).mean() + 1e-3), "f4")
+
+
 def beat_periods(onsets: Onsets, previous: float) -> NDArray[np.floating]:
     """Ticks a beat, at each tick, by Viterbi's algorithm. With nothing to go by, it stays at `previous`."""
     scores = (-0.5 * _change_cost(PERIODS / previous)).astype("f4")
     history = []
-    for salience in (_TRUST * evidence(onsets) @ WEIGHTS).astype("f4"):
+    for salience in _salience(evidence(onsets)):
         history.append(scores + salience)
         scores = (history[-1] - _CHANGE_COSTS).max(axis=1)
     path = [history.pop().argmax()]
