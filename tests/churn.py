@@ -8,6 +8,7 @@ from pathlib import Path
 
 from demofx.core.paths import SHADERS
 from demofx.live.app import App, WindowOptions
+from demofx.live.bank import Bank
 from demofx.live.display import glfw
 from demofx.loading import load
 
@@ -35,10 +36,13 @@ def holdings(app):
 
 
 with ExitStack() as cleanup:
-    app, measured = App(load("trails", size=(96, 64)), WindowOptions(auto_scale=False), {}, cleanup), []
+    app, measured = (
+        App(iter([Bank.round(load("trails", size=(96, 64)))]), WindowOptions(auto_scale=False), {}, cleanup),
+        [],
+    )
     app.session.paused = True
     for turn in range(210):
-        app.session.open(SCENES[turn % 5])
+        app.session.open([Bank.round(SCENES[turn % 5])])
         app._redraw()
         app.session.step()
         app.display.window.size = 64 + turn % 10 * 8, 64

@@ -1,12 +1,14 @@
 import os
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from demofx import Renderer
 from demofx.gl.context import create_headless, make_current
+from demofx.live.bank import openings
+from demofx.live.session import Session
 from helpers import require
 from servers import jack, pulse, stopped_jack, stopped_pulse
 
@@ -68,6 +70,27 @@ def write(tmp_path):
 def run(fx, write):
     """Makes a small renderer from the text of a shader or a project."""
     return lambda text, **options: fx(write("shader.txt", text), **{"size": (64, 32)} | options)
+
+
+@pytest.fixture
+def start(ctx, caplog):
+    """Opens sessions as the command line would, and closes them after the test."""
+    caplog.set_level("INFO", "demofx")
+    with ExitStack() as stack:
+
+        def start_session(*effects, **options):
+            starts = openings([str(one) for one in effects], options)
+            return stack.enter_context(closing(Session(ctx, starts, (48, 32), 1, False)))
+
+        yield start_session
+
+
+@pytest.fixture
+def session(start):
+    """Paused, so that a change of scene is a cut."""
+    session = start("trails")
+    session.paused = True
+    return session
 
 
 @pytest.fixture(scope="session")

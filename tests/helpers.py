@@ -76,6 +76,17 @@ def isf(body, **header):
     return f"/*{json.dumps(header)}*/\n{body}\n"
 
 
+def flat(colour, **header):
+    """A shader of one colour, given as GLSL."""
+    return isf(f"void main() {{ gl_FragColor = vec4({colour}); }}", **header)
+
+
+def encoded(light):
+    """From linear light to 8-bit sRGB."""
+    light = np.asarray(light, float)
+    return 255 * np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
 def rgb(pixels):
     return np.asarray(pixels)[..., :3].astype(float)
 

@@ -3,41 +3,32 @@
 import os
 import shlex
 import shutil
-import socket
 import time
 from contextlib import closing
 
 import numpy as np
 import pytest
 from PIL import Image
-from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
-from pythonosc.osc_message_builder import build_msg
 
 from demofx import InputError
 from demofx.core import limits
 from demofx.core.clock import SECOND
 from demofx.core.events import Pointer
+from demofx.core.layers import LAYERS
+from demofx.core.setting import Setting
 from demofx.live.governor import Governor
-from demofx.live.osc import OscListener, parse_address
 from demofx.live.reloader import Reloader
-from demofx.live.session import Session
-from demofx.loading import load
-from helpers import FIXTURES, QUADRANTS, eventually, free_port, isf
-
-
-@pytest.fixture
-def session(ctx, caplog):
-    caplog.set_level("INFO", "demofx")
-    with closing(Session(ctx, load("trails"), (48, 32), 1, False)) as opened:
-        yield opened
+from demofx.loading import load, with_entries
+from helpers import FIXTURES, QUADRANTS, eventually, flat, isf
 
 
 def test_switching_and_back_keeps_the_tweaks(session):
     session.set({"waves": 2})
-    session.switch("trails", "classic")
-    session.switch("smoke")
+    session.next_look()
+    session.choose_effect("smoke")
     assert session.scene.look.name == "classic"
-    session.switch("trails", "hd")
+    session.choose_effect("trails")
+    session.next_look()
     assert session.renderer.values["waves"] == 2
 
 
@@ -58,9 +49,9 @@ def test_unsaved_tweaks_are_printed_before_they_are_lost(session, caplog, tmp_pa
     ]
     session.set({"waves": 1})
     session.save(tmp_path / "a.toml")
-    session.switch("smoke")
+    session.choose_effect("smoke")
     session.set({"swirl": 2})
-    session.switch("trails")
+    session.choose_effect("trails")
     caplog.clear()
     session.close()
     assert "\n".join(caplog.messages).splitlines()[1:] == ["demofx smoke --seed 4 --set swirl=2.0"]
@@ -85,7 +76,7 @@ def test_dropping_files(session, tmp_path, write):
     assert session.renderer.read().min() == 255
 
 
-def test_a_take_is_on_disk_as_it_goes_and_ends_with_its_effect(session, still, tmp_path):
+def test_a_take_is_on_disk_as_it_goes_and_ends_with_a_restart(session, still, tmp_path):
     session.advance(0.05)
     session.start_take(take := tmp_path / "a.jsonl")
     session.choose_preset("laser")
@@ -93,13 +84,13 @@ def test_a_take_is_on_disk_as_it_goes_and_ends_with_its_effect(session, still, t
         session.advance(0.047)
     assert session.renderer.time - load(take).length < SECOND
     picture, length = session.renderer.read(), session.renderer.time
-    session.switch("smoke")
+    session.restart()
     assert not session.recorder and load(take).length == length
     assert np.array_equal(still(take, length / SECOND), picture)
 
 
 def test_the_mouse_does_not_disturb_a_take_that_is_playing(session, still):
-    session.open(load(FIXTURES / "version1.jsonl"))
+    session.drop(FIXTURES / "version1.jsonl")
     for _ in range(10):
         session.point(Pointer(0.9, 0.1, True))
         session.advance(0.05)
@@ -153,28 +144,6 @@ def test_saved_presets_images_and_includes_are_followed(session, tmp_path, write
     assert session.renderer.values["live"] == 9 and session.renderer.time == SECOND // 20
 
 
-def test_osc(session, send, write):
-    send(
-        ("/param/waves", 99.0),
-        ("/param/background", [2.0, 0.5, -1.0]),
-        ("/param/fade", float("nan")),
-        ("/param/flow", 1),
-        ("/param/flow", 0),
-    )
-    assert session.scene.tweaks == {"waves": 12, "background": (1, 0.5, 0), "flow": 0}
-    send(("/effect", "smoke"), ("/preset", "fire"), ("/param/view", 1))
-    assert session.renderer.values["view"] == "wind" and session.renderer.values["cooling"] > 0
-
-    session.switch("marble", "classic")
-    file = str(write("a.toml", 'effect = "marble"'))
-    send(("/effect", file), ("/preset", file), ("/param/texture", file), ("/param/row_mask", 300))
-    assert (session.scene.look.effect, session.scene.tweaks) == ("marble", {"row_mask": 255})
-
-
-def test_osc_listens_on_loopback_unless_a_host_is_named():
-    assert parse_address("9000") == ("127.0.0.1", 9000) and parse_address("localhost:9") == ("localhost", 9)
-
-
 def test_the_governor_takes_draft_before_it_lowers_the_scale():
     governor = Governor()
     for _ in range(200):
@@ -201,6 +170,7 @@ def test_one_hitch_does_not_lower_the_scale():
 def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(limits, "TAKE_BYTES", 1000)
     session.start_take(take := tmp_path / "a.jsonl")
+    session.paused = False
     for millisecond in range(1000):
         session.point(Pointer(millisecond / 1000, 0.5, True))
         if millisecond % 50 == 49:
@@ -228,11 +198,11 @@ def asks(session, path):
 def test_a_preset_is_replaced_unasked_only_if_this_scene_last_wrote_it(session, tmp_path, write):
     look = tmp_path / "look.toml"
     assert [asks(session, look), asks(session, look)] == [False, False]
-    session.switch("smoke")
+    session.choose_effect("smoke")
     assert [asks(session, look), asks(session, look), asks(session, look)] == [True, False, False]
-    session.switch("trails")
+    session.choose_effect("trails")
     assert asks(session, look) and load(look).scene.look.effect == "smoke"
-    session.switch("smoke")
+    session.choose_effect("smoke")
     write("look.toml", look.read_text() + "# a note from an editor")
     assert asks(session, look)
 
@@ -240,7 +210,7 @@ def test_a_preset_is_replaced_unasked_only_if_this_scene_last_wrote_it(session, 
 def test_the_question_lapses_when_the_scene_or_the_file_changes(session, write):
     look = write("look.toml", "precious")
     changes = (
-        lambda: session.switch("smoke"),
+        lambda: session.choose_effect("smoke"),
         lambda: session.choose_preset("fire"),
         lambda: write("look.toml", "more precious"),
     )
@@ -265,11 +235,13 @@ def test_a_take_that_is_renamed_or_deleted_as_it_records_stays_one_file(session,
 def test_a_renamed_texture_does_not_lock_the_user_out(session, tmp_path, caplog):
     for name in ("a.png", "map.png"):
         Image.fromarray(QUADRANTS).save(tmp_path / name)
-    session.switch("marble", "classic")
+    session.choose_effect("marble")
+    session.next_look()
     session.set({"texture": tmp_path / "a.png", "xmap": tmp_path / "map.png", "row_mask": 255})
-    session.switch("trails")
+    session.choose_effect("trails")
     (tmp_path / "a.png").rename(tmp_path / "b.png")
-    session.switch("marble")
+    session.restart()  # which lets go of the scenes that are off screen
+    session.choose_effect("marble")
     assert session.scene.tweaks == {"xmap": str(tmp_path / "map.png"), "row_mask": 255}
     assert "a.png" in caplog.text
 
@@ -278,25 +250,25 @@ def test_reload_outlives_a_folder_that_is_deleted_and_made_again(session, write)
     def reloaded(done):
         eventually(lambda: reloader.update() and done())
 
-    def flat(level):
+    def grey(level):
         return write(
             "shaders/a.fs", isf(f"void main() {{ gl_FragColor = vec4(vec3({level}.0 / 255.0), 1); }}")
         )
 
-    session.drop(shader := flat(0))
+    session.drop(shader := grey(0))
     with closing(Reloader(session, lambda: None)) as reloader:
         reloader.update()
         shutil.rmtree(shader.parent)
         reloaded(lambda: reloader.error)
         for level in (1, 20):
-            flat(level)
+            grey(level)
             reloaded(lambda level=level: session.renderer.read()[0, 0, 0] == level)
         assert reloader.error is None
 
 
-def test_a_missing_textures_error_goes_with_the_texture(session, tmp_path):
+def test_a_missing_textures_error_goes_with_the_texture(start, tmp_path):
     Image.fromarray(QUADRANTS).save(photo := tmp_path / "a.png")
-    session.open(load("tunnel", classic=True, params={"texture": str(photo)}))
+    session = start("tunnel", classic=True, params={"texture": str(photo)})
     with closing(Reloader(session, lambda: None)) as reloader:
         reloader.update()
         photo.rename(tmp_path / "b.png")
@@ -305,48 +277,123 @@ def test_a_missing_textures_error_goes_with_the_texture(session, tmp_path):
         eventually(lambda: reloader.update() and not reloader.error)
 
 
-@pytest.fixture
-def send(session):
-    """Sends messages in one bundle, so that they arrive between the same two frames."""
-    port = free_port()
-    with (
-        closing(OscListener(str(port), lambda: None)) as osc,
-        socket.socket(type=socket.SOCK_DGRAM) as sender,
-    ):
-
-        def send_and_deliver(*messages):
-            bundle = OscBundleBuilder(IMMEDIATELY)
-            for message in messages:
-                bundle.add_content(build_msg(*message))
-            sender.sendto(bundle.build().dgram, ("127.0.0.1", port))
-            eventually(lambda: osc.deliver(session))
-            return osc
-
-        yield send_and_deliver
+def test_a_take_keeps_real_time_under_load_and_says_that_its_replay_will_differ(session, tmp_path, caplog):
+    session.start_take(take := tmp_path / "a.jsonl")
+    for beat in range(15):
+        session.set({"waves": 1 + beat % 2})
+        session.advance(0.5)
+    session.end_take()
+    assert [event.time for event in load(take).events if event.values] == [n * SECOND // 2 for n in range(15)]
+    assert load(take).length == 7.5 * SECOND and "replay will differ" in caplog.text
 
 
-@pytest.mark.parametrize("kind", ["event", "bool"])
-def test_a_buttons_press_and_release_between_two_frames_is_seen(session, send, write, kind):
-    body = "void main() { gl_FragColor = vec4(flash); }"
-    session.drop(write("a.fs", isf(body, INPUTS=[{"NAME": "flash", "TYPE": kind}])))
-    osc, seen = send(("/param/flash", 1.0), ("/param/flash", 0.0)), []
-    for _ in range(2):
+def test_undo_takes_back_a_whole_drag_a_preset_and_a_layer(session):
+    for waves in (2, 3, 4):
+        session.set({"waves": waves})
+    session.set({LAYERS: with_entries(session.scene, LAYERS, ["text:HI"]), "text.layer.opacity": 0.5})
+    session.choose_preset("gold")
+    assert session.scene["text.layer.opacity"] == 0.5
+    session.set({LAYERS: ()})
+    session.undo()
+    session.undo()
+    assert (session.scene["waves"], session.scene["text.layer.opacity"]) == (4, 0.5)
+    session.undo()
+    assert session.scene.tweaks == {"waves": 4}
+    session.undo()
+    assert not session.scene.tweaks
+    with pytest.raises(InputError, match="nothing to undo"):
+        session.undo()
+
+
+def test_unsaved_formulas_and_layers_are_printed_too(session, caplog, write):
+    session.set({"speed": Setting(2, formula="value + bass")})
+    session.reset()
+    assert caplog.messages[-1].endswith("--set speed=2.0 --set 'speed=value + bass'")
+    session.set({LAYERS: with_entries(session.scene, LAYERS, ["text:HI"]), "text.layer.size": 0.5})
+    session.close()
+    assert load(write("a.toml", caplog.messages[-1].split("\n", 2)[2])).scene["text.layer.size"] == 0.5
+
+
+def greys(write, count):
+    for number in range(1, count + 1):
+        shader = write(f"set/{number}.fs", flat(f"vec3({number % 256}.0 / 255.0), 1"))
+    return shader.parent
+
+
+def level(session):
+    return session.renderer.read()[0, 0, 0]
+
+
+def test_a_folder_opens_lazily_in_order_and_a_broken_shader_is_marked_and_skipped(start, write):
+    folder = greys(write, 300)
+    for name in ("1.fs", "3.fs"):
+        write(f"set/{name}", isf("oops"))
+    write("set/notes.txt", "not a scene")
+    session = start(folder)
+    assert (len(session.bank.slots), len(session.show.scenes), level(session)) == (300, 1, 2)
+    session.paused = True
+    session.choose_neighbour(1)
+    assert level(session) == 4
+    assert [number for number, slot in session.bank.slots.items() if slot.error] == [1, 3]
+    session.choose(100)
+    assert level(session) == 100
+    write("set/3.fs", flat("1"))
+    session.choose(3)
+    assert level(session) == 255 and not session.bank.slots[3].error
+
+
+def test_a_bank_is_refused_past_its_limit_or_with_a_wrong_name(start, write, monkeypatch):
+    with pytest.raises(InputError, match="did you mean 'smoke'"):
+        start("trails", "smok")
+    monkeypatch.setattr(limits, "SCENES", 3)
+    with pytest.raises(InputError, match="limit of 3"):
+        start(greys(write, 4))
+
+
+def test_a_scene_warms_up_over_frames_and_the_take_replays_it(start, write, still, tmp_path):
+    session = start(write("a.fs", flat("0, 0, 0, 1")), "trails")
+    session.start_take(take := tmp_path / "a.jsonl")
+    session.choose(2)
+    frames = 0
+    while session.cueing.chosen:
+        session.cueing.work_ahead(has_time_to_spare=False)
         session.advance(1 / 60)
-        seen.append(session.renderer.read()[0, 0, 0])
-        osc.deliver(session)
-    assert seen == [255, 0]
+        frames += 1
+    session.set({"waves": 2, "show.master": 0.8})
+    session.advance(0.05)
+    picture = session.renderer.read()
+    session.end_take()
+    assert frames == 90 and picture[..., :3].max() > 10
+    assert np.array_equal(still(take, load(take).length / SECOND), picture)
 
 
-@pytest.mark.parametrize("channels", [[255, 136, 0], [255.0, 136.0, 0.0], [300, 136.0001, -4]])
-def test_osc_reads_a_colour_as_set_does(session, send, channels):
-    send(("/param/background", channels))
-    assert session.renderer.values["background"] == pytest.approx((1, 136 / 255, 0), abs=1e-5)
+def test_with_time_to_spare_the_scenes_on_keys_are_ready_before_they_are_chosen(start, write):
+    session = start(write("a.fs", flat("1")), "trails", write("b.fs", isf("oops")), "marble")
+    for _ in range(200):
+        session.cueing.work_ahead(has_time_to_spare=True)
+    session.choose(2)
+    assert session.show.current == 2 and session.bank.slots[3].error
 
 
-def test_failures_during_an_osc_change_are_logged(session, send, tmp_path, monkeypatch, caplog):
-    session.start_take(tmp_path / "a.jsonl")
-    monkeypatch.setattr(limits, "TAKE_BYTES", 0)
-    for _ in range(2):
-        osc = send(("/param/waves", 2), ("/param/palette", "embre"))
-    assert session.renderer.values["waves"] == 2 and not session.recorder and "'ember'" in osc.refusal
-    assert [record.levelname for record in caplog.records] == ["ERROR", "WARNING"]
+def test_a_scene_can_wait_for_the_next_beat(start, write):
+    session = start(greys(write, 2), bpm=100, params={"show.on_beat": True, "show.fade": 0})
+    session.advance(0.2)
+    session.choose(2)
+    seen = []
+    for step in (0.2, 0.19, 0.02):
+        session.advance(step)
+        seen.append(level(session))
+    assert seen == [1, 1, 2]
+
+
+def test_a_preset_that_was_edited_off_screen_comes_back_edited(start, write):
+    session = start(preset := write("a.toml", 'effect = "trails"'), "marble")
+    session.paused = True
+    with closing(Reloader(session, lambda: None)) as reloader:
+        reloader.update()
+        session.choose(2)
+        preset.write_text('effect = "trails"\nparams.waves = 2')
+        eventually(reloader.update)
+        session.choose(1)
+        reloader.update()
+    assert session.scene["waves"] == 2

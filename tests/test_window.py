@@ -23,10 +23,14 @@ from helpers import (
     ROOT,
     capped,
     correlation,
+    decode,
+    decode_sound,
     difference,
     eventually,
+    flat,
     free_port,
     isf,
+    kick_track,
     load,
     reduced,
     require,
@@ -34,7 +38,7 @@ from helpers import (
 )
 
 # Where the panel's controls are, in pixels, for a built-in effect.
-SAVE_BUTTON, FIRST_SLIDER_ROW, SLIDER_LEFT, SLIDER_RIGHT, TYPED_VALUE = (285, 196), 248, 116, 254, 290
+SAVE_BUTTON, FIRST_SLIDER_ROW, SLIDER_LEFT, SLIDER_RIGHT, TYPED_VALUE = (245, 210), 262, 108, 252, 290
 
 
 class Window:
@@ -81,7 +85,7 @@ class Window:
 
     @property
     def has_panel(self):
-        return np.abs(self.seen((20, 230))[222, 15] - np.array([38, 41, 51])).max() < 3  # a heading's grey
+        return np.abs(self.seen((20, 30))[20, 15] - np.array([38, 41, 51])).max() < 3  # a button's grey
 
     def show_panel(self):
         self.xdotool("key", "Tab")
@@ -108,7 +112,8 @@ def play(x_display, tmp_path):
     with ExitStack() as stack:
 
         def start(line, **options):
-            env, pipe = {**NO_DISPLAY, "DISPLAY": x_display}, subprocess.PIPE
+            env = NO_DISPLAY | {"DISPLAY": x_display, "XDG_CONFIG_HOME": str(tmp_path / "config")}
+            pipe = subprocess.PIPE
             subprocess.run(["xdotool", "mousemove", "1270", "890"], env=env, check=True)
             process = subprocess.Popen(
                 [*DEMOFX, *line.split()],
@@ -177,7 +182,7 @@ def test_the_panel_changes_the_picture_and_saves_a_preset_that_renders_the_same(
     assert np.array_equal(window.screenshot(), before)  # the panel is not in it
     window.slide(1, SLIDER_RIGHT + 4)
     window.drag((TYPED_VALUE, FIRST_SLIDER_ROW + 52), pause=0.15)
-    eventually(lambda: window.seen((300, 310))[FIRST_SLIDER_ROW + 52, 265:295, 2].mean() > 70)  # selected
+    eventually(lambda: window.seen((300, 330))[FIRST_SLIDER_ROW + 52, 265:295, 2].mean() > 70)  # selected
     window.xdotool("type", "--delay", "60", "--", "-13\n")  # 1 and 3 are hotkeys too
     window.drag(SAVE_BUTTON, pause=0.15)
     eventually((tmp_path / "look.toml").exists)
@@ -223,28 +228,142 @@ def test_osc_and_saving_a_shader_change_the_picture_and_a_broken_one_leaves_it_r
 
 
 def test_a_performance_replays_to_the_same_pixels_and_at_three_times_the_size(play, still, tmp_path):
-    window = play("smoke --set autopilot=off --size 480x270 --record a.jsonl")
+    window = play("tunnel --size 480x320 --record a.jsonl --set relief=0")
     window.drag((100, 220), (160, 180), (240, 200))
     window.process.send_signal(signal.SIGSTOP)
     time.sleep(0.5)
     window.process.send_signal(signal.SIGCONT)
     window.show_panel()
-    window.slide(0, SLIDER_LEFT + 30)
+    window.slide(0, SLIDER_LEFT + 100)
     window.xdotool("key", "Tab")
     eventually(lambda: not window.has_panel)
     window.drag((400, 240), (340, 200), (300, 230))
     window.pause()
     live = window.screenshot()
-    window.quit()
+    assert "--quality draft" in window.quit()
 
     take = load_show(tmp_path / "a.jsonl")
-    assert any("swirl" in (event.values or {}) for event in take.events)
-    assert not any(
-        event.pointer and event.pointer.y > 0.9 for event in take.events
-    )  # the slider stirred nothing
-    assert rgb(live).std() > 10 and np.array_equal(still(take, take.length / SECOND), live)
-    large = still(take, take.length / SECOND, size=(1440, 810))
-    assert correlation(reduced(large, (160, 90)), reduced(live, (160, 90))) > 0.95
+    assert any("speed" in (event.values or {}) for event in take.events)
+    assert not any(event.pointer and event.pointer.y > 0.8 for event in take.events)  # from the slider
+    assert rgb(live).std() > 10 and np.array_equal(still(take, take.length / SECOND, quality="draft"), live)
+    large = still(take, take.length / SECOND, size=(1440, 960))
+    assert correlation(reduced(large, (120, 80)), reduced(live, (120, 80))) > 0.95
+
+
+def test_a_set_on_a_projector_holds_nothing_but_the_picture_and_renders_the_same(play, fx, write, tmp_path):
+    def projected():
+        return window.seen((320, 900))[720:]
+
+    def send(address, value=()):
+        sender.sendto(build_msg(address, value).dgram, ("127.0.0.1", port))
+
+    def keep_the_frame():
+        send("/pause", 1)
+        eventually(lambda: "paused" in window.title)
+        picture = window.screenshot()
+        eventually(lambda: np.array_equal(projected(), picture[..., :3]))
+        marks.append(picture)
+        send("/fader/show.tempo_factor", len(marks) / 10)  # marks the moment in the take
+        send("/pause", 0)
+        eventually(lambda: "paused" not in window.title)
+
+    shader = write("b.fs", flat("fract(TIME / 9.0), isf_FragNormCoord, 1"))
+    scenes = '[[scenes]]\neffect = "b.fs"\nlayers = ["text:LIVE"]\n[[scenes]]\neffect = "marble"\n'
+    write(
+        "set.toml",
+        f'size = "320x180"\nfade = 30\n{scenes}fade = 0\n[[scenes]]\neffect = "tunnel"\nclassic = true',
+    )
+    port, marks = free_port(), []
+    window = play(f"set.toml --projector --osc {port} --record take.jsonl")
+    projector = window.xdotool("search", "--name", "^demofx projector$").strip()
+    window.xdotool("windowmove", projector, 0, 720)
+    eventually(lambda: window.has_panel)
+    with socket.socket(type=socket.SOCK_DGRAM) as sender:
+        send("/fader/text.layer.opacity", 0.5)
+        good, _ = shader.read_text(), shader.write_text(isf("oops"))
+        eventually(lambda: (window.seen((1280, 534))[480:, 380:] @ [2, -1, -1] > 270).any())  # its red text
+        window.xdotool("key", "c", "key", "r", "key", "space", "key", "t", "key", "Escape")
+        keep_the_frame()
+        window.xdotool("key", "2")
+        eventually(lambda: "marble" in window.title)
+        send("/scene", 3)
+        eventually(lambda: "tunnel" in window.title)
+        keep_the_frame()
+        window.xdotool("key", "b")
+        eventually(lambda: not projected().any())
+        keep_the_frame()
+    window.xdotool("key", "shift+p", "key", "b")
+    eventually(lambda: "blackout" not in window.title and "recording" in window.title)
+    assert not window.xdotool("search", "--name", "^demofx projector$", check=False)
+    assert "Traceback" not in window.quit()
+
+    shader.write_text(good)
+    renderer = fx(tmp_path / "take.jsonl", quality="draft")
+    times = [event.time for event in renderer.opened.events if "show.tempo_factor" in (event.values or {})]
+    for moment, picture in zip(times, marks, strict=True):
+        renderer.advance_to(moment)
+        assert np.array_equal(renderer.read(), picture)
+    assert marks[0].std() > 10 and marks[1].std() > 10 and not marks[2][..., :3].any()
+
+
+def test_render_exports_the_scene_while_the_window_runs_on(play, write, tmp_path):
+    write("a.fs", flat("0, 1, 0, 1"))
+    window = play(f"a.fs --size 720p --audio {kick_track(tmp_path / 'a.wav', [0.02], 0.1)}")
+    window.show_panel()
+    window.drag((186, 20), pause=0.3)
+    eventually(lambda: window.seen((400, 200))[178, 250, 2] > 200)
+    window.drag((250, 178), pause=0.3)
+    eventually((tmp_path / "a.mp4").exists, 60)
+    assert decode(tmp_path / "a.mp4").shape == (6, 1080, 1920, 4) and decode_sound(tmp_path / "a.mp4").any()
+    assert "Rendered" in window.quit()
+
+
+def test_a_click_and_a_knob_bind_a_slider(jack, play, write, tmp_path):
+    def red():
+        return window.seen((900, 200))[199, 899, 0]
+
+    write("a.fs", flat("red, 0, 0, 1", INPUTS=[{"NAME": "red", "TYPE": "float", "DEFAULT": 0, "MAX": 1}]))
+    controller, window = jack.plug("desk"), play("a.fs --midi")
+    window.show_panel()
+    window.drag((320, 20), pause=0.3)
+    window.drag((SLIDER_LEFT + 70, 124), pause=0.3)
+    bindings = tmp_path / "config/demofx/midi.toml"
+    eventually(lambda: controller.send([0xB0, 21, 0]) or bindings.exists())
+    assert bindings.read_text() == 'cc21 = "red"\n' and red() == 0
+    controller.send([0xB0, 21, 127])
+    eventually(lambda: red() == 255)
+    window.quit()
+
+
+def test_a_shader_that_reads_the_keyboard_gets_it(play, write):
+    write("a.glsl", "void mainImage(out vec4 c, vec2 p) { c = texelFetch(iChannel0, ivec2(32, 0), 0).rrrr; }")
+    window = play("a.glsl --size 64x64 --set iChannel0=keyboard")
+    window.xdotool("keydown", "space")
+    eventually(lambda: window.seen((2, 2)).min() == 255)
+    window.xdotool("keyup", "space")
+    eventually(lambda: window.seen((2, 2)).max() == 0)
+    assert "paused" not in window.title
+    window.quit()
+
+
+def test_ndi_reaches_the_librarys_own_receiver_with_alpha(x_display, write, tmp_path):
+    """In a network namespace with nothing but loopback, since a sender announces itself."""
+    require("unshare", "ip")
+    if subprocess.run(["unshare", "-rn", "true"], check=False).returncode:
+        pytest.skip("this machine allows no network namespace")
+    write("ndi-config.v1.json", '{"ndi": {"networks": {"ips": "127.0.0.1"}}}')  # there is no mDNS in there
+    write("a.fs", flat("0.8, 0.4, 0.2, 0.5"))
+    env = NO_DISPLAY | {"DISPLAY": x_display, "NDI_CONFIG_DIR": str(tmp_path)}
+    sender = [*DEMOFX, "a.fs", "--alpha", "--size", "64x32", "--ndi", "stage"]
+    command = ["unshare", "-rn", sys.executable, ROOT / "tests/ndi_receiver.py", *sender]
+    result = subprocess.run(
+        command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=90, check=False
+    )
+    name, size, pixel = json.loads(result.stdout or pytest.fail(result.stderr))
+    assert (
+        name.endswith("(stage)") and size == [64, 32] and pixel == pytest.approx([204, 102, 51, 128], abs=5)
+    )
+    assert "anyone on this network can see it" in result.stderr
 
 
 def test_a_window_that_cannot_keep_up_lowers_its_scale_and_says_so(play, write):

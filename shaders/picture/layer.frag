@@ -15,7 +15,8 @@ out vec4 picture;
 
 void main() {
     vec2 place = to_layer * (uv - centre) + 0.5;
-    vec2 inside = clamp(min(place, 1.0 - place) / fwidth(place) + 0.51, 0.0, 1.0); // a turned edge is smooth
+    vec2 pixels_in = min(place, 1.0 - place) / fwidth(place);
+    vec2 inside = clamp(1.02 * pixels_in + 0.5, 0.0, 1.0); // a turned edge is smooth, and a straight one exact
     vec4 over = texture(layer, place) * (opacity * inside.x * inside.y), under = texture(below, uv);
     if (blend == BLEND_MULTIPLY) over.a = max(over.a, max3(over.rgb)); // light that hides nothing still tints
 

@@ -238,6 +238,7 @@ class Node:
         node = self.parts[self.scene.stacks[FILTERS][index].name]
         if not (placement := node._placement_at(time)):
             return self.draw(time, index)
+        node._drawn.clear()  # its input may have changed, though it has not
         if placement["opacity"] == 1:
             return node.draw(time)
         return output.cross_faded(node.gpu, self.draw(time, index), node.draw(time), placement["opacity"])

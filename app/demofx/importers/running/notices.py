@@ -22,7 +22,7 @@ def _say_once(path: Path, notice: str) -> None:
 
 def give_notices(shader: UserShader, values: Values) -> None:
     """Of what was left out, and of the channels that the user has not filled either."""
-    chosen = {one.name for one in shader.params if not is_same(values[one.name], one.default)}
+    chosen = {one.name for one in shader.params if not is_same(values.get(one.name), one.default)}
     for notice in shader.notices:
         _say_once(shader.path, notice)
     if unset := [name for name in shader.unset if name not in chosen]:

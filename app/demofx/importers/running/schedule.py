@@ -12,9 +12,11 @@ def wired(steps: Sequence[Step], params: Mapping[str, Param], values: Values) ->
 
     def resolved(channel: Channel, step: Step) -> Channel:
         if isinstance(channel.feed, Parameter):
-            param, value = params[channel.feed.name], values[channel.feed.name]
+            param, value = params[channel.feed.name], values.get(channel.feed.name)
             if isinstance(param, Image) and not param.has_picture(value):
-                return replace(channel, feed=(step.target or PREVIOUS_FRAME) if value == OWN_FRAME else value)
+                return replace(
+                    channel, feed=(step.target or PREVIOUS_FRAME) if value == OWN_FRAME else str(value)
+                )
         return channel
 
     steps = [

@@ -1,0 +1,219 @@
+"""OSC on a real socket, and MIDI on a real JACK port."""
+
+import socket
+from contextlib import closing
+
+import pytest
+from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
+from pythonosc.osc_message_builder import build_msg
+
+from demofx import InputError
+from demofx.core import limits
+from demofx.core.clock import SECOND
+from demofx.core.colours import PALETTES
+from demofx.live.midi import Midi, read_bindings
+from demofx.live.midi_port import MidiPort
+from demofx.live.osc import OscListener, parse_address
+from demofx.live.panel.drive_menu import SOURCES, Recipe, recipe_of
+from demofx.live.tempo import ClockFollower, Tapper
+from demofx.live.transport import Transport
+from demofx.loading import load
+from helpers import eventually, flat, free_port, isf
+
+
+@pytest.fixture
+def send(session):
+    """Sends messages in one bundle, so that they arrive between the same two frames."""
+    port = free_port()
+    with (
+        closing(OscListener(str(port), lambda: None)) as osc,
+        socket.socket(type=socket.SOCK_DGRAM) as sender,
+    ):
+
+        def send_and_deliver(*messages):
+            bundle = OscBundleBuilder(IMMEDIATELY)
+            for message in messages:
+                bundle.add_content(build_msg(*message))
+            sender.sendto(bundle.build().dgram, ("127.0.0.1", port))
+            eventually(lambda: osc.deliver(session, Transport(session)))
+            return osc
+
+        yield send_and_deliver
+
+
+@pytest.mark.parametrize("kind", ["event", "bool"])
+def test_a_buttons_press_and_release_between_two_frames_is_seen(session, send, write, kind):
+    body = "void main() { gl_FragColor = vec4(flash); }"
+    session.drop(write("a.fs", isf(body, INPUTS=[{"NAME": "flash", "TYPE": kind}])))
+    osc, seen = send(("/param/flash", 1.0), ("/param/flash", 0.0)), []
+    for _ in range(2):
+        session.advance(1 / 60)
+        seen.append(session.renderer.read()[0, 0, 0])
+        osc.deliver(session, Transport(session))
+    assert seen == [255, 0]
+
+
+@pytest.mark.parametrize("channels", [[255, 136, 0], [255.0, 136.0, 0.0], [300, 136.0001, -4]])
+def test_osc_reads_a_colour_as_set_does(session, send, channels):
+    send(("/param/background", channels))
+    assert session.renderer.values["background"] == pytest.approx((1, 136 / 255, 0), abs=1e-5)
+
+
+def test_failures_during_an_osc_change_are_logged(session, send, tmp_path, monkeypatch, caplog):
+    session.start_take(tmp_path / "a.jsonl")
+    monkeypatch.setattr(limits, "TAKE_BYTES", 0)
+    for _ in range(2):
+        osc = send(("/param/waves", 2), ("/param/palette", "embre"))
+    assert session.renderer.values["waves"] == 2 and not session.recorder and "'ember'" in osc.refusal
+    assert [record.levelname for record in caplog.records] == ["ERROR", "WARNING"]
+
+
+def test_osc(session, send, write):
+    send(
+        ("/param/waves", 99.0),
+        ("/param/background", [2.0, 0.5, -1.0]),
+        ("/param/fade", float("nan")),
+        ("/param/flow", 1),
+        ("/param/flow", 0),
+    )
+    assert session.scene.tweaks == {"waves": 12, "background": (1, 0.5, 0), "flow": 0}
+    send(("/effect", "smoke"), ("/preset", "fire"), ("/param/view", 1))
+    assert session.renderer.values["view"] == "wind" and session.renderer.values["cooling"] > 0
+
+    session.choose_effect("marble")
+    session.next_look()
+    file = str(write("a.toml", 'effect = "marble"'))
+    send(("/effect", file), ("/preset", file), ("/param/texture", file), ("/param/row_mask", 300))
+    assert (session.scene.look.effect, session.scene.tweaks) == ("marble", {"row_mask": 255})
+
+
+def test_osc_listens_on_loopback_unless_a_host_is_named():
+    assert parse_address("9000") == ("127.0.0.1", 9000) and parse_address("localhost:9") == ("localhost", 9)
+
+
+def test_an_ordinary_fader_moves_any_value(session, send):
+    session.choose_effect("tunnel")
+    session.set({"texture": "text:HI"})
+    send(
+        ("/fader/fov", 0.5),
+        ("/fader/sides", 1.0),
+        ("/fader/torches", 1.0),
+        ("/fader/fog_colour/1", 1.0),
+        ("/fader/colours", 1.0),
+        ("/fader/exposure", 0.5),
+        ("/master", 0.25),
+    )
+    scene = session.scene
+    assert [scene["fov"], scene["sides"], scene["torches"], scene["fog_colour"][1]] == [80, 16, True, 1]
+    assert scene["colours"] == scene.look.params["colours"].options[-1]
+    assert scene["exposure"] == pytest.approx((0.1 * 4) ** 0.5)
+    assert session.show.desk["master"] == 0.25
+
+
+def test_osc_has_presets_by_number_scenes_and_the_transport(session, send, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    send(("/preset", 4), ("/param/palette", 0), ("/pause", 0), ("/blackout", []))
+    gold = load("trails", preset="gold", params={"palette": next(iter(PALETTES))}).scene
+    assert not session.scene.changes_from(gold)
+    assert not session.paused and not session.renderer.read()[..., :3].any()
+    session.advance(0.05)
+    send(("/restart", 1.0), ("/restart", 0.0), ("/pause", 1), ("/scene", 1), ("/scene", 0), ("/record", 1))
+    assert (session.renderer.time, session.show.current) == (0, 1) and session.recorder
+    send(("/record", 0))
+    assert not session.recorder and len(list(tmp_path.glob("*.jsonl"))) == 1
+
+
+def test_no_osc_message_can_name_a_file(session, send, write):
+    session.choose_effect("smoke")
+    file = str(write("a.fs", flat("1")))
+    send(("/param/emitter", "text:HI"))
+    before = session.show
+    for address in ("emitter", "emitter.font", "emitter.preset", "show.transition", "scene.layers", "preset"):
+        assert address in send((f"/param/{address}", file)).refusal
+    assert session.show is before and before.scene["emitter"] == "text:HI"
+
+
+def test_taps_set_the_tempo_and_the_beat():
+    tapper = Tapper()
+    assert tapper.tap(3.0, 6.3) == {"show.beat": 6}
+    values = [tapper.tap(10 + 0.4 * tap + 0.01 * (tap % 2), 7.8) for tap in range(6)][-1]
+    assert values["show.bpm"] == pytest.approx(150, abs=0.5) and values["show.beat"] == 8
+
+
+def test_doubling_and_resync_leave_no_jump_but_the_one_asked_for(start, write):
+    session = start(write("a.fs", flat("1")), bpm=60)
+    transport, signals = Transport(session), session.renderer.player.signals
+    session.renderer.advance(2.25)
+    transport.press("double")
+    session.renderer.advance(0.5)
+    assert (signals.bpm, signals.beat_at(session.renderer.time)) == (120, 3.25)
+    transport.press("resync")
+    assert signals.beat_at(session.renderer.time) == 4
+
+
+def test_the_beat_follows_a_midi_clock_with_few_events(fx, write):
+    renderer, follower, events = fx(write("a.fs", flat("1")), size=(4, 4)), ClockFollower(), 0
+    for _ in range(600):
+        renderer.advance(1 / 60)
+        beats = 17.3 + renderer.time / SECOND * 128 / 60
+        if values := follower.follow(beats, 127.5, renderer.player.signals, renderer.time):
+            renderer.set(values)
+            events += 1
+    assert renderer.player.signals.beat_at(renderer.time) == pytest.approx(beats, abs=0.02) and events < 25
+
+
+@pytest.mark.parametrize("source", SOURCES.values())
+def test_the_panels_menu_writes_formulas_that_it_can_read_back(session, source):
+    for recipe in (Recipe(source, 0.25), Recipe(source, -1e-5, 0.3)):
+        session.set({"speed": recipe.formula})
+        assert recipe_of(session.scene.motions["speed"].formula.text) == recipe
+
+
+@pytest.fixture
+def midi(jack, session, tmp_path):
+    with closing(MidiPort(None, lambda: None)) as port:
+        midi, controller = (
+            Midi(port, tmp_path / "new/midi.toml", session, Transport(session), True),
+            jack.plug("desk"),
+        )
+        eventually(lambda: port.connected)
+
+        def play(*messages):
+            """A last message, on a control of its own, shows that all have come."""
+            marker = 1 - session.show.desk["cc127"]
+            controller.send(*messages, [0xB0, 127, round(127 * marker)])
+            eventually(lambda: [midi.deliver(), session.show.desk["cc127"] == marker][1])
+            midi.deliver()
+
+        midi.play, midi.controller = play, controller
+        yield midi
+
+
+def test_a_knob_is_learnt_and_saved_and_takes_over_without_a_jump(midi, session):
+    midi.learning = "tangle"
+    midi.controller.send([0xB0, 7, 0])
+    eventually(lambda: midi.deliver() and not midi.learning)
+    seen = []
+    for position in (10, 40, 70, 127, 0):
+        midi.play([0xB0, 7, position])
+        seen.append(session.scene["tangle"])
+    assert seen == [0.5, 0.5, 70 / 127, 1, 0] and read_bindings(midi.file) == {"cc7": "tangle"}
+    session.set({"tangle": 0.9})
+    midi.play([0xB0, 7, 20])
+    assert session.scene["tangle"] == 0.9
+
+
+def test_pads_choose_scenes_and_press_buttons_and_formulas_read_any_control(midi, session):
+    midi.bind("note36", "/scene/1")
+    midi.bind("note37", "/blackout")
+    midi.bind("cc1", "no_such_value_here")
+    midi.play([0x90, 36, 100], [0x80, 36, 0], [0x90, 37, 1], [0x80, 37, 0], [0xB0, 1, 127], [0x90, 60, 127])
+    assert session.scene.look.effect == "marble" and session.show.desk["blackout"]
+    session.set({"speed": "2 * cc(1) + note(60) + note(36)"})
+    assert session.renderer.live("speed") == 3
+
+
+@pytest.mark.parametrize("text", ["cc7 = 3", 'cc128 = "speed"', "oops"])
+def test_a_wrong_bindings_file_is_named(write, text):
+    with pytest.raises(InputError, match=r"midi\.toml"):
+        read_bindings(write("midi.toml", text))
