@@ -54,6 +54,12 @@ def test_bench_reports_each_look(cli):
     report = json.loads(cli("bench trails --size 64x36 --frames 3 --json")[1])
     assert report["renderer"] and [row["look"] for row in report["results"]] == ["hd", "classic"]
     assert all(row["p99_ms"] >= row["median_ms"] and row["texture_mib"] for row in report["results"])
+    passes = {one["pass"]: one for one in report["results"][0]["passes"]}
+    assert (
+        passes["picture/output.frag"]["bytes_a_pixel"] >= 4 + 8
+        and passes["picture/output.frag"]["draws"] == 1
+    )
+    assert sum(one["gpu_ms"] for one in passes.values()) > 0
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,19 @@ from hypothesis import strategies as st
 
 from demofx import InputError, Renderer
 from demofx.core import limits
+from demofx.core.clock import SECOND
+from demofx.core.desk import DESK
+from demofx.core.drive import Drive
 from demofx.core.paths import SHADERS
+from demofx.core.signals import Signals
 from demofx.core.sizes import parse_size
 from demofx.effects.built_in import BUILT_IN
 from demofx.export.timeline import parse_rate
 from demofx.live.osc import messages_in
+from demofx.live.osc_addresses import carry_out
+from demofx.live.transport import Transport
 from demofx.loading import load
-from helpers import FIXTURES, NO_DISPLAY, capped, demofx, isf
+from helpers import FIXTURES, NO_DISPLAY, ROOT, capped, demofx, isf
 
 WORDS = st.sampled_from(
     [
@@ -153,6 +159,89 @@ def test_osc_datagrams(datagram):
     assert all(message.address.startswith("/") for message in messages_in(datagram))
 
 
+FORMULA_WORDS = (
+    "t bass value 1 0 1e308 9 . , ( ) + - * / ** % < if else smooth( noise( cc( sqrt( log( floor( min( [ ' ²"
+)
+FORMULAS = st.lists(st.sampled_from(FORMULA_WORDS.split()), max_size=9).map(" ".join)
+ADDRESSES = (
+    "speed waves palette background preset show.master show.transition scene.layers a.layer.size a.b ."
+)
+VALUES = JUNK | tables(ADDRESSES, JUNK | FORMULAS | st.lists(st.lists(SCALARS, max_size=3), max_size=2))
+ENTRIES = st.lists(
+    tables("name params keys opacity blend seed classic layers", VALUES).map({"effect": "text:a"}.__or__),
+    max_size=2,
+)
+SCENES = tables("at fade transition name file preset params keys formulas layers filters", VALUES | ENTRIES)
+
+
+@settings(max_examples=500)
+@given(FORMULAS)
+def test_formulas(text):
+    try:
+        scene = load("trails", params={"speed": text}).scene
+    except InputError as error:
+        assert "speed" in str(error)
+    else:
+        drive = Drive(scene, Signals(DESK.defaults, has_sound=True), 0, 0, 0, 0)
+        drive.settle(SECOND)
+        assert 0 <= drive.values["speed"] <= 3
+
+
+@settings(max_examples=300)
+@given(
+    tables("fade transition bpm audio duration scene scenes params keys formulas", VALUES),
+    SCENES,
+    tables("scene preset fade transition set keys formulas press release", VALUES | SCENES | st.just(1)),
+)
+def test_shows_of_the_wrong_shape(write, head, scene, event):
+    plain = {"effect": "trails"}
+    for lines in (
+        [{"scenes": [plain]} | head],
+        [{"scenes": [plain, plain | scene]}],
+        [plain, {"t": 1} | event],
+    ):
+        try:
+            assert load(write("a.jsonl", "\n".join(map(json.dumps, lines)))).scene.look.effect in BUILT_IN
+        except InputError as error:
+            assert "a.jsonl" in str(error)
+
+
+@given(damaged((ROOT / "examples/show/show.toml").read_bytes()))
+def test_a_damaged_show(write, data):
+    try:
+        assert load(write("show.toml", data)).scenes
+    except InputError as error:
+        assert "show.toml" in str(error)
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from(
+        [
+            f"/{kind}/{name}"
+            for kind in ("param", "fader")
+            for name in f"{ADDRESSES} background/1 background/9".split()
+        ]
+    )
+    | st.sampled_from(
+        ["/scene", "/preset", "/master", "/blackout", "/tap", "/double", "/pointer", "/", "/undo"]
+    ),
+    st.lists(
+        st.none()
+        | st.booleans()
+        | st.integers(4, 2**31)
+        | st.floats(width=32)
+        | WORDS
+        | st.binary(max_size=2),
+        max_size=4,
+    ),
+)
+def test_osc_messages(session, address, values):
+    with suppress(InputError):
+        carry_out(session, Transport(session), address, values)
+    assert session.renderer.read().shape == (32, 48, 4)
+
+
 def png_claiming(width, height):
     header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
     return (
@@ -179,6 +268,10 @@ PAST_A_LIMIT = {
     "image.toml": 'effect = "marble"\nparams.texture = "large.png"',
     "bomb.toml": 'effect = "marble"\nparams.texture = "bomb.png"',
     "big.jsonl": "",
+    "layers.toml": 'effect = "smoke"\nlayers = [' + '"smoke",' * 50_000 + "]",
+    "scenes.toml": '[[scenes]]\neffect = "smoke"\n' * 9999,
+    "fan.toml": 'effect = "smoke"\nlayers = [' + '"fan0.toml",' * 16 + "]",
+    "formula.toml": f'effect = "smoke"\nformulas.swirl = "{"(" * 9999}"',
 }
 
 
@@ -187,6 +280,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, write, name)
     for n in range(40):
         write(f"{n}.glsl", f'#include "{n + 1}.glsl"')
         write(f"{n}.toml", f'effect = "marble"\nparams.texture = "{n + 1}.toml"')
+        write(f"fan{n}.toml", 'effect = "smoke"\nlayers = [' + f'"fan{n + 1}.toml",' * 16 * (n < 2) + "]")
     write("large.png", png_claiming(10_000, 10_000))
     write("bomb.png", png_claiming(99_999, 99_999))
     with write(name, PAST_A_LIMIT[name]).open("ab") as file:

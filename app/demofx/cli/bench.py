@@ -10,6 +10,7 @@ import numpy as np
 from rich.console import Console
 
 from demofx.cli.catalogue import print_table
+from demofx.cli.passes import costs_of
 from demofx.core.look import CLASSIC
 from demofx.core.sizes import Size, parse_size
 from demofx.effects.built_in import BUILT_IN
@@ -30,6 +31,7 @@ _COLUMNS = {
     "texture_mib": "textures MiB",
     "copy_ms": "copy ms",
     "copies": "copies",
+    "bytes_a_pixel": "bytes a pixel (model)",
 }
 
 
@@ -52,6 +54,7 @@ def measure(renderer: Renderer, frames: int) -> dict[str, Any]:
 
     for _ in range(_WARM_UP_TICKS if renderer.feedback else 3):
         frame()
+    passes, pixels = costs_of(ctx, frame), renderer.size[0] * renderer.size[1]
     texture_bytes = sum(map(bytes_in, renderer.buffers.values()))
     source, destination = (gpu.target(name, renderer.size, dtype="f1") for name in ("copied", "copy"))
     source.texture.write(np.random.default_rng(0).bytes(4 * renderer.size[0] * renderer.size[1]))
@@ -73,18 +76,28 @@ def measure(renderer: Renderer, frames: int) -> dict[str, Any]:
         "texture_mib": round(texture_bytes / 2**20, 1),
         "copy_ms": round(copy_time, 2),
         "copies": round(median / copy_time, 2),
+        "bytes_a_pixel": round(sum(cost.bytes_moved for cost in passes.values()) / pixels, 1),
+        "passes": [
+            {
+                "pass": name,
+                "draws": cost.draws,
+                "gpu_ms": round(1000 * cost.seconds, 3),
+                "bytes_a_pixel": round(cost.bytes_moved / pixels, 2),
+            }
+            for name, cost in passes.items()
+        ],
     }
 
 
 def _rows(
-    ctx: moderngl.Context, effects: list[str], sizes: list[Size | None], frames: int
+    ctx: moderngl.Context, effects: list[str], sizes: list[Size | None], frames: int, quality: str
 ) -> Iterator[dict[str, Any]]:
     for effect in effects:
         has_classic = CLASSIC in BUILT_IN.get(effect, {})
         for classic in (False, True) if has_classic else (None,):
             for size in sizes:
                 if size or classic:
-                    with Renderer(effect, classic=classic, size=size, ctx=ctx) as renderer:
+                    with Renderer(effect, classic=classic, size=size, quality=quality, ctx=ctx) as renderer:
                         yield {
                             "effect": effect,
                             "look": renderer.scene.look.name,
@@ -93,17 +106,30 @@ def _rows(
 
 
 def report(
-    effects: list[str] | None, size_names: list[str], frames: int, device: int | None, as_json: bool
+    effects: list[str] | None,
+    size_names: list[str],
+    frames: int,
+    quality: str,
+    device: int | None,
+    as_json: bool,
 ) -> None:
     sizes = [None if name == "canvas" else parse_size(name) for name in size_names]
     ctx = create_headless(device)
     try:
         name = renderer_name(ctx)
         with Console(stderr=True).status("Measuring"):
-            rows = list(_rows(ctx, effects or list(BUILT_IN), sizes, frames))
+            rows = list(_rows(ctx, effects or list(BUILT_IN), sizes, frames, quality))
     finally:
         ctx.release()
     if as_json:
-        print(json.dumps({"renderer": name, "frames": frames, "results": rows}, indent=2))
-    else:
-        print_table(name, list(_COLUMNS.values()), ([row[key] for key in _COLUMNS] for row in rows))
+        print(json.dumps({"renderer": name, "frames": frames, "quality": quality, "results": rows}, indent=2))
+        return
+    for row in rows:
+        title = "{effect}, {look}, {size}: each pass of a frame".format(**row)
+        print_table(
+            title,
+            ("pass", "draws", "GPU ms", "bytes a pixel (model)"),
+            (one.values() for one in row["passes"]),
+        )
+        print()
+    print_table(name, list(_COLUMNS.values()), ([row[key] for key in _COLUMNS] for row in rows))

@@ -125,7 +125,14 @@ def render(
         str | None, typer.Option(metavar="N", help="30, 29.97, 30000/1001... [default: 60; GIF 50]")
     ] = None,
     loop: Annotated[bool, typer.Option("--loop", help="Make the video loop with no visible join.")] = False,
-    codec: Annotated[str | None, typer.Option(metavar="NAME", help="h264 or hevc, for .mp4.")] = None,
+    shutter: Annotated[
+        float, typer.Option(metavar="DEGREES", help="Motion blur; 180 is a film camera's.")
+    ] = 0,
+    bits: Annotated[int | None, typer.Option(metavar="N", help="10 for HEVC, or 16 for .png.")] = None,
+    codec: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="h264, hevc or a card's, such as h264_nvenc; prores or dxv."),
+    ] = None,
     crf: Annotated[
         int | None, typer.Option(metavar="N", help="Quality of .mp4 and .webm; lower is better.")
     ] = None,
@@ -146,6 +153,8 @@ def render(
             start=start,
             fps=fps,
             loop=loop,
+            shutter=shutter,
+            bits=bits,
             codec=codec,
             crf=crf,
             encoder_preset=encoder_preset,
@@ -215,10 +224,11 @@ def bench(
     frames: Annotated[
         int, typer.Option(metavar="N", min=1, max=100_000, help="Frames to time for each row.")
     ] = 60,
+    quality: Annotated[str, typer.Option(metavar="draft|full")] = "full",
     device: Device = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure frame times on this machine."""
+    """Measure frames on this machine: their time, each pass's, and a model of their memory traffic."""
     from demofx.cli import bench
 
-    bench.report(effects, sizes or ["1080p", "4k"], frames, device, as_json)
+    bench.report(effects, sizes or ["1080p", "4k"], frames, quality, device, as_json)

@@ -1,9 +1,12 @@
 """The video formats, and the encoder settings that look clean on dark gradients."""
 
+import math
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
-from demofx.core.errors import InputError, quoted, unknown
+from demofx.core.errors import InputError, log, quoted, unknown
 from demofx.core.sizes import Size
+from demofx.export.hardware import MAKERS
 from demofx.export.planes import Layout
 
 ENCODER_PRESETS = (
@@ -17,6 +20,8 @@ ENCODER_PRESETS = (
     "slower",
     "veryslow",
 )
+# H.264 level 5.1, the highest that Windows lists for its own decoder, in macroblocks of 16 × 16 pixels.
+_MOST_BLOCKS, _MOST_BLOCKS_A_SECOND, _LONGEST_SIDE = 36_864, 983_040, 4096
 GIF_FPS = 50  # GIF counts in hundredths of a second, and browsers slow down anything under two
 
 
@@ -30,6 +35,8 @@ class VideoFormat:
     container_options: dict[str, str] = field(default_factory=dict)
     tag: str | None = None
     worst_crf: int | None = None  # None if it has no such setting
+    quality_options: tuple[str, ...] = ("crf",)  # those that --crf sets
+    needs: str = ""  # the hardware, for an encoder that is on a graphics card
     with_alpha: tuple[str, str, dict[str, str]] | None = None  # encoder, pixels, and more options
 
     @property
@@ -89,11 +96,26 @@ _WEBP = VideoFormat(
     with_alpha=("libwebp_anim", "bgra", {}),
 )
 
+_DXV = replace(_PRORES, name="DXV", encoder="dxv", pixels="rgba", options={}, with_alpha=None)
+_ON_CARDS = {
+    (encoder := f"{codec}_{name}"): replace(
+        like,
+        name=encoder,
+        encoder=encoder,
+        options=maker.options,
+        quality_options=maker.quality_options,
+        worst_crf=like.worst_crf if maker.quality_options else None,
+        needs=maker.needs,
+    )
+    for name, maker in MAKERS.items()
+    for codec, like in (("h264", _H264), ("hevc", _HEVC))
+}
+
 # By extension, then by --codec; the first is the default.
 VIDEO_FORMATS = {
-    ".mp4": {"h264": _H264, "hevc": _HEVC},
+    ".mp4": {"h264": _H264, "hevc": _HEVC} | _ON_CARDS,
     ".webm": {"vp9": _VP9},
-    ".mov": {"prores": _PRORES},
+    ".mov": {"prores": _PRORES, "dxv": _DXV},
     ".gif": {"gif": _GIF},
     ".webp": {"webp": _WEBP},
 }
@@ -104,12 +126,16 @@ def no_alpha(name: str) -> InputError:
 
 
 def choose_format(
-    extension: str, codec: str | None, crf: float | None, preset: str | None, alpha: bool
+    extension: str, codec: str | None, crf: float | None, preset: str | None, alpha: bool, bits: int | None
 ) -> VideoFormat:
     codecs = VIDEO_FORMATS[extension]
-    codec = (codec or next(iter(codecs))).lower().replace("h265", "hevc")
+    codec = (
+        (codec or ("hevc" if bits == 10 and "hevc" in codecs else next(iter(codecs))))
+        .lower()
+        .replace("h265", "hevc")
+    )
     if codec not in codecs:
-        raise InputError(f"a {extension} file takes the codec {' or '.join(codecs)}, not {quoted(codec)}")
+        raise InputError(f"a {extension} file takes the codec {', '.join(codecs)}; not {quoted(codec)}")
     chosen = codecs[codec]
     encoder, pixels, options = chosen.encoder, chosen.pixels, dict(chosen.options)
     if alpha:
@@ -117,13 +143,21 @@ def choose_format(
             raise no_alpha(chosen.name)
         encoder, pixels, more = chosen.with_alpha
         options |= more
+    if bits == 10 and codec.startswith("hevc"):
+        pixels = "yuv420p10le"
+    elif bits not in (None, chosen.layout.bits):
+        raise InputError(
+            f"{chosen.name} has {chosen.layout.bits} bits; --bits 10 is for HEVC and ProRes, and 16 for .png"
+        )
+    if chosen.needs and preset is not None:
+        raise InputError(f"{chosen.name} has no --encoder-preset")
     if chosen.worst_crf is None:
         if crf is not None or preset is not None:
             raise InputError(f"{chosen.name} has no --crf or --encoder-preset")
     elif crf is not None:
         if not 0 <= crf <= chosen.worst_crf:
             raise InputError(f"--crf for {chosen.name} is from 0 to {chosen.worst_crf}, not {crf:g}")
-        options["crf"] = str(round(crf))
+        options |= dict.fromkeys(chosen.quality_options, str(round(crf)))
     if preset is not None:
         if preset not in ENCODER_PRESETS:
             raise unknown("encoder preset", preset, ENCODER_PRESETS)
@@ -144,10 +178,28 @@ def with_clean_ends(video: VideoFormat, frames: int) -> VideoFormat:
 
 
 def check_even(video: VideoFormat, size: Size) -> None:
-    """Subsampled colour is stored for pairs of pixels."""
+    """Subsampled colour is stored for pairs of pixels, and DXV for blocks."""
     width, height = size
     if "420" in video.pixels and (width % 2 or height % 2):
         even = f"{width + width % 2}x{height + height % 2}"
         raise InputError(f"{video.name} (4:2:0) needs an even size, and {width}x{height} is odd; try {even}")
+    if video.encoder == "dxv" and (width % 4 or height % 4):
+        raise InputError(f"DXV needs sides that 4 divides; try {width + -width % 4}x{height + -height % 4}")
     if "422" in video.pixels and width % 2:
         raise InputError(f"{video.name} (4:2:2) needs an even width, and {width} is odd")
+
+
+def warn_of_players(video: VideoFormat, size: Size, rate: Fraction) -> None:
+    if "264" not in video.encoder:
+        return
+    blocks, what = math.ceil(size[0] / 16) * math.ceil(size[1] / 16), "H.264 at {}x{}".format(*size)
+    if video.options.get("crf") == "0":
+        log.warning(
+            "the systems' own players cannot open --crf 0; --crf 1 plays, and ProRes (.mov) suits editors"
+        )
+    if blocks > _MOST_BLOCKS or max(size) > _LONGEST_SIDE:
+        log.warning(f"{what} is too large for the systems' own players; --codec hevc serves up to 8K")
+    elif blocks * rate > _MOST_BLOCKS_A_SECOND:
+        log.warning(
+            f"{what} and {float(rate):g} fps is past what Windows' own player lists; --codec hevc serves"
+        )

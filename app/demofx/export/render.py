@@ -12,13 +12,28 @@ from typing import Unpack
 import moderngl
 
 from demofx.core.clock import SECOND, flicks
-from demofx.core.errors import DemofxError, InputError, log, quoted
+from demofx.core.errors import DemofxError, InputError, located, log, quoted
+from demofx.core.params import Number
 from demofx.core.paths import StrPath, absolute
 from demofx.core.show import Show
-from demofx.export.formats import GIF_FPS, VIDEO_FORMATS, check_even, choose_format, with_clean_ends
+from demofx.export.formats import (
+    GIF_FPS,
+    VIDEO_FORMATS,
+    check_even,
+    choose_format,
+    warn_of_players,
+    with_clean_ends,
+)
 from demofx.export.pipeline import Planes, Writer, deliver
 from demofx.export.planes import Layout, planes
-from demofx.export.stills import FRAME_NUMBER, STILL_FORMATS, SequenceSink, check_still, save_still
+from demofx.export.stills import (
+    FRAME_NUMBER,
+    STILL_FORMATS,
+    SequenceSink,
+    check_still,
+    save_still,
+    still_layout,
+)
 from demofx.export.timeline import (
     Progress,
     Quantity,
@@ -31,12 +46,14 @@ from demofx.export.timeline import (
 )
 from demofx.files.saving import check_output
 from demofx.gl.context import is_software, renderer_name
-from demofx.loading import load
+from demofx.loading import QUALITY, load
 from demofx.options import Options
 from demofx.renderer import Renderer
 
 STILL_TIME = 4
 FPS = 60
+_SHUTTER = Number("shutter", 0, "Degrees", 0, 360)
+_SHUTTER_SAMPLES = {"draft": 6, "full": 16}
 
 
 def _refuse(reason: str, **options: object) -> None:
@@ -102,6 +119,8 @@ def render(
     start: Quantity | None = None,
     fps: Quantity | None = None,
     loop: bool = False,
+    shutter: float = 0,
+    bits: int | None = None,
     codec: str | None = None,
     crf: float | None = None,
     encoder_preset: str | None = None,
@@ -157,7 +176,11 @@ def render(
         timeline = Timeline(
             range(1), Fraction(FPS), flicks(parse_seconds(STILL_TIME if time is None else time, "--time"))
         )
-    video = choose_format(extension, codec, crf, encoder_preset, alpha) if is_video else None
+    with located("--shutter"):
+        samples = _SHUTTER_SAMPLES[str(QUALITY.parse(options.get("quality") or QUALITY.default))]
+        timeline = replace(timeline, shutter=_SHUTTER.parse(shutter) / 360, samples=samples)
+    video = choose_format(extension, codec, crf, encoder_preset, alpha, bits) if is_video else None
+    layout = video.layout if video else still_layout("" if raw else extension, bits)
     if video and loop and crf is None:
         video = with_clean_ends(video, len(timeline.numbers))
 
@@ -181,6 +204,7 @@ def render(
             from demofx.export.video import video_file  # PyAV loads only for a video
 
             check_even(video, renderer.size)
+            warn_of_players(video, renderer.size, timeline.rate)
             write = stack.enter_context(
                 video_file(path, video, renderer.size, timeline, show.audio, force)
             ).write
@@ -193,7 +217,6 @@ def render(
                 if numbered
                 else partial(save_still, path=path, alpha=alpha, force=force)
             )
-        layout = video.layout if video else Layout()
         if alpha:
             write = stack.enter_context(_expecting_alpha(write, layout))
         if ctx is None and is_software(name := renderer_name(renderer.ctx)):

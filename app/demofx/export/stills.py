@@ -4,12 +4,15 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import PIL.Image
+from numpy.typing import NDArray
 
 from demofx.core.errors import InputError
 from demofx.core.sizes import Size
 from demofx.export.formats import no_alpha
 from demofx.export.pipeline import Planes
+from demofx.export.planes import Layout
 from demofx.files.saving import check_output, drafting
 
 _JPEG = {"quality": 95, "subsampling": 0}
@@ -24,6 +27,28 @@ _WEBP_SIDE = 16383
 FRAME_NUMBER = re.compile(r"%(0[1-9])?d")
 
 
+def still_layout(extension: str, bits: int | None) -> Layout:
+    """With no extension, that of raw pixels."""
+    if bits not in (None, 8) and (bits != 16 or extension not in (".png", "")):
+        raise InputError(
+            f"--bits is 8 or 16 for .png and raw pixels, and 8 for other stills; not {bits} here"
+        )
+    return Layout(bits or 8)
+
+
+def _deep_png(pixels: NDArray[np.uint16]) -> bytes:
+    """Pillow writes 16 bits only of grey."""
+    import av
+
+    encoder = av.CodecContext.create("png", "w")
+    assert isinstance(encoder, av.VideoCodecContext)
+    encoder.height, encoder.width, channels = pixels.shape
+    encoder.pix_fmt = "rgba64be" if channels == 4 else "rgb48be"
+    encoder.options = {"compression_level": "3", "pred": "up"}
+    frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), encoder.pix_fmt)
+    return b"".join(map(bytes, [*encoder.encode(frame), *encoder.encode(None)]))
+
+
 def check_still(path: Path, size: Size, alpha: bool) -> None:
     if alpha and STILL_FORMATS[path.suffix.lower()] is _JPEG:
         raise no_alpha("JPEG")
@@ -33,9 +58,12 @@ def check_still(path: Path, size: Size, alpha: bool) -> None:
 
 def save_still(planes: Planes, path: Path, alpha: bool, force: bool) -> None:
     """`path` is replaced only once the new file is whole."""
-    image = PIL.Image.fromarray(planes[0])
+    pixels = planes[0] if alpha else planes[0][..., :3]
     with drafting(path, force) as draft:
-        (image if alpha else image.convert("RGB")).save(draft, None, **STILL_FORMATS[path.suffix.lower()])
+        if pixels.dtype == np.uint16:
+            draft.write_bytes(_deep_png(pixels))
+        else:
+            PIL.Image.fromarray(pixels).save(draft, None, **STILL_FORMATS[path.suffix.lower()])
 
 
 class SequenceSink:

@@ -11,6 +11,7 @@ from demofx.core.errors import InputError, located, quoted
 from demofx.core.params import finite
 from demofx.effects.picture import Drawn
 from demofx.engine.output import cross_faded
+from demofx.export.shutter import exposed
 from demofx.renderer import Renderer
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, and out of how many
@@ -60,9 +61,16 @@ class Timeline:
     numbers: range
     rate: Fraction
     origin: int = 0  # flicks
+    shutter: float = 0  # the share of a frame's time for which it is open, from the frame's own
+    samples: int = 1
 
     def time(self, frame: int) -> int:
         return self.origin + round(frame * SECOND / self.rate)
+
+    def moments(self, frame: int) -> list[int]:
+        """The times that make up a frame."""
+        count = self.samples if self.shutter else 1
+        return [self.time(frame) + round(self.shutter * SECOND / self.rate * n / count) for n in range(count)]
 
 
 def run_up(renderer: Renderer, time: int, progress: Progress) -> None:
@@ -76,10 +84,9 @@ def run_up(renderer: Renderer, time: int, progress: Progress) -> None:
 
 
 def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Drawn]:
-    run_up(renderer, max(timeline.time(timeline.numbers.start - 1), 0), progress)  # to the frame before
+    run_up(renderer, max(timeline.moments(timeline.numbers.start - 1)[-1], 0), progress)  # the frame before
     for done, number in enumerate(timeline.numbers, 1):
-        renderer.advance_to(timeline.time(number))
-        yield renderer.draw()
+        yield exposed(renderer, timeline.moments(number))
         progress("Rendering", done, len(timeline.numbers))
 
 
@@ -99,6 +106,6 @@ def blended_loop(
         if left > overlap:
             yield frame
             continue
-        twin.advance_to(timeline.time(first - left))
+        leading_up = exposed(twin, timeline.moments(first - left))
         t = 1 - left / (overlap + 1)
-        yield cross_faded(renderer.gpu, frame, twin.draw(), progress=t * t * (3 - 2 * t))
+        yield cross_faded(renderer.gpu, frame, leading_up, progress=t * t * (3 - 2 * t))

@@ -19,17 +19,18 @@ from demofx.export.timeline import Timeline
 from demofx.files.saving import draft_for, drafting, publish, set_aside
 from demofx.sound.muxing import ENCODERS, Soundtrack
 
+_INTERLEAVED = {"yuv420p": "nv12", "yuv420p10le": "p010le"}  # as every hardware encoder takes them
 _BT709 = 1  # FFmpeg's number for its matrix, its primaries and its transfer alike
 
 
-def _tag_filter(size: Size, rate: Fraction, pixels: str) -> av.filter.Graph:
+def _tag_filter(size: Size, rate: Fraction, pixels: str, wanted: str) -> av.filter.Graph:
     """ProRes tags each frame, and older releases of PyAV cannot."""
     graph = av.filter.Graph()
     source = graph.add_buffer(
         width=size[0], height=size[1], format=av.VideoFormat(pixels), time_base=1 / rate
     )
     tags = graph.add("setparams", "range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709")
-    graph.link_nodes(source, tags, graph.add("buffersink")).configure()
+    graph.link_nodes(source, tags, graph.add("format", wanted), graph.add("buffersink")).configure()
     return graph
 
 
@@ -62,11 +63,16 @@ class VideoSink:
         rate, start = timeline.rate, timeline.time(timeline.numbers.start)
         self.count = 0
         self._container, self._video, self._rate = container, video, rate
+        advice = f"; it needs {video.needs} and its driver, and --codec h264 needs neither" * bool(
+            video.needs
+        )
+        if video.encoder not in av.codecs_available:
+            raise InputError(f"this system's PyAV has no {video.name} encoder{advice}")
         stream = container.add_stream(video.encoder, rate, video.options)
         assert isinstance(stream, av.VideoStream)
         self._stream = stream
         stream.width, stream.height = size
-        stream.pix_fmt = video.pixels
+        stream.pix_fmt = _INTERLEAVED[video.pixels] if video.needs else video.pixels
         encoder = stream.codec_context
         encoder.thread_type = "AUTO"
         if video.tag:
@@ -75,12 +81,13 @@ class VideoSink:
         if video.layout.subsampling:
             encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
             encoder.color_range = ColorRange.MPEG
-            self._filter = _tag_filter(size, rate, video.pixels)
+            self._filter = _tag_filter(size, rate, video.pixels, stream.pix_fmt)
         try:
             encoder.open()
         except av.FFmpegError as error:
             raise InputError(
-                f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: {error.strerror}"
+                f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: "
+                f"{error.strerror}{advice}"
             ) from None
         self._sound = None
         if audio and video.container in ENCODERS:
@@ -89,7 +96,7 @@ class VideoSink:
             )
         container.start_encoding()
 
-    def _frame_of(self, planes: Planes) -> av.VideoFrame:
+    def _filled(self, planes: Planes) -> av.VideoFrame:
         if not self._video.layout.subsampling:
             return av.VideoFrame.from_numpy_buffer(planes[0], "rgba")
         frame = av.VideoFrame(self._stream.width, self._stream.height, self._video.pixels)
@@ -98,13 +105,16 @@ class VideoSink:
             padded[:, : levels.shape[1]] = levels[..., 0]
         return frame
 
-    def write(self, planes: Planes) -> None:
-        frame = self._frame_of(planes)
+    def frame_of(self, planes: Planes) -> av.VideoFrame:
+        frame = self._filled(planes)
         frame.pts, frame.time_base = self.count, 1 / self._rate
         if self._filter:
             self._filter.vpush(frame)
             frame = self._filter.vpull()
-        self._container.mux(self._stream.encode(frame))
+        return frame
+
+    def write(self, planes: Planes) -> None:
+        self._container.mux(self._stream.encode(self.frame_of(planes)))
         self.count += 1
         if self._sound:
             self._sound.write_until(round(self.count * SECOND / self._rate))

@@ -1,0 +1,151 @@
+"""What a show costs: benchmarks/show.py [host] [changes] [memory] [hour] [encoder]. Linux only."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import av
+import moderngl
+import numpy as np
+from memory import resident
+
+from demofx import Renderer
+from demofx.core.clock import SECOND, TICK
+from demofx.core.drive import Drive
+from demofx.core.params import Number
+from demofx.export.formats import choose_format
+from demofx.export.timeline import Timeline
+from demofx.export.video import VideoSink
+from demofx.gl.context import create_headless
+from demofx.live.bank import openings
+from demofx.live.session import Session
+from demofx.sound.decoding import stereo_blocks
+
+EXAMPLE = Path(__file__).parent.parent / "examples/show"
+TRACK = EXAMPLE / "track.opus"
+
+
+def cpu_ms(work: Callable[[], object], runs: int = 600) -> float:
+    """The mean, so that work which comes only now and then is counted."""
+    began = time.thread_time()
+    for _ in range(runs):
+        work()
+    return 1000 * (time.thread_time() - began) / runs
+
+
+def host() -> None:
+    """With the draw calls left out, since software GL does part of them on this thread."""
+    with Renderer("tunnel", size=(64, 36), layers=["trails", "smoke", "text:LIVE"], audio=TRACK) as fx:
+        screen = fx.ctx.simple_framebuffer(fx.size)
+
+        def frame() -> None:
+            fx.advance(1 / 60)
+            fx.show(screen)
+
+        fx.advance(1.004)  # off the ticks, as a window's frames are
+        frame()
+        with patch.object(moderngl.VertexArray, "render", lambda *_, **__: None):
+            print(f"tunnel under trails, smoke and text, with sound: {cpu_ms(frame):.2f} ms a frame")
+            print(f"moving a slider: {cpu_ms(lambda: fx.set({'trails.speed': 1})):.2f} ms")
+    with Renderer("smoke", size=(64, 36), audio=TRACK, params={"react": 0}) as fx:
+        names = [name for name, param in fx.scene.look.params.items() if type(param) is Number][:20]
+        fx.set(dict.fromkeys(names, "value + 0.1 * smooth(bass, 0.2) * sine(beat / 4)"))
+        drive = Drive(fx.scene, fx.player.signals, 0, 0, 0, 0)
+        ticks = iter(range(TICK, 100 * SECOND, TICK))
+        print(f"{len(names)} formulas: {cpu_ms(lambda: drive.settle(next(ticks))):.3f} ms a tick")
+
+
+def changes() -> None:
+    """Each frame's time, against the two scenes' usual frames together."""
+    ctx, effects = create_headless(), ["marble", "smoke", "tunnel", "trails"]
+    screen = ctx.simple_framebuffer((960, 540))
+
+    def frame(session: Session, has_time_to_spare: bool = False) -> float:
+        began = time.perf_counter()
+        session.advance(1 / 60)
+        session.renderer.show(screen)
+        session.cueing.work_ahead(has_time_to_spare)
+        ctx.finish()
+        return time.perf_counter() - began
+
+    for is_prepared in (True, False):
+        with closing(Session(ctx, openings(effects, {}), screen.size, 1, alpha=False)) as session:
+            for _ in range(400 * is_prepared):
+                session.cueing.work_ahead(has_time_to_spare=True)
+            usual, worst = [median(frame(session) for _ in range(15))], []
+            for number in range(2, len(effects) + 1):
+                began = time.perf_counter()
+                session.choose(number)
+                times = [time.perf_counter() - began + frame(session)]
+                while session.cueing.chosen:
+                    times.append(frame(session))
+                times += [frame(session) for _ in range(62)]
+                worst.append((times[0], max(times[1:])))
+                usual.append(median(frame(session) for _ in range(15)))
+        for pair, both, (first, rest) in zip(
+            pairwise(effects), map(sum, pairwise(usual)), worst, strict=True
+        ):
+            how = "prepared ahead" if is_prepared else "built when chosen"
+            print(
+                f"{' to '.join(pair)}, {how}: first frame {first / both:.2f}, worst other {rest / both:.2f}"
+            )
+
+
+def memory() -> None:
+    with Renderer(EXAMPLE / "show.toml", size=(96, 54), quality="draft") as fx:
+        fx.player.waiting.clear()
+        for change in range(1, 501):
+            fx.cue(1 + change % 5, fade=0.05)
+            for _ in range(2):
+                fx.advance(1 / 30)
+                fx.read()
+            if change in (20, 100, 500):
+                print(f"after {change} changes: {resident():.1f} MiB")
+
+
+def hour() -> None:
+    """The example's scenes, five seconds each, to its track played over and over."""
+    with TemporaryDirectory() as folder:
+        track, music = Path(folder) / "hour.flac", np.concatenate(list(stereo_blocks(TRACK, 0, 48_000)))
+        with av.open(track, "w") as file:
+            stream = file.add_stream("flac", 48_000, layout="stereo")
+            for _ in range(150):
+                frame = av.AudioFrame.from_ndarray(music.reshape(1, -1), "flt", "stereo")
+                frame.sample_rate = 48_000
+                file.mux(stream.encode(frame))
+        options = {"size": (64, 36), "quality": "draft", "audio": track, "params": {"show.master": 1}}
+        with Renderer(EXAMPLE / "show.toml", **options) as fx:  # type: ignore[arg-type]
+            fx.player.waiting.clear()
+            for second in range(1, 3601):
+                fx.cue(1 + second // 5 % 5)
+                fx.advance(1)
+                level = fx.read()[..., :3].mean()
+                if second in (60, 600, 1800, 3600):
+                    print(
+                        f"after {second // 60} min: {resident():.1f} MiB, mean level {level:.0f}", flush=True
+                    )
+
+
+def encoder() -> None:
+    """From the planes that were read back to the frame that the encoder is given."""
+    video, size = choose_format(".mp4", None, None, None, False, None), (3840, 2160)
+    planes = [np.full((size[1] // n, size[0] // n, 1), 100, np.uint8) for n in (1, 2, 2)]
+    with TemporaryDirectory() as folder, av.open(f"{folder}/a.mp4", "w") as container:
+        sink = VideoSink(container, video, size, Timeline(range(1), Fraction(60)), None)
+        print(
+            f"a 4K frame between read-back and encoder: {cpu_ms(partial(sink.frame_of, planes), 60):.2f} ms"
+        )
+
+
+if __name__ == "__main__":
+    parts = {"host": host, "changes": changes, "memory": memory, "hour": hour, "encoder": encoder}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
