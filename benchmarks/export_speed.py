@@ -3,8 +3,7 @@
     uv venv shaderflow-env && uv pip install --python shaderflow-env shaderflow
     uv run benchmarks/export_speed.py shaderflow-env/bin/python
 
-ShaderFlow needs ffmpeg on the PATH. Each rate is from the difference between a long and a short
-export, so that start-up counts for neither.
+ShaderFlow needs ffmpeg on the PATH. Each whole process is timed, start-up included.
 """
 
 import subprocess
@@ -49,7 +48,7 @@ def main() -> None:
         seconds_for(command, SHORT)  # fills the shader cache
     for _ in range(ROUNDS):
         for command, found in rates.items():
-            found.append((LONG - SHORT) * FPS / (seconds_for(command, LONG) - seconds_for(command, SHORT)))
+            found.append(LONG * FPS / seconds_for(command, LONG))
     ours, theirs = (median(found) for found in rates.values())
     print(f"demofx {ours:.1f} fps, ShaderFlow {theirs:.1f} fps: {ours / theirs:.2f} times")
 

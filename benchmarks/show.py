@@ -41,20 +41,25 @@ def cpu_ms(work: Callable[[], object], runs: int = 600) -> float:
     return 1000 * (time.thread_time() - began) / runs
 
 
+def next_frame(fx: Renderer, screen: moderngl.Framebuffer) -> None:
+    fx.advance(1 / 60)
+    fx.show(screen)
+
+
 def host() -> None:
-    """With the draw calls left out, since software GL does part of them on this thread."""
-    with Renderer("tunnel", size=(64, 36), layers=["trails", "smoke", "text:LIVE"], audio=TRACK) as fx:
-        screen = fx.ctx.simple_framebuffer(fx.size)
-
-        def frame() -> None:
-            fx.advance(1 / 60)
+    """With sound. The draw calls are left out, since software GL does part of them on this thread."""
+    logo = np.full((64, 64, 4), 200, np.uint8)
+    for name, third in (("a logo", logo), ("smoke", "smoke")):
+        with Renderer("tunnel", size=(64, 36), layers=["trails", "text:LIVE", third], audio=TRACK) as fx:
+            screen = fx.ctx.simple_framebuffer(fx.size)
+            fx.advance(1.004)  # off the ticks, as a window's frames are
             fx.show(screen)
-
-        fx.advance(1.004)  # off the ticks, as a window's frames are
-        frame()
-        with patch.object(moderngl.VertexArray, "render", lambda *_, **__: None):
-            print(f"tunnel under trails, smoke and text, with sound: {cpu_ms(frame):.2f} ms a frame")
-            print(f"moving a slider: {cpu_ms(lambda: fx.set({'trails.speed': 1})):.2f} ms")
+            with patch.object(moderngl.VertexArray, "render", lambda *_, **__: None):
+                a_frame = cpu_ms(partial(next_frame, fx, screen))
+                a_change = cpu_ms(partial(fx.set, {"trails.speed": 1}))
+            print(
+                f"tunnel under trails, text and {name}: {a_frame:.2f} ms a frame, {a_change:.2f} ms a change"
+            )
     with Renderer("smoke", size=(64, 36), audio=TRACK, params={"react": 0}) as fx:
         names = [name for name, param in fx.scene.look.params.items() if type(param) is Number][:20]
         fx.set(dict.fromkeys(names, "value + 0.1 * smooth(bass, 0.2) * sine(beat / 4)"))
@@ -66,7 +71,7 @@ def host() -> None:
 def changes() -> None:
     """Each frame's time, against the two scenes' usual frames together."""
     ctx, effects = create_headless(), ["marble", "smoke", "tunnel", "trails"]
-    screen = ctx.simple_framebuffer((960, 540))
+    screen = ctx.simple_framebuffer((640, 360))
 
     def frame(session: Session, has_time_to_spare: bool = False) -> float:
         began = time.perf_counter()

@@ -156,6 +156,9 @@ vec3 photograph(vec3 seen) {
 // They come in opposite pairs round the first, from the R2 sequence. They are averaged as they will be
 // shown, or one that meets a lamp would fill its pixel.
 void main() {
+#if !SUPERSAMPLED
+    light = vec4(min(finiteLight(vec4(photograph(shade(2.0 * uv - 1.0, ray_width)), 1.0)).rgb, 40.0), 1.0);
+#else
     vec3 sum = vec3(0.0);
     int count = rays.x;
     for (int i = 0; i < count; i++) {
@@ -165,4 +168,5 @@ void main() {
         if (i == 0) count = clamp(int(max3(fwidth(sqrt(sum))) * 3.5 * float(rays.y)) | 1, rays.x, rays.y);
     }
     light = vec4(inverseTonemap(sum / float(count), KNEE), 1.0);
+#endif
 }

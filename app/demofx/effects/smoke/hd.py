@@ -106,9 +106,10 @@ class Smoke(Effect):
             stroke = Stroke(None, (0, 0), False, False)
         brush = Brush(self._on_stage(stroke.start or stroke.end), self._on_stage(stroke.end))
         pressed = (brush if stroke.was_down else Brush(brush.end, brush.end)) if stroke.down else None
+        plumes = sources.plumes(time) if self._hand.is_piloted else []
         # The wind gets copies on its own grid, so that its motion owes nothing to the picture's size.
         (coarse_source, coarse_solid), (source, solid) = (
-            (sources.fresh(name, size, pressed, self._hand.is_piloted, time), sources.solid(name, size))
+            (sources.fresh(name, size, pressed, plumes, time), sources.solid(name, size))
             for name, size in (("coarse", self._wind.size), ("fine", self._at_most(ENVELOPE_ROWS)))
         )
         self._move_wind(brush, stroke.down, coarse_source, coarse_solid, time)

@@ -76,7 +76,7 @@ class Sources:
             return self._stamp("obstacle", self._env.gpu.target(f"{grid} solid", size), 0.004, 1, (0, 0, 0))
         return self._env.gpu.target("no obstacle", (1, 1))
 
-    def _plumes(self, time: int) -> list[list[float]]:
+    def plumes(self, time: int) -> list[list[float]]:
         """Each sways about its own place, and swells and ebbs. A wide picture has more of them."""
         values, aspect, seconds = self._env.values, self._env.conditions.aspect, time / SECOND
         count = min(math.ceil(values["plumes"] * aspect / WIDE - 0.01), MOST_PLUMES)
@@ -90,7 +90,9 @@ class Sources:
             rows.append([x, y, x, y, *colour, amount, 0.75 * values["radius"], 0, 0, 0])
         return rows
 
-    def fresh(self, grid: str, size: Size, brush: Brush | None, with_plumes: bool, time: int) -> Target:
+    def fresh(
+        self, grid: str, size: Size, brush: Brush | None, plumes: list[list[float]], time: int
+    ) -> Target:
         """What is given off in one tick: colour times thickness, and thickness."""
         env, values = self._env, self._env.values
         source = env.gpu.target(f"{grid} source", size)
@@ -98,7 +100,7 @@ class Sources:
             self._stamp("emitter", source, 0.006, EMITTER_AMOUNT * values["amount"], self.colour(time))
         else:
             source.framebuffer.clear()
-        puffs = self._plumes(time) if with_plumes else []
+        puffs = list(plumes)
         if brush:
             puffs.append([*brush.segment, *self.colour(time), values["amount"], values["radius"], 0, 0, 0])
         env.gpu.shader(

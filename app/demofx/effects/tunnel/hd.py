@@ -74,8 +74,8 @@ COPIES_A_TORCH = 2
 LONGEST_PERIOD = 256  # copies of the texture
 
 STEPS = {
-    "full": {"STRIDES": 7, "CLOSINGS": 3, "BOUNCES": 3},
-    "draft": {"STRIDES": 3, "CLOSINGS": 1, "BOUNCES": 1},
+    "full": {"STRIDES": 7, "CLOSINGS": 3, "BOUNCES": 3, "SUPERSAMPLED": True},
+    "draft": {"STRIDES": 3, "CLOSINGS": 1, "BOUNCES": 1, "SUPERSAMPLED": False},
 }
 
 
