@@ -1,4 +1,4 @@
-"""Makes the docs' `tables`, `pictures`, or both. `check` fails if a table is stale."""
+"""Makes the docs' `tables`, `pictures` and `clip`, or those named. `check` fails if a table is stale."""
 
 import re
 import sys
@@ -6,12 +6,14 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from demofx import Renderer, render
+from demofx import Renderer
+from demofx.core.clock import SECOND
 from demofx.core.look import CLASSIC, Look
 from demofx.core.paths import built_in_presets
 from demofx.effects.built_in import BUILT_IN
 
 DOCS = Path(__file__).parent.parent / "docs"
+CLIP_FPS = 20
 TILE = (400, 225)
 TIMES = {"smoke": 5.0}  # seconds; 4 for the others
 _TABLE = re.compile(r"(<!-- parameters: (hd|classic) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -46,7 +48,7 @@ def check() -> None:
 
 
 def picture(effect: str, preset: str | None = None, classic: bool = False) -> Image.Image:
-    size = None if classic else (1280, 720)
+    size = None if classic else (960, 540)
     with Renderer(effect, preset=preset, classic=classic, size=size) as renderer:
         renderer.advance(TIMES.get(effect, 4))
         return Image.fromarray(renderer.read()).convert("RGB")
@@ -72,10 +74,20 @@ def pictures() -> None:
         if CLASSIC in looks:
             picture(effect, classic=True).save(DOCS / f"images/{effect}-classic.webp", quality=80)
     save_sheet("effects.webp", defaults, 2, (640, 360))
-    loop = DOCS / "images/loop.webp"
-    render("trails", loop, size="480x180", duration=4, fps=20, loop=True, force=True)
+
+
+def clip() -> None:
+    """The README's: the example show's build-up and drop, with its title."""
+    frames = []
+    with Renderer(DOCS.parent / "examples/show/show.toml", size=(512, 288)) as renderer:
+        for start, end in ((2, 6), (15, 18)):
+            for frame in range(start * CLIP_FPS, end * CLIP_FPS):
+                renderer.advance_to(frame * SECOND // CLIP_FPS)
+                frames.append(Image.fromarray(renderer.read()).convert("RGB"))
+    first, *rest = frames
+    first.save(DOCS / "images/show.webp", save_all=True, append_images=rest, duration=1000 // CLIP_FPS, quality=55)
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["tables", "pictures"]:
-        {"tables": tables, "pictures": pictures, "check": check}[part]()
+    for part in sys.argv[1:] or ["tables", "pictures", "clip"]:
+        {"tables": tables, "pictures": pictures, "clip": clip, "check": check}[part]()
