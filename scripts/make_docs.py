@@ -85,7 +85,9 @@ def clip() -> None:
                 renderer.advance_to(frame * SECOND // CLIP_FPS)
                 frames.append(Image.fromarray(renderer.read()).convert("RGB"))
     first, *rest = frames
-    first.save(DOCS / "images/show.webp", save_all=True, append_images=rest, duration=1000 // CLIP_FPS, quality=55)
+    first.save(
+        DOCS / "images/show.webp", save_all=True, append_images=rest, duration=1000 // CLIP_FPS, quality=55
+    )
 
 
 if __name__ == "__main__":

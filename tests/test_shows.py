@@ -118,6 +118,7 @@ def test_memory_is_level_over_many_changes(fx, write):
     ("tail", "complaint"),
     [
         ("params.sped = 1", "scene 2: unknown parameter 'sped'; did you mean 'speed'"),
+        ('layers = ["gone.png"]', r"scene 2: gone: cannot read .*gone\.png"),
         ("fad = 1", "scene 2: unknown key 'fad'; did you mean 'fade'"),
         ("fade = -1", "scene 2: fade: -1 is out of range"),
         ('formulas.speed = "bas"', "scene 2: speed: .*'bas'"),
@@ -126,7 +127,7 @@ def test_memory_is_level_over_many_changes(fx, write):
         ('[[scenes]]\nfile = "show.toml"', "scene 3: file: .*cycle"),
         ('[[scenes]]\neffect = "smoke"\n' * limits.SCENES, ".*limit of 1 to 2,000"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_error_names_the_file_the_scene_and_the_key(show, tail, complaint):
     with pytest.raises(InputError, match=rf"show\.toml: {complaint}"):

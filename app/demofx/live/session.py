@@ -1,6 +1,5 @@
 """What is open in the window, and all that can be done to it. There is no GUI here."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Iterable
@@ -34,19 +33,13 @@ from demofx.sound.opening import is_track, open_sound
 _TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
 
 
-def _has_gone(value: object) -> bool:
-    is_a_file = isinstance(value, str) and Path(value).is_absolute() and "%" not in value  # not a sequence
-    return is_a_file and not os.path.lexists(str(value))
-
-
 def _without_what_has_gone(scene: Scene) -> Scene:
     """A file that has gone since a scene last ran must not lock the user out of it."""
     whole = replace(LIBRARY.open_effect(scene.look.effect, scene.look.name), seed=scene.seed, file=scene.file)
-    tweaks = {address: value for address, value in scene.tweaks.items() if not _has_gone(value)}
-    stacks = {
-        name: [one for one in listed if not _has_gone(one.source)] for name, listed in scene.stacks.items()
-    }
-    return whole.changed_where_it_fits(tweaks | stacks, LIBRARY)
+    for stack, entries in scene.stacks.items():
+        for entry in entries:
+            whole = whole.changed_where_it_fits({stack: (*whole.stacks[stack], entry)}, LIBRARY)
+    return whole.changed_where_it_fits(scene.tweaks, LIBRARY)
 
 
 class Session:
