@@ -31,3 +31,20 @@ def distance_to_zero(field: Field) -> Field:
     """In pixels, roughly."""
     steepness = np.hypot(*slope(field))
     return np.abs(field) / blurred(steepness, 6)
+
+
+def voronoi(rng: Rng, place: NDArray[np.inexact], count: int) -> tuple[Field, Field, Field]:
+    """Distances to the nearest and the next of scattered points, and a random number for each cell.
+
+    `place` is in cells, and the pattern repeats after `count` of them.
+    """
+    points = rng.uniform(0.1, 0.9, (count, count)) + 1j * rng.uniform(0.1, 0.9, (count, count))
+    numbers = rng.random((count, count))
+    nearest, second, own = np.full(place.shape, 9.0), np.full(place.shape, 9.0), np.zeros(place.shape)
+    for down, across in np.ndindex(3, 3):
+        row = np.floor(place.imag).astype(int) + down - 1
+        column = np.floor(place.real).astype(int) + across - 1
+        away = np.abs(column + 1j * row + points[row % count, column % count] - place)
+        own = np.where(away < nearest, numbers[row % count, column % count], own)
+        nearest, second = np.minimum(nearest, away), np.minimum(second, np.maximum(nearest, away))
+    return nearest, second, own

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep
+from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep, voronoi
 from PIL import Image
 
 from demofx.core.paths import TEXTURES
@@ -172,20 +172,9 @@ def masonry(rng: Rng) -> Maps:
 
 
 def cells(rng: Rng, count: int, warp: float) -> tuple[Field, Field, Field]:
-    """Distances to the nearest and the next of scattered points, in cells, and a number for each cell."""
     place = (COLUMN + 1j * ROW) * (count / SIDE)
     place += warp * (clouds(rng, SIDE, 2.1, count) + 1j * clouds(rng, SIDE, 2.1, count))
-    points = rng.uniform(0.1, 0.9, (count, count)) + 1j * rng.uniform(0.1, 0.9, (count, count))
-    numbers, nearest, second, own = rng.random((count, count)), flat(9), flat(9), flat(0)
-    for down, across in np.ndindex(3, 3):
-        row, column = (
-            np.floor(place.imag).astype(int) + down - 1,
-            np.floor(place.real).astype(int) + across - 1,
-        )
-        away = np.abs(column + 1j * row + points[row % count, column % count] - place)
-        own = np.where(away < nearest, numbers[row % count, column % count], own)
-        nearest, second = np.minimum(nearest, away), np.minimum(second, np.maximum(nearest, away))
-    return nearest, second, own
+    return voronoi(rng, place, count)
 
 
 def basalt(rng: Rng) -> Maps:

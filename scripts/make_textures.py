@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 import numpy as np
-from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep
+from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep, voronoi
 from PIL import Image, ImageDraw
 
 from demofx.core.paths import TEXTURES
@@ -62,17 +62,7 @@ def cells(rng: Rng) -> Field:
     count = 7
     place = (np.arange(SIDE)[:, None] * 1j + np.arange(SIDE)) * (count / SIDE)
     place += 0.035 * (clouds(rng, SIDE, 1.9, 6) + 1j * clouds(rng, SIDE, 1.9, 6))
-    seeds = rng.uniform(0.1, 0.9, (count, count)) + 1j * rng.uniform(0.1, 0.9, (count, count))
-    tones = rng.random((count, count))
-    nearest, second, tone = np.full(place.shape, 9.0), np.full(place.shape, 9.0), np.zeros(place.shape)
-    for down, across in np.ndindex(3, 3):
-        row, column = (
-            np.floor(place.imag).astype(int) + down - 1,
-            np.floor(place.real).astype(int) + across - 1,
-        )
-        away = np.abs(column + 1j * row + seeds[row % count, column % count] - place)
-        tone = np.where(away < nearest, tones[row % count, column % count], tone)
-        nearest, second = np.minimum(nearest, away), np.minimum(second, np.maximum(nearest, away))
+    nearest, second, tone = voronoi(rng, place, count)
     gap = (second - nearest) * np.exp(0.45 * clouds(rng, SIDE, 1.8, 5))
     crust = 0.1 + 0.16 * tone + 0.09 * relief(22 * clouds(rng, SIDE, 1.85, 6))
     crazing = np.exp(-((distance_to_zero(clouds(rng, SIDE, 2.1, 7)) / 1.8) ** 2))
