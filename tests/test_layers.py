@@ -175,3 +175,7 @@ def test_a_scene_that_includes_itself_and_a_filter_with_no_input_are_refused(wri
         load(write("a.toml", 'effect = "smoke"\nlayers = ["b.toml"]'))
     with pytest.raises(InputError, match=r"black\.fs has no inputImage"):
         load("smoke", filters=[black])
+
+
+def test_a_layer_may_be_called_layer(still, write):
+    assert still("trails", 0.1, size=(8, 8), layers=[write("layer.fs", flat("1"))]).min() == 255

@@ -162,3 +162,9 @@ def test_set_takes_a_base_and_a_formula(shader):
         text=False,
     )
     assert result.stdout[0] == 32
+
+
+def test_a_slider_can_be_smoothed(fx, shader):
+    renderer = fx(shader, size=(4, 4), params={"x": "max(smooth(value, 0.1), 0)"})
+    renderer.set(x=50)
+    assert values_at(renderer, "x", 0, 2) == pytest.approx([2, 50])

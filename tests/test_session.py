@@ -397,3 +397,83 @@ def test_a_preset_that_was_edited_off_screen_comes_back_edited(start, write):
         session.choose(1)
         reloader.update()
     assert session.scene["waves"] == 2
+
+
+KNOB = {"INPUTS": [{"NAME": "v", "TYPE": "float", "DEFAULT": 0.5}]}
+
+
+def test_a_broken_transition_is_refused_when_it_is_set_and_blames_no_scene(start, write):
+    session = start(greys(write, 2))
+    for name in ("gone.glsl", write("wipe.glsl", "vec4 transition(vec2 p) { oops }")):
+        with pytest.raises(InputError, match="glsl"):
+            session.set({"show.transition": name})
+    session.choose_neighbour(1)
+    assert session.show.current == 2
+
+
+def test_the_arrows_stop_when_every_scene_is_broken(start, write):
+    session = start(write("a.fs", flat("1")), write("b.fs", isf("oops")))
+    session.bank.slots[1].error = "broken"
+    session.choose_neighbour(1)
+    assert session.show.current == 1
+
+
+def test_a_take_reopens_with_a_scene_that_holds_its_own_effect(start, write, tmp_path):
+    session = start(write("a.fs", flat("1")), write("a.toml", 'effect = "marble"\nparams.texture = "marble"'))
+    session.start_take(take := tmp_path / "a.jsonl")
+    session.choose(2)
+    session.end_take()
+    assert load(take).events[0].cue.scene["texture"] == "marble"
+
+
+def test_after_a_restart_an_edit_still_goes_to_its_own_scene(start, write):
+    write("a.fs", flat("v", **KNOB))
+    session = start(preset := write("a.toml", 'effect = "a.fs"'))
+    session.drop(write("b.fs", flat("v", **KNOB)))
+    session.restart()
+    with closing(Reloader(session, lambda: None)) as reloader:
+        reloader.update()
+        preset.write_text('effect = "a.fs"\nparams.v = 0.75')
+        eventually(reloader.update)
+    assert session.scene["v"] == 0.5
+
+
+def test_a_take_as_a_scene_is_saved_with_its_layers(start, write, tmp_path):
+    session = start(write("a.jsonl", '{"effect": "marble"}\n{"t": 1}'), "trails")
+    session.set({LAYERS: with_entries(session.scene, LAYERS, ["text:HI"])})
+    session.save(tmp_path / "a.toml")
+    session.start_take(tmp_path / "b.jsonl")
+    session.end_take()
+    assert all("text" in load(tmp_path / name).scene.parts for name in ("a.toml", "b.jsonl"))
+
+
+def test_a_tweak_made_while_a_new_seed_warms_up_is_kept(start):
+    session = start("trails")
+    session.reseed(3)
+    session.set({"waves": 2})
+    while session.cueing.chosen:
+        session.cueing.work_ahead(has_time_to_spare=True)
+    assert (session.scene.seed, session.scene["waves"]) == (3, 2)
+
+
+def test_a_scene_takes_over_from_a_take_on_the_beat(start, write):
+    session = start(write("a.jsonl", '{"effect": "trails", "params": {"show.on_beat": true}}\n{"t": 9}'))
+    session.advance(0.05)
+    session.choose(1)
+    session.renderer.advance(0.5)
+    assert session.show.current == 1 and not session.replaying
+
+
+def test_a_preset_cannot_be_saved_over_its_own_layer(session, write):
+    session.set(
+        {LAYERS: with_entries(session.scene, LAYERS, [look := write("look.toml", 'effect = "marble"')])}
+    )
+    assert asks(session, look) and asks(session, look) and load(look).scene.look.effect == "marble"
+
+
+def test_keys_of_an_image_start_again_on_a_restart(start, write):
+    session = start(write("a.toml", 'effect = "marble"\nkeys.texture = [[0, "clouds"], [0.05, "tiles"]]'))
+    session.advance(0.06)
+    assert session.scene["texture"] == "tiles"
+    session.restart()
+    assert session.scene["texture"] == "clouds"

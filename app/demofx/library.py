@@ -123,7 +123,7 @@ class Library:
         if look is scene.look:
             return scene
         other = Scene.of(look, self).changed_where_it_fits(scene.tweaks, self)
-        return replace(other, seed=scene.seed, file=scene.file)
+        return replace(other, seed=scene.seed, file=scene.file, written_in=scene.written_in)
 
     def open_part(self, source: object, within: tuple[str, ...]) -> Scene:
         if is_text(source):

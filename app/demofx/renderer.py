@@ -88,6 +88,7 @@ class Renderer:
             self._engine = engine = Engine(show, LIBRARY, self.gpu, self._conditions, self.transparent, sound)
             owner.cleanup.callback(engine.release)
             self.player, self.mixer = engine.player, engine.mixer
+            self.player.take_up(self.player.show)  # builds its transition, or refuses it
             self._try_parts(show)
             if loop and self._fits_loops:
                 self._conditions.loop = flicks(loop) or None
@@ -234,7 +235,10 @@ class Renderer:
     def files(self) -> frozenset[Path]:
         """The shaders, includes, images and inner presets behind the picture."""
         effects = (node.effect.files for root in self.mixer.nodes for _, node in root.walk())
-        documents = (scene.documents for scene in self.player.show.scenes.values())
+        documents = (
+            scene.documents
+            for scene in (*self.player.show.scenes.values(), *(node.scene for node in self.mixer.nodes))
+        )
         return frozenset(self.gpu.shader.files.union(*effects, *documents))
 
     def reload(self, saved: frozenset[Path]) -> None:

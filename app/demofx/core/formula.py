@@ -177,12 +177,16 @@ class Formula:
     text: str
     words: frozenset[str] = field(compare=False)
     term: Term = field(compare=False, repr=False)
+    smooths_a_control: bool = field(compare=False, repr=False)
 
     @property
     def moves_in_silence(self) -> bool:
-        """Smoothing moves only if what it smooths does, which a control or a slider may."""
-        follows_events = "smooth" in self.words and not self.words.isdisjoint(("cc", "note"))
-        return follows_events or not self.words.isdisjoint(TIME_NAMES) or self.words == {"smooth", "value"}
+        """Smoothing moves if what it smooths does, which a control or a slider may. Sound does not."""
+        return any(word in self.words for word in TIME_NAMES) or self.smooths_a_control
+
+
+def _words(tree: ast.expr) -> frozenset[str]:
+    return frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
 
 
 @lru_cache(maxsize=512)
@@ -201,4 +205,7 @@ def parse_formula(text: str) -> Formula:
     except (ArithmeticError, ValueError) as error:
         reason = "a number is too large" if isinstance(error, OverflowError) else error
         raise InputError(f"cannot work out {quoted(text)}: {reason}") from None
-    return Formula(text, frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name)), term)
+    smoothed = (one for one in ast.walk(tree) if isinstance(one, ast.Call) and "smooth" in _words(one.func))
+    return Formula(
+        text, _words(tree), term, any(_words(one) & {"value", "react", "cc", "note"} for one in smoothed)
+    )

@@ -11,6 +11,7 @@ from demofx.core.params import Image, Param, Values
 from demofx.core.sizes import Size
 
 HD, CLASSIC = "hd", "classic"
+PLAYBACK = "playback"  # of a take or a timed show, as one scene
 
 
 @dataclass(frozen=True, eq=False)

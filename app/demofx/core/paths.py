@@ -38,6 +38,12 @@ def is_name(reference: str) -> bool:
     return re.fullmatch(r"[\w -]*", reference) is not None
 
 
+def is_missing(reference: object) -> bool:
+    """Whether it is the absolute path of a file that is not there. Numbered frames are not looked for."""
+    path = Path(reference) if isinstance(reference, str) and "%" not in reference else Path()
+    return path.is_absolute() and not os.path.lexists(path)
+
+
 def file_size(path: Path) -> int:
     """Bytes in a regular file. A pipe or a device is refused: reading one may never end."""
     try:

@@ -61,6 +61,7 @@ class Scene:
     fired: frozenset[str] = frozenset()  # the triggers that the latest change set off
     origin: "Scene | None" = None  # what a saved preset would start from; None while that is itself
     identity: object = field(default_factory=object)  # kept through changes, so that it runs on
+    written_in: Path | None = None  # a show or a take; like a preset's, such a scene may hold its own effect
 
     @classmethod
     def of(cls, look: Look, library: Library, within: tuple[str, ...] = ()) -> "Scene":
@@ -128,7 +129,7 @@ class Scene:
                 preset = library.open_preset(self.look, PRESET.parse(given[PRESET.name]))
             rest = {address: value for address, value in given.items() if address != PRESET.name}
             return self.changed(preset.own_changes_from(self), library, within).changed(rest, library, within)
-        draft = _Draft(self, library, (*within, self.title))
+        draft = _Draft(self, library, (*within, str(self.file or self.written_in or self.title)))
         inner: dict[str, Values] = {}
         for address, value in given.items():
             if param := self.look.params.get(address):
@@ -241,6 +242,7 @@ class _Draft:
             fired,
             old.origin or old,
             old.identity,
+            old.written_in,
         )
         if scene.size > limits.PARTS:
             raise InputError(f"the scene is past the limit of {limits.PARTS} effects and images in all")

@@ -53,6 +53,9 @@ class Show:
         with located("show"):
             return replace(show, desk=self.desk.changed(own, library)) if own else show
 
+    def desk_changes_from(self, other: "Show") -> Values:
+        return {desk.PREFIX + name: value for name, value in self.desk.changes_from(other.desk).items()}
+
     def cued(self, cue: Cue) -> tuple["Show", Cue]:
         """With that scene on, and the cue with its fade and transition filled in."""
         if not cue.scene and cue.number not in self.scenes:

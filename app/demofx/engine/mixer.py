@@ -74,7 +74,11 @@ class Mixer:
 
     @property
     def nodes(self) -> list[Node]:
-        return [*self._running, *(paused.node for paused in self._paused.values())]
+        return [
+            *self._running,
+            *(paused.node for paused in self._paused.values()),
+            *self._transitions.values(),
+        ]
 
     @property
     def needs_ticks(self) -> bool:
@@ -82,6 +86,8 @@ class Mixer:
 
     def follow(self, show: Show, time: int, saved: frozenset[Path] = frozenset()) -> None:
         """Takes up changed scenes and saved files: all of it, or nothing if any of it fails."""
+        for path in {show.desk.values["transition"], *self._transitions} - {CROSS_FADE}:
+            self._transition(path, saved)
         places = {number: (paused.node, paused.time) for number, paused in self._paused.items()}
         places |= {entrance.number: (entrance.node, time) for entrance in self._on}
         with ExitStack() as undo:
@@ -96,14 +102,21 @@ class Mixer:
         if saved:
             self._forget_ahead()
 
-    def _transition(self, path: str) -> Node:
-        if path not in self._transitions:
-            fed = {"startImage": lambda: self._ends[0], "endImage": lambda: self._ends[1]}
-            self._ends = [compositing.nothing(self._gpu)] * 2
+    def _transition(self, path: str, saved: frozenset[Path] = frozenset()) -> Node:
+        old = self._transitions.get(path)
+        if old and not old.scene.documents & saved:
+            return old
+        fed = {"startImage": lambda: self._ends[0], "endImage": lambda: self._ends[1]}
+        self._ends = [compositing.nothing(self._gpu)] * 2
+        with ExitStack() as undo:
             node = Node(self._library.open_transition(path), self._gpu.shader, self._conditions, fed=fed)
-            self._transitions[path] = node
+            undo.callback(node.release)
             node.draw(0)  # a driver finishes compiling only now
-        return self._transitions[path]
+            undo.pop_all()
+        if old:
+            old.release()
+        self._transitions[path] = node
+        return node
 
     @contextmanager
     def _in_silence(self) -> Iterator[None]:
@@ -224,5 +237,5 @@ class Mixer:
 
     def release(self) -> None:
         self._forget_ahead()
-        for node in (*self.nodes, *self._transitions.values()):
+        for node in self.nodes:
             node.release()

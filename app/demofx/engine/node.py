@@ -10,7 +10,7 @@ from demofx.core.clock import TICK
 from demofx.core.drive import Drive
 from demofx.core.errors import located
 from demofx.core.events import Key, Pointer
-from demofx.core.layers import AS_A_LAYER, FILTER_INPUT, FILTERS, LAYERS, PLACEMENT
+from demofx.core.layers import AS_A_LAYER, FILTER_INPUT, FILTERS, LAYERS, PLACEMENT, PLACEMENTS
 from demofx.core.params import File, Form, Image, Values
 from demofx.core.scene import Scene
 from demofx.core.sizes import fit
@@ -145,7 +145,7 @@ class Node:
     @property
     def _placement(self) -> Values | None:
         """None for a layer or a filter that is switched off."""
-        if PLACEMENT not in self.parts:
+        if PLACEMENT not in self.parts or self.parts[PLACEMENT].scene.look not in PLACEMENTS.values():
             return {}
         drive = self.parts[PLACEMENT].drive
         return drive.values if drive.values["on"] else None

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from demofx.core.events import Pointer
-from demofx.core.look import Look
+from demofx.core.look import PLAYBACK, Look
 from demofx.core.scene import Library
 from demofx.core.show import Show
 from demofx.effects.effect import Effect, Environment
@@ -38,4 +38,4 @@ class Playback(Effect):
 
 
 def playback_look(show: Show, library: Library) -> Look:
-    return Look(str(show.file), "A take or a show", (), partial(Playback, show, library))
+    return Look(str(show.file), "A take or a show", (), partial(Playback, show, library), PLAYBACK)

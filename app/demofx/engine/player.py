@@ -11,8 +11,9 @@ from demofx.core.desk import PREFIX
 from demofx.core.drive import Drive
 from demofx.core.errors import InputError
 from demofx.core.events import Cue, Event, Key, Pointer
+from demofx.core.keyframes import value_at
 from demofx.core.params import Trigger, Values
-from demofx.core.scene import Library
+from demofx.core.scene import Library, Scene, is_same
 from demofx.core.setting import Setting
 from demofx.core.show import Show
 from demofx.core.sound import Sound
@@ -114,16 +115,18 @@ class Player:
         if self.desk.needs_ticks:
             self.desk.settle(time)
             self.signals.follow(self.desk.values, time)
-        if self.show.scene.cued:
-            self._reach_keys(time - self._entered)
+        self._reach_keys(self.show.scene, "", time - self._entered)
+        self._reach_keys(self.show.desk, PREFIX, time)
         self._mixer.settle(time)
 
-    def _reach_keys(self, since: int) -> None:
+    def _reach_keys(self, scene: Scene, prefix: str, since: int) -> None:
         """An image, a file or a trigger cannot just be given a value, so its keys change the scene itself."""
-        scene = self.show.scene
         for address, motion in scene.cued.items():
-            for key in motion.keys:
-                if since - TICK < key.time <= since and (
-                    key.time or isinstance(scene.find(address)[1], Trigger)
-                ):
-                    self.take_up(self.show.changed({address: Setting(key.value, motion.keys)}, self._library))
+            if isinstance(param := scene.find(address)[1], Trigger):
+                value = any(key.value and since - TICK < key.time <= since for key in motion.keys)
+            else:
+                value = value_at(param, motion.keys, since)
+            if not is_same(value, scene[address]):
+                self.take_up(
+                    self.show.changed({prefix + address: Setting(value, motion.keys)}, self._library)
+                )

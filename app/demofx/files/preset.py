@@ -12,9 +12,9 @@ from demofx.core import desk, limits
 from demofx.core.clock import flicks
 from demofx.core.errors import InputError, located, quoted
 from demofx.core.events import Cue, Event
-from demofx.core.look import CLASSIC, HD
+from demofx.core.look import CLASSIC, HD, PLAYBACK
 from demofx.core.params import finite
-from demofx.core.paths import is_name, read_text
+from demofx.core.paths import is_missing, is_name, read_text
 from demofx.core.scene import Library, Scene, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
@@ -53,12 +53,13 @@ def show_of_scene(
             raise InputError('file: it takes the place of effect, as in file = "look.toml"')
         with located("file"):
             scene = library.open_scene(other, inside)
+        scene = replace(scene, file=as_file or scene.file)
     else:
         effect = absolute_reference(table.get("effect"), file.parent)
         if not isinstance(effect, str):
             raise InputError('it needs the name of an effect, such as effect = "smoke"')
         look = CLASSIC if parse_switch(table, "classic", False) else HD
-        scene = replace(library.open_effect(effect, look, inside), file=as_file, seed=0)
+        scene = replace(library.open_effect(effect, look, inside), file=as_file, seed=0, written_in=file)
     if "seed" in table:
         scene = replace(scene, seed=parse_seed(table["seed"]))
     return with_stored(Show.of(scene), table, file.parent, library, within if as_file else inside)[0]
@@ -75,6 +76,15 @@ def parse_cue(table: Mapping[str, Any], number: int, folder: Path, library: Libr
     return Cue(number, None, fade, transition)
 
 
+def _check_media(scene: Scene) -> None:
+    """Images are read only when their scene starts, and a show must not find one missing in the middle."""
+    for name, part in scene.parts.items():
+        with located(name):
+            if is_missing(part.look.effect):
+                raise InputError(f"cannot read {part.look.effect}: there is no such file")
+            _check_media(part)
+
+
 def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, within: tuple[str, ...]) -> Show:
     listed = table["scenes"]
     if not isinstance(listed, list) or not 1 <= len(listed) <= limits.SCENES:
@@ -88,6 +98,7 @@ def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, with
         with located(f"scene {number}"):
             own = check_table(given, (*SCENE_KEYS, *_CUE_KEYS), hint="parameters go under params")
             scenes[number] = show_of_scene(own, file, library, within).scene
+            _check_media(scenes[number])
             cues[number] = parse_cue(own, number, file.parent, library)
             names |= {number: str(own["name"])} if "name" in own else {}
             with located("at"):
@@ -145,9 +156,9 @@ def show_from_table(table: object, file: Path, library: Library, within: tuple[s
 
 
 def scene_to_table(scene: Scene, folder: Path) -> Table:
-    if scene.file and scene.look.effect == str(scene.file):  # a take or a show that plays as one scene
-        return {"file": relative_reference(scene.look.effect, folder)}
-    head = {"effect": relative_reference(scene.look.effect, folder), "classic": scene.look.name == CLASSIC}
+    source = relative_reference(scene.look.effect, folder)
+    is_played = scene.look.name == PLAYBACK
+    head = {"file": source} if is_played else {"effect": source, "classic": scene.look.name == CLASSIC}
     return head | {"seed": scene.seed or 0, "params": {}} | to_store(Show.of(scene), scene.tweaks, folder)
 
 
@@ -157,9 +168,7 @@ def show_to_table(show: Show, folder: Path) -> Table:
     table |= {"audio": relative_reference(show.audio, folder)} if show.audio else {}
     table |= {"scene": show.current} if show.current != 1 else {}
     table |= scene_to_table(show.scene, folder)
-    for key, values in to_store(
-        show, {desk.PREFIX + at: one for at, one in show.desk.tweaks.items()}, folder
-    ).items():
+    for key, values in to_store(show, show.desk_changes_from(Show.of(show.scene)), folder).items():
         table[key] = table.get(key, {}) | values
     return table
 

@@ -171,7 +171,7 @@ class TakeWriter:
             table |= {"scene": cue.number, "fade": cue.fade}
             table["transition"] = relative_reference(cue.transition or CROSS_FADE, self.path.parent)
             if cue.scene or cue.number not in self._described:
-                table["preset"] = scene_to_table(show.scene, self.path.parent)
+                table["preset"] = scene_to_table(cue.scene or show.scene, self.path.parent)
                 self._described.add(cue.number)
         for key, values in to_store(show, event.values or {}, self.path.parent, is_event=True).items():
             table[key.replace("params", "set")] = values

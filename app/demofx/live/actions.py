@@ -33,6 +33,7 @@ class Actions:
         self._session, self._view, self._display, self._redraw = session, view, display, redraw
         self._saver = ThreadPoolExecutor(1, "screenshot")  # a 4K PNG takes many frames to write
         self.transport = Transport(session, view.fit_renderer)
+        self._waiting: list[Callable[[], object]] = []
         self.panel_shown = False
         self.projector_monitor: int | None = None
         press = partial(partial, self.transport.press)
@@ -62,6 +63,16 @@ class Actions:
             action(*args, **kwargs)
         except DemofxError as error:
             log.error(error)
+
+    def later(
+        self, action: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> None:
+        """For callbacks and the panel: it is attempted between two frames."""
+        self._waiting.append(partial(action, *args, **kwargs))
+
+    def catch_up(self) -> None:
+        while self._waiting:
+            self.attempt(self._waiting.pop(0))
 
     @property
     def shader_has_keys(self) -> bool:

@@ -1,9 +1,8 @@
 """The window's loop. This is the only place where a picture meets a real clock."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -72,7 +71,6 @@ class App:
         self._shown: list[Message] = []
         self._frames_owed = _SETTLE_FRAMES
         self._panel_was_shown = False
-        self._waiting: list[Callable[[], object]] = []  # from callbacks, to be run between frames
 
         last = cleanup.enter_context(ExitStack())  # for when the window has gone
         if not (first := next(starts, None)):  # bad input is refused before any window opens
@@ -130,14 +128,14 @@ class App:
 
     def _on_key(self, name: str, with_shift: bool) -> None:
         if not self._gui.has_keys:
-            self._waiting.append(partial(self._actions.press, name, with_shift))
+            self._actions.later(self._actions.press, name, with_shift)
 
     def _on_key_code(self, code: int, down: bool) -> None:
         if self._actions.shader_has_keys and not self.session.replaying and not (down and self._gui.has_keys):
-            self._waiting.append(lambda: self.session.renderer.key(code, down))
+            self._actions.later(lambda: self.session.renderer.key(code, down))
 
     def _on_drop(self, path: Path) -> None:
-        self._waiting.append(partial(self.session.drop, path))
+        self._actions.later(self.session.drop, path)
 
     def _on_panel(self, place: Place) -> bool:
         return self._actions.panel_shown and (self._panel.covers(place) or self._gui.has_popup)
@@ -166,8 +164,7 @@ class App:
         return self.display.fullscreen and not self._actions.panel_shown and not self._view.projector
 
     def _take_input(self) -> None:
-        while self._waiting:
-            self._actions.attempt(self._waiting.pop(0))
+        self._actions.catch_up()
         by_osc = bool(self._osc and self._osc.deliver(self.session, self._actions.transport))
         if self._reloader.update() | by_osc | bool(self._midi and self._midi.deliver()):
             self._redraw()

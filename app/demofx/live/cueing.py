@@ -10,6 +10,7 @@ from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.events import Cue, Event
 from demofx.core.scene import Scene
+from demofx.library import LIBRARY
 from demofx.live.bank import Bank
 from demofx.renderer import Renderer
 
@@ -23,6 +24,7 @@ class Cueing:
     def __init__(self, renderer: Renderer, bank: Bank) -> None:
         self.chosen: Cue | None = None  # until it is ready
         self._player, self._mixer, self._bank = renderer.player, renderer.mixer, bank
+        self._when_chosen = renderer.scene
         self._prepared: set[int] = set()  # each is warmed up unasked only once
 
     @contextmanager
@@ -55,9 +57,10 @@ class Cueing:
         slot, show = self._bank.slots[cue.number], self._player.show
         if slot.error and slot.source and not cue.scene and cue.number != show.current:  # it may be mended
             with self._marking(cue.number):
-                cue = cue._replace(scene=self._bank.open(cue.number))
+                tweaks = show.scenes[cue.number].tweaks if cue.number in show.scenes else {}
+                cue = cue._replace(scene=self._bank.open(cue.number).changed_where_it_fits(tweaks, LIBRARY))
         is_ready = self._is_ready_after_a_step(cue, 0)
-        slot.error, self.chosen = "", cue
+        slot.error, self.chosen, self._when_chosen = "", cue, show.scene
         if at_once:
             self.chosen = None
             self._player.send(cue=cue._replace(fade=0))
@@ -66,12 +69,18 @@ class Cueing:
 
     def _bring_on(self, cue: Cue) -> None:
         player, self.chosen = self._player, None
+        scene, before = player.show.scene, self._when_chosen
+        # One that takes the place of the scene that is on gets the tweaks that were made while it warmed up.
+        is_successor = (
+            cue.scene and cue.number == player.show.current and cue.scene.look is scene.look is before.look
+        )
+        tweaks = scene.changes_from(before) if is_successor else None
         if not player.desk.values["on_beat"]:
-            player.send(cue=cue)
+            player.send(tweaks, cue=cue)
             return
         beat = player.signals.beat_at(player.time)
         wait = (math.ceil(beat) - beat) * 60 / player.signals.bpm
-        player.schedule([Event(player.time + flicks(wait), cue=cue)])
+        player.schedule([Event(player.time + flicks(wait), tweaks, cue=cue)])
 
     @property
     def timed(self) -> list[Cue]:

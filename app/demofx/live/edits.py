@@ -10,7 +10,7 @@ from pathlib import Path
 import tomli_w
 
 from demofx.core.errors import InputError, log
-from demofx.core.look import HD
+from demofx.core.look import CLASSIC
 from demofx.core.scene import Scene
 from demofx.core.setting import NO_FORMULA, as_setting
 from demofx.core.show import Show
@@ -31,7 +31,7 @@ def how_to_bring_back(scene: Scene) -> str:
             f"save this in {Path.cwd()} as a preset\n{tomli_w.dumps(show_to_table(Show.of(scene), Path()))}"
         )
     look = scene.look
-    words = ["demofx", look.effect, *[f"--{look.name}"] * (look.name != HD)]
+    words = ["demofx", look.effect, *[f"--{look.name}"] * (look.name == CLASSIC)]
     words += ["--seed", str(scene.seed)] * bool(scene.seed)
     for address, value in scene.tweaks.items():
         param = scene.find(address)[1]

@@ -28,7 +28,7 @@ class Reloader:
 
     def _presets_among(self, *files: Path | None) -> set[Path]:
         show = self._session.opened
-        files += (show.file,) if len(show.scenes) > 1 else ()
+        files += (show.file,) if show.cues else ()  # a show of scenes, and not a lone preset
         return {file for file in files if file and file.suffix.lower() == PRESET_SUFFIX}
 
     def _follow(self) -> None:

@@ -14,7 +14,7 @@ from demofx.core import desk
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.events import Cue, Event, Pointer
 from demofx.core.params import Image, Values
-from demofx.core.paths import StrPath
+from demofx.core.paths import StrPath, is_missing
 from demofx.core.scene import Scene, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import Size
@@ -36,10 +36,11 @@ _TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".a
 def _without_what_has_gone(scene: Scene) -> Scene:
     """A file that has gone since a scene last ran must not lock the user out of it."""
     whole = replace(LIBRARY.open_effect(scene.look.effect, scene.look.name), seed=scene.seed, file=scene.file)
-    for stack, entries in scene.stacks.items():
-        for entry in entries:
-            whole = whole.changed_where_it_fits({stack: (*whole.stacks[stack], entry)}, LIBRARY)
-    return whole.changed_where_it_fits(scene.tweaks, LIBRARY)
+    tweaks = {address: value for address, value in scene.tweaks.items() if not is_missing(value)}
+    stacks = {
+        name: [one for one in listed if not is_missing(one.source)] for name, listed in scene.stacks.items()
+    }
+    return whole.changed_where_it_fits(tweaks | stacks, LIBRARY)
 
 
 class Session:
@@ -162,6 +163,8 @@ class Session:
 
     def restart(self) -> None:
         self._start_again(self._as_it_stands)
+        if self.opened.is_take:
+            self.edits.let_go_of_all()
 
     def open(self, starts: Iterable[tuple[Bank, Show]]) -> None:
         """In the place of all that is open. The sound plays on, unless the new show has its own."""
@@ -176,7 +179,8 @@ class Session:
     def _stop_replaying(self) -> None:
         """The user takes over, from the scene as the take has left it."""
         if self.opened.is_take:
-            self.renderer.player.waiting.clear()
+            player, recorded = self.renderer.player, set(map(id, self.opened.events))
+            player.waiting = deque(event for event in player.waiting if id(event) not in recorded)
             self.opened = replace(self.opened, events=(), length=0, is_take=False, file=None)
 
     def _cue(self, number: int, scene: Scene | None = None) -> None:
@@ -210,7 +214,8 @@ class Session:
     def choose_neighbour(self, step: int) -> None:
         """The next scene or the previous one. Any that prove broken are passed over."""
         number = self.cueing.chosen.number if self.cueing.chosen else self.show.current
-        while (number := self.bank.neighbour(number, step)) != self.show.current:
+        for _ in self.bank.slots:
+            number = self.bank.neighbour(number, step)
             try:
                 return self.choose(number)
             except DemofxError as error:
@@ -292,26 +297,28 @@ class Session:
         number = self.bank.add(str(path))
         self._cue(number, dated(show.scene))
         self.edits.let_go((number, show.scene.look.name))
+        self.set(show.desk_changes_from(Show.of(show.scene)))
 
     def follow_file(self, before: Show, after: Show) -> None:
         """Takes up an edit of the open preset or show. What the edit of a preset did not touch stays."""
         old, new = before.scene, after.scene
-        if len(after.scenes) > 1 or len(before.scenes) > 1 or before.audio != after.audio:
+        if after.cues or before.cues or before.audio != after.audio:
             is_free = not after.events and self.show.current in after.scenes
             self.open([Bank.round(replace(after, current=self.show.current) if is_free else after)])
         elif (old.look.effect, old.look.name) != (new.look.effect, new.look.name):
             self._cue(self.show.current, dated(new))
             self.edits.let_go(self.place)
         else:
-            on_the_desk = after.desk.changes_from(before.desk)
-            self.renderer.set(
-                new.changes_from(old) | {desk.PREFIX + at: one for at, one in on_the_desk.items()}
-            )
+            self.renderer.set(new.changes_from(old) | after.desk_changes_from(before))
             if old.seed != new.seed:
                 self._cue(self.show.current, replace(self.scene, seed=new.seed))
 
     def save(self, path: Path) -> None:
         """The open preset keeps the size, the sound and the show's values that it has."""
+        if path in self.scene.documents:
+            raise InputError(
+                f"{path.name} is a part of this scene, which cannot hold itself; change the name"
+            )
         show = Show.of(self.scene)
         if path == self.scene.file:
             with suppress(InputError):

@@ -6,7 +6,6 @@ from typing import Any
 
 from demofx.core.look import Look
 from demofx.core.params import Form
-from demofx.core.paths import file_size
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Alpha, Picture
 from demofx.gl.context import longest_side
@@ -49,7 +48,5 @@ class Media(Effect):
 
 def media_look(source: object) -> Look:
     """`source` is a path, a Pillow image or an array."""
-    if isinstance(source, Path) and "%" not in source.name:  # not numbered frames
-        file_size(source)  # a missing file is refused as its show opens, and not in the middle
     name = str(source) if isinstance(source, Path) else "an image"
     return Look(name, "An image or a video", (), partial(Media, source))

@@ -24,7 +24,7 @@ class Context:
     is_learning: bool = False  # a click then picks a control for MIDI, and does not work it
 
     def set(self, address: str, value: object) -> None:
-        self.actions.attempt(self.session.set, {address: value})
+        self.actions.later(self.session.set, {address: value})
 
     @contextmanager
     def learnable(self, target: str) -> Iterator[None]:
@@ -46,4 +46,4 @@ class Context:
     ) -> None:
         with self.learnable(f"/{name}"):
             if button(f"{text}###{name}", width, lit):
-                self.actions.attempt(self.actions.transport.press, name)
+                self.actions.later(self.actions.transport.press, name)

@@ -75,7 +75,7 @@ class Deck:
             imgui.push_id(number)
             with context.learnable(f"/scene/{number}"):
                 if tile(f"{number}  {slot.name}", texture, width, border, slot.error):
-                    context.actions.attempt(session.choose, number)
+                    context.actions.later(session.choose, number)
             imgui.pop_id()
             if is_on and self._scrolled_to != number:
                 self._scrolled_to = number

@@ -19,7 +19,7 @@ _ON_OFFER = {LAYERS: [*BUILT_IN, _TEXT, _BROWSE], FILTERS: [*BUILT_IN_FILTERS, _
 
 def _add(context: Context, stack: str, source: object) -> None:
     session = context.session
-    context.actions.attempt(lambda: session.set({stack: with_entries(session.scene, stack, [source])}))
+    context.actions.later(lambda: session.set({stack: with_entries(session.scene, stack, [source])}))
 
 
 def _retype(context: Context, index: int, words: str) -> None:
@@ -28,7 +28,7 @@ def _retype(context: Context, index: int, words: str) -> None:
     entries = list(scene.stacks[LAYERS])
     name, entries[index] = entries[index].name, entries[index]._replace(source=TEXT_PREFIX + words)
     kept = {f"{name}.{address}": value for address, value in scene.parts[name].tweaks.items()}
-    context.actions.attempt(context.session.set, {LAYERS: tuple(entries)} | kept)
+    context.actions.later(context.session.set, {LAYERS: tuple(entries)} | kept)
 
 
 def _entry(context: Context, stack: str, index: int) -> list[int] | None:

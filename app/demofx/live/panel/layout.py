@@ -30,7 +30,7 @@ _FIXED = (
 
 
 class Panel:
-    """Every action goes through `actions.attempt`, which turns a refusal into a message."""
+    """It changes nothing while it is drawn: every action waits in `actions.later`."""
 
     def __init__(
         self, session: Session, view: View, actions: Actions, osc: OscListener | None, midi: Midi | None
@@ -75,7 +75,7 @@ class Panel:
         self._toolbar()
         self._tab_bar()
         if then := self._context.files.draw():
-            self._actions.attempt(then)
+            self._actions.later(then)
         imgui.end()
         imgui.set_next_window_pos(ImVec2(left, size.y - bottom))
         imgui.set_next_window_size(ImVec2(size.x - left, bottom))
@@ -143,7 +143,7 @@ class Panel:
         for line in (renderer_name(renderer.ctx), *(one.status for one in (self._osc, view.ndi) if one)):
             note(line)
         if button("Close the projector" if view.projector else "Open a projector", room()):
-            self._actions.attempt(self._actions.toggle_projector)
+            self._actions.later(self._actions.toggle_projector)
         imgui.separator_text("The show")
         for name in ("master", "fade", "transition"):
             row(self._context, f"show.{name}", self._session.show.desk, DESK.params[name])

@@ -50,7 +50,7 @@ def _built_in_scene(preset: Path) -> Scene:
 
 class LookTab:
     def __init__(self, context: Context) -> None:
-        self._context, self._session, self._attempt = context, context.session, context.actions.attempt
+        self._context, self._session, self._later = context, context.session, context.actions.later
         self._file_name = "look.toml"
         self._listed: tuple[object, list[Path]] = None, []
         self._matched: tuple[Scene | None, Path | None] = None, None
@@ -81,7 +81,7 @@ class LookTab:
             imgui.push_id(index)
             border = ACCENT if path == self._matched[1] else None
             if tile(path.stem, self._context.thumbnails.of_source(str(path)), width, border):
-                self._attempt(self._session.choose_preset, path)
+                self._later(self._session.choose_preset, path)
             imgui.pop_id()
 
     def _saving(self) -> None:
@@ -92,10 +92,10 @@ class LookTab:
             edits.asked_to_replace = None
         imgui.same_line()
         if button("Replace it?###save" if edits.asked_to_replace else "Save preset###save", em(6.4)):
-            self._attempt(self._save)
+            self._later(self._save)
         imgui.same_line()
         if button("Reset", room(), tooltip="Every parameter goes to its default"):
-            self._attempt(self._session.reset)
+            self._later(self._session.reset)
 
     def _save(self) -> None:
         name = self._file_name.strip()
@@ -105,11 +105,11 @@ class LookTab:
         scene = self._session.scene
         imgui.set_next_item_width(0.6 * label("seed"))
         if (typed := text_field("##seed", str(scene.seed or 0))) is not None:
-            self._attempt(self._session.reseed, typed)
+            self._later(self._session.reseed, typed)
         imgui.same_line()
         if button("Next", room()):
-            self._attempt(self._session.reseed, (scene.seed or 0) + 1)
+            self._later(self._session.reseed, (scene.seed or 0) + 1)
         if scene.look.effect in BUILT_IN:
             label("classic", "The published 8-bit look")
             if imgui.checkbox("##classic", scene.look.name != HD)[0]:
-                self._attempt(self._session.next_look)
+                self._later(self._session.next_look)

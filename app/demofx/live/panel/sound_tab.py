@@ -61,7 +61,7 @@ def _tempo(context: Context) -> None:
     beat_lights(context, ImVec2(room(), em(0.7)))
     imgui.set_next_item_width(0.4 * label("bpm", "Type one to fix the tempo"))
     if (typed := text_field("##bpm", f"{signals.bpm:.1f}")) is not None:
-        context.actions.attempt(context.session.set, {"show.bpm": typed, "show.tempo_factor": 1})
+        context.actions.later(context.session.set, {"show.bpm": typed, "show.tempo_factor": 1})
     imgui.same_line()
     if button("Follow the music", room(), None if signals.desk["bpm"] else ACCENT):
         context.set("show.bpm", 0)
@@ -77,7 +77,7 @@ def _bindings(context: Context, midi: Midi) -> None:
     for control, target in sorted(midi.bindings.items()):
         label(control)
         if button(f"×##{control}", imgui.get_frame_height(), tooltip="Unbind it"):
-            context.actions.attempt(midi.bind, control, None)
+            context.actions.later(midi.bind, control, None)
         imgui.same_line()
         imgui.text(target)
     note(f"Press Learn, click a control, and move a knob or hit a pad. Bindings are kept in {midi.file}")
