@@ -102,12 +102,13 @@ def test_an_ordinary_fader_moves_any_value(session, send):
         ("/fader/colours", 1.0),
         ("/fader/exposure", 0.5),
         ("/master", 0.25),
+        ("/fader/texture.position", [0.25, 0.75]),
     )
     scene = session.scene
     assert [scene["fov"], scene["sides"], scene["torches"], scene["fog_colour"][1]] == [80, 16, True, 1]
     assert scene["colours"] == scene.look.params["colours"].options[-1]
     assert scene["exposure"] == pytest.approx((0.1 * 4) ** 0.5)
-    assert session.show.desk["master"] == 0.25
+    assert session.show.desk["master"] == 0.25 and scene["texture.position"] == (0.25, 0.75)
 
 
 def test_osc_has_presets_by_number_scenes_and_the_transport(session, send, tmp_path, monkeypatch):

@@ -328,6 +328,7 @@ def test_a_folder_opens_lazily_in_order_and_a_broken_shader_is_marked_and_skippe
     folder = greys(write, 300)
     for name in ("1.fs", "3.fs"):
         write(f"set/{name}", isf("oops"))
+    write("set/wipe.glsl", "vec4 transition(vec2 p) { return getToColor(p); }")
     write("set/notes.txt", "not a scene")
     session = start(folder)
     assert (len(session.bank.slots), len(session.show.scenes), level(session)) == (300, 1, 2)
@@ -477,3 +478,10 @@ def test_keys_of_an_image_start_again_on_a_restart(start, write):
     assert session.scene["texture"] == "tiles"
     session.restart()
     assert session.scene["texture"] == "clouds"
+
+
+def test_a_users_preset_is_a_whole_scene(session, write):
+    session.choose_preset(write("a.toml", 'effect = "trails"\nlayers = ["text:HI"]'))
+    assert "text" in session.scene.parts
+    session.choose_preset(write("b.toml", 'effect = "trails"'))
+    assert not session.scene.parts

@@ -93,6 +93,11 @@ def test_a_timed_show_renders_with_its_master_keyed(ctx, show, tmp_path):
     assert np.abs(seen - np.repeat([(255, 0, 0), (0, 0, 255), (0, 0, 0)], [2, 3, 1], 0)).max() < 4
 
 
+def test_a_render_says_which_scenes_never_come_on(ctx, show, tmp_path, caplog):
+    render(show(tail='[[scenes]]\neffect = "marble"'), tmp_path / "a.mp4", size=(16, 16), fps=1, ctx=ctx)
+    assert caplog.messages == ["these scenes have no `at`, and so are not in the render: 3"]
+
+
 def test_a_hand_written_take_may_change_scene(still, show, write):
     show()
     head = '{"version": 2, "scenes": [{"effect": "red.fs"}, {"effect": "blue.fs"}], "fade": 0}'
@@ -119,6 +124,7 @@ def test_memory_is_level_over_many_changes(fx, write):
     [
         ("params.sped = 1", "scene 2: unknown parameter 'sped'; did you mean 'speed'"),
         ('layers = ["gone.png"]', r"scene 2: gone: cannot read .*gone\.png"),
+        ('keys."show.master" = [[0, 1]]', "scene 2: show.master .* above the first"),
         ("fad = 1", "scene 2: unknown key 'fad'; did you mean 'fade'"),
         ("fade = -1", "scene 2: fade: -1 is out of range"),
         ('formulas.speed = "bas"', "scene 2: speed: .*'bas'"),
@@ -127,7 +133,7 @@ def test_memory_is_level_over_many_changes(fx, write):
         ('[[scenes]]\nfile = "show.toml"', "scene 3: file: .*cycle"),
         ('[[scenes]]\neffect = "smoke"\n' * limits.SCENES, ".*limit of 1 to 2,000"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_an_error_names_the_file_the_scene_and_the_key(show, tail, complaint):
     with pytest.raises(InputError, match=rf"show\.toml: {complaint}"):

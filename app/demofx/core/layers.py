@@ -27,7 +27,14 @@ PLACEMENTS = {
         (
             *_SHARED,
             Choice("blend", "over", "How its light meets what is under it", BLENDS),
-            Vector("position", (0.5, 0.5), "Of its centre, as fractions from the top left", (-1, -1), (2, 2)),
+            Vector(
+                "position",
+                (0.5, 0.5),
+                "Of its centre, as fractions from the top left",
+                (-1, -1),
+                (2, 2),
+                (0, 1),
+            ),
             Number("size", 1.0, "At 1 it just fits the picture", 0, 8, usual=(0, 2)),
             Number("angle", 0.0, "Anticlockwise, in degrees", usual=(-180, 180)),
         ),

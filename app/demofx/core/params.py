@@ -200,6 +200,7 @@ class Choice(Param):
 class Vector(Param):
     low: tuple[float, ...]
     high: tuple[float, ...]
+    usual: tuple[float, float] | None = None  # what a slider or a fader spans on each axis
 
     kind = "vector"
 

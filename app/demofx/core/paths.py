@@ -70,3 +70,7 @@ def built_in_presets(effect: str) -> dict[str, Path]:
     """By name, the default first."""
     paths = (PRESETS / effect).glob("*.toml") if is_name(effect) else ()
     return {path.stem: path for path in sorted(paths, key=lambda path: (path.stem != "default", path.stem))}
+
+
+def is_built_in(preset: Path | None) -> bool:
+    return bool(preset and preset.is_relative_to(PRESETS.resolve()))

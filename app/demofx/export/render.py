@@ -79,6 +79,12 @@ def _timeline(
     return Timeline(range(first, last), rate)
 
 
+def _warn_of_untimed_scenes(show: Show) -> None:
+    timed = {show.current, *(event.cue.number for event in show.events if event.cue)}
+    if untimed := sorted(show.scenes.keys() - timed):
+        log.warning(f"these scenes have no `at`, and so are not in the render: {quoted(untimed)[1:-1]}")
+
+
 @contextmanager
 def _standard_output() -> Iterator[Writer]:
     if sys.stdout is None or sys.stdout.isatty():
@@ -220,5 +226,8 @@ def render(
         if alpha:
             write = stack.enter_context(_expecting_alpha(write, layout))
         if ctx is None and is_software(name := renderer_name(renderer.ctx)):
-            log.warning(f"rendering on software GL ({name}), which is slow; --quality draft is quicker")
+            advice = "; --quality draft is quicker" * (renderer.quality != "draft")
+            log.warning(f"rendering on software GL ({name}), which is slow{advice}")
+        if moves and not show.is_take:
+            _warn_of_untimed_scenes(show)
         deliver((planes(renderer.gpu, picture, layout, alpha) for picture in pictures), write)

@@ -97,7 +97,10 @@ def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, with
     for number, given in enumerate(listed, 1):
         with located(f"scene {number}"):
             own = check_table(given, (*SCENE_KEYS, *_CUE_KEYS), hint="parameters go under params")
-            scenes[number] = show_of_scene(own, file, library, within).scene
+            alone = show_of_scene(own, file, library, within)
+            for name in alone.desk.tweaks:
+                raise InputError(f"show.{name} is the whole show's; put it above the first [[scenes]]")
+            scenes[number] = alone.scene
             _check_media(scenes[number])
             cues[number] = parse_cue(own, number, file.parent, library)
             names |= {number: str(own["name"])} if "name" in own else {}

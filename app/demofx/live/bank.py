@@ -13,12 +13,13 @@ from demofx.core.scene import Scene
 from demofx.core.show import Show
 from demofx.effects.built_in import BUILT_IN
 from demofx.importers.shader import START_DATE
-from demofx.importers.sniffing import is_companion, is_shader, project_file
+from demofx.importers.sniffing import head_of, is_companion, is_shader, project_file
 from demofx.library import LIBRARY, PRESET_SUFFIX
 from demofx.loading import load, with_options
 from demofx.options import Options
 
 _SHADER_SUFFIXES = (".fs", ".frag")  # such a file is listed even if it is too broken to be told by its text
+_A_TRANSITION = re.compile(r'\bvec4\s+transition\b|"startImage"')
 
 
 @dataclass
@@ -36,8 +37,11 @@ def _is_a_scene(path: Path) -> bool:
     if path.name.startswith(".") or path.name == "pyproject.toml":
         return False
     try:
-        return not is_companion(path) and (
-            path.suffix.lower() in (PRESET_SUFFIX, *_SHADER_SUFFIXES) or is_shader(path)
+        if path.suffix.lower() == PRESET_SUFFIX:
+            return True
+        is_code = path.suffix.lower() in _SHADER_SUFFIXES or is_shader(path)
+        return (
+            is_code and not is_companion(path) and (path.is_dir() or not _A_TRANSITION.search(head_of(path)))
         )
     except InputError:
         return False

@@ -73,7 +73,7 @@ class Edits:
         self.asked_to_replace = None
         self._written.pop(place, None)
         if scene := self._unsaved.pop(place, None):
-            log.info(f"Unsaved tweaks. To bring them back:\n{how_to_bring_back(scene)}")
+            log.info(f"Unsaved tweaks of scene {place[0]}. To bring them back:\n{how_to_bring_back(scene)}")
 
     def let_go_of_all(self) -> None:
         for place in (*self._unsaved, *self._written):

@@ -51,10 +51,8 @@ def options_of(param: Param) -> list[Any]:
 
 def axes_of(param: Param) -> list[Number]:
     if isinstance(param, Vector):
-        return [
-            Number(param.name, *ends)
-            for ends in zip(param.parse(param.default), [""] * 4, param.low, param.high, strict=False)
-        ]
+        axes = zip(param.parse(param.default), param.low, param.high, strict=True)
+        return [Number(param.name, default, "", low, high, param.usual) for default, low, high in axes]
     return [Number(param.name, 0, "", 0, 1)] * param.channels if isinstance(param, Colour) else []
 
 

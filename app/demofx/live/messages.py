@@ -27,7 +27,9 @@ class Messages(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if not hasattr(record, "lasting"):
-            self.add(record.getMessage(), record.levelno >= logging.ERROR)
+            text, is_failure = record.getMessage(), record.levelno >= logging.ERROR
+            first, *more = text.split("\n")
+            self.add(f"{first} see the terminal" if more and not is_failure else text, is_failure)
 
     def add(self, text: str, is_failure: bool = False) -> None:
         ends = time.perf_counter() + (_FAILURE_SECONDS if is_failure else _NOTICE_SECONDS)

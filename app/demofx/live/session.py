@@ -14,7 +14,7 @@ from demofx.core import desk
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.events import Cue, Event, Pointer
 from demofx.core.params import Image, Values
-from demofx.core.paths import StrPath, is_missing
+from demofx.core.paths import StrPath, is_built_in, is_missing
 from demofx.core.scene import Scene, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import Size
@@ -252,23 +252,24 @@ class Session:
         self.renderer.set(before.changes_from(self.scene))
         self.edits.tweaked(self.place, self.scene)
 
-    def _become(self, scene: Scene) -> None:
-        """Takes all of its values, with no restart. Layers and filters stay, unless it has its own."""
-        before, has_stacks = self.scene, any(scene.stacks.values())
-        self.renderer.set(scene.changes_from(before) if has_stacks else scene.own_changes_from(before))
+    def _become(self, scene: Scene, keeps_layers: bool) -> None:
+        """Takes all of its values, with no restart."""
+        before = self.scene
+        self.renderer.set(scene.own_changes_from(before) if keeps_layers else scene.changes_from(before))
         self.edits.remember(self.place, before)
         self.edits.let_go(self.place)
-        if any(self.scene.stacks.values()) and not has_stacks:
+        if keeps_layers and any(before.stacks.values()):
             self.edits.tweaked(self.place, self.scene)
 
     def reset(self) -> None:
-        self._become(Scene.of(self.scene.look, LIBRARY))
+        self._become(Scene.of(self.scene.look, LIBRARY), keeps_layers=True)
 
     def choose_preset(self, name: StrPath) -> None:
+        """A built-in one is only the effect's values, and a user's is a whole scene."""
         look = self.scene.look
         preset = LIBRARY.find_preset(look.effect, name).scene
         if preset.look.name == look.name:
-            self._become(LIBRARY.in_look(preset, look))
+            self._become(LIBRARY.in_look(preset, look), keeps_layers=is_built_in(preset.file))
         else:
             self._cue(self.show.current, replace(preset, seed=self.scene.seed, file=None))
             self.edits.let_go((self.show.current, preset.look.name))

@@ -24,7 +24,7 @@ BUILT_IN_FONT = TEXTURES / "fonts/Inter-ExtraBold.otf"
 PARAMS = (
     File("font", "default", "A .ttf or .otf file"),
     Number("size", 0.3, "Height of a line, in picture heights; text that would not fit is smaller", 0.01, 1),
-    Vector("position", (0.5, 0.5), "Of its centre, as fractions from the top left", (-1, -1), (2, 2)),
+    Vector("position", (0.5, 0.5), "Of its centre, as fractions from the top left", (-1, -1), (2, 2), (0, 1)),
     Colour("colour", "#ffffff", "Colour of the letters"),
 )
 

@@ -13,7 +13,12 @@ def _placed(name: str, help: str) -> tuple[Param, ...]:
         Image(name, NONE, help, repeats=False, mipmaps=True, is_mask=True, keywords=(NONE,)),
         Number(f"{name}_size", 1.0, f"Size of the {name}; at 1 it just fits the picture", 0.02, 2),
         Vector(
-            f"{name}_position", (0.5, 0.5), "Of its centre, as fractions from the top left", (-1, -1), (2, 2)
+            f"{name}_position",
+            (0.5, 0.5),
+            "Of its centre, as fractions from the top left",
+            (-1, -1),
+            (2, 2),
+            (0, 1),
         ),
     )
 

@@ -80,7 +80,7 @@ class Gui:
         imgui.backends.glfw_new_frame()
         imgui.new_frame()
         if self.has_popup and not self._io.want_text_input and imgui.is_key_pressed(imgui.Key.escape):
-            imgui.internal.close_popup_to_level(0, True)
+            imgui.internal.close_popup_to_level(len(imgui.get_current_context().open_popup_stack) - 1, True)
         yield
         self.has_popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         self.has_keys = self._io.want_text_input or self.has_popup

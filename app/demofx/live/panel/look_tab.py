@@ -3,23 +3,25 @@
 import time
 import tomllib
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 
 from imgui_bundle import imgui
 
 from demofx.core import limits
+from demofx.core.errors import InputError
 from demofx.core.look import HD
-from demofx.core.paths import absolute, built_in_presets, read_text
+from demofx.core.paths import absolute, built_in_presets, is_built_in, read_text
 from demofx.core.scene import Scene
 from demofx.effects.built_in import BUILT_IN
-from demofx.files.values import absolute_reference
+from demofx.files.values import absolute_reference, relative_reference
 from demofx.library import LIBRARY, PRESET_SUFFIX
 from demofx.live.panel.context import Context
 from demofx.live.panel.parameters import scene_parameters
 from demofx.live.panel.widgets import ACCENT, button, em, gap, label, room, share_of_row, text_field, tile
 
+_FIRST_NAME = "look.toml"
 _TILES_A_ROW = 4
 _MOST_FILES = 200  # that are looked at in one folder
 _LOOK_AGAIN = 2  # seconds
@@ -43,15 +45,24 @@ def users_presets(effect: str, folders: set[Path]) -> list[Path]:
     return found
 
 
-@cache
-def _built_in_scene(preset: Path) -> Scene:
+@lru_cache(maxsize=64)
+def _scene_of(preset: Path, modified: int) -> Scene:
     return LIBRARY.open_scene(str(preset))
+
+
+def _is_in_use(preset: Path, scene: Scene) -> bool:
+    with suppress(InputError, OSError):
+        saved = _scene_of(preset, preset.stat().st_mtime_ns)
+        changes = saved.own_changes_from if is_built_in(preset) else saved.changes_from
+        return saved.look.name == scene.look.name and not changes(scene)
+    return False
 
 
 class LookTab:
     def __init__(self, context: Context) -> None:
         self._context, self._session, self._later = context, context.session, context.actions.later
-        self._file_name = "look.toml"
+        self._file_name = _FIRST_NAME
+        self._named_after: Path | None = None
         self._listed: tuple[object, list[Path]] = None, []
         self._matched: tuple[Scene | None, Path | None] = None, None
 
@@ -69,11 +80,8 @@ class LookTab:
             own = users_presets(effect, {Path.cwd(), *([scene.file.parent] if scene.file else [])})
             self._listed = moment, list(dict.fromkeys([*built_in, *own]))
         if scene is not self._matched[0]:
-            presets = ((path, _built_in_scene(path)) for path in built_in)
-            same = (
-                path for path, one in presets if one.look is scene.look and not one.own_changes_from(scene)
-            )
-            self._matched = scene, next(same, scene.file)
+            same = (path for path in reversed(self._listed[1]) if _is_in_use(path, scene))
+            self._matched = scene, next(same, None)
         width = share_of_row(_TILES_A_ROW)
         for index, path in enumerate(self._listed[1]):
             if index % _TILES_A_ROW:
@@ -85,13 +93,21 @@ class LookTab:
             imgui.pop_id()
 
     def _saving(self) -> None:
-        edits = self._session.edits
+        edits, scene = self._session.edits, self._session.scene
         imgui.set_next_item_width(room() - em(10.6) - 2 * gap())
+        if scene.file != self._named_after:
+            self._named_after, is_own = scene.file, scene.file and not is_built_in(scene.file)
+            is_a_preset = is_own and str(scene.file).endswith(PRESET_SUFFIX)
+            self._file_name = relative_reference(str(scene.file), Path.cwd()) if is_a_preset else _FIRST_NAME
         edited, self._file_name = imgui.input_text("##file", self._file_name)
+        is_entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
         if edited:
             edits.asked_to_replace = None
         imgui.same_line()
-        if button("Replace it?###save" if edits.asked_to_replace else "Save preset###save", em(6.4)):
+        if (
+            button("Replace it?###save" if edits.asked_to_replace else "Save preset###save", em(6.4))
+            or is_entered
+        ):
             self._later(self._save)
         imgui.same_line()
         if button("Reset", room(), tooltip="Every parameter goes to its default"):

@@ -78,7 +78,7 @@ def part_parameters(context: Context, part: Scene, prefix: str) -> None:
     """Of a layer, a filter, or the effect in an image. `prefix` ends with a dot."""
     if placement := part.parts.get(PLACEMENT):
         _rows(context, placement, list(placement.look.declared[1:]), f"{prefix}{PLACEMENT}.")
-        imgui.separator()
+        imgui.separator_text("its own values")
     if presets := list(built_in_presets(part.look.effect)):
         label("preset")
         if (index := picker(f"##preset {prefix}", "choose...", presets)) is not None:

@@ -23,6 +23,7 @@ class RenderDialog:
     def __init__(self, context: Context) -> None:
         self._context, self._session = context, context.session
         self.export: Export | None = None
+        self._quality = "full"
         self._what, self._size, self._rate, self._seconds, self._name = _SCENE, "1080p", "60", "10", ""
 
     @property
@@ -53,6 +54,7 @@ class RenderDialog:
             output,
             size=self._size,
             fps=self._rate,
+            quality=self._quality,
             duration=duration,
             alpha=session.renderer.transparent and output.suffix != ".mp4",
         )
@@ -62,13 +64,18 @@ class RenderDialog:
         if not imgui.begin_popup("render"):
             return
         imgui.dummy(ImVec2(em(21), 0))
-        choices = {"what": [*self._files, _SCENE], "size": list(NAMED_SIZES), "fps": list(_RATES)}
-        chosen = [self._what, self._size, self._rate]
+        choices = {
+            "what": [*self._files, _SCENE],
+            "size": list(NAMED_SIZES),
+            "fps": list(_RATES),
+            "quality": ["full", "draft"],
+        }
+        chosen = [self._what, self._size, self._rate, self._quality]
         for row, (name, options) in enumerate(choices.items()):
             label(name)
             if (index := picker(f"##{name}", chosen[row], options)) is not None:
                 chosen[row] = options[index]
-        self._what, self._size, self._rate = chosen
+        self._what, self._size, self._rate, self._quality = chosen
         if self._what == _SCENE:
             label("seconds")
             self._seconds = imgui.input_text_with_hint("##seconds", "as long as the track", self._seconds)[1]
