@@ -29,6 +29,10 @@ def require(*programs):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
+def slow(value):
+    return pytest.param(value, marks=pytest.mark.slow)
+
+
 def demofx(*arguments, **options):
     options = {"capture_output": True, "text": True, "env": NO_DISPLAY, "timeout": 120} | options
     return subprocess.run([*DEMOFX, *map(str, arguments)], check=False, **options)

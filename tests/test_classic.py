@@ -101,6 +101,7 @@ def test_a_trails_line_is_one_pixel_wide_with_no_dots_at_its_joins(fx):
     assert set(drawn[:, 102:398, 0].sum(axis=0)) == {100}
 
 
+@pytest.mark.slow
 def test_trails_are_gone_by_15_seconds_unless_endless(fx):
     fading = fx("trails", classic=True, params={"endless": False})
     fading.advance(3)

@@ -11,10 +11,10 @@ import pytest
 from PIL import Image, ImageSequence
 
 from demofx import InputError, render
+from demofx.core.clock import flicks
 from demofx.export.planes import Layout, planes
 from helpers import (
     DEMOFX,
-    EFFECTS,
     FIXTURES,
     NO_DISPLAY,
     complaints,
@@ -28,6 +28,7 @@ from helpers import (
     psnr,
     require,
     rgb,
+    slow,
 )
 
 FLATS = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (128, 128, 128)]
@@ -82,7 +83,7 @@ def test_animated_images(ctx, write, name):
         ] * 10
 
 
-@pytest.mark.parametrize("effect", ["marble", "tunnel", "trails"])
+@pytest.mark.parametrize("effect", ["marble", slow("tunnel"), "trails"])
 def test_an_mp4_starts_fast_and_is_close_to_the_stills(ctx, fx, tmp_path, effect):
     render(effect, "a.mp4", size=(320, 180), start=1, duration=0.5, ctx=ctx)
     data = (tmp_path / "a.mp4").read_bytes()
@@ -115,7 +116,7 @@ def test_a_take_goes_to_stdout_at_its_own_size_and_length(still):
     assert not complaints(result.stderr.decode())
 
 
-@pytest.mark.parametrize("effect", EFFECTS)
+@pytest.mark.parametrize("effect", ["marble", slow("tunnel"), slow("smoke"), "trails"])
 def test_a_loop_has_no_visible_join(ctx, effect):
     render(effect, "a.mp4", size=(96, 54), duration=2, fps=30, loop=True, ctx=ctx)
     frames = decode("a.mp4")
@@ -130,7 +131,7 @@ def test_a_loop_has_no_visible_join(ctx, effect):
 def test_marble_and_tunnel_loop_with_no_cross_fade(fx, effect, preset):
     renderer = fx(effect, preset=preset, size=(96, 54), loop=20)
     first = renderer.read()
-    renderer.advance(20 - 1e-5)
+    renderer.advance_to(flicks(20) - 1)
     assert renderer.loops_exactly and difference(renderer.read(), first) < 0.1
 
 

@@ -1,9 +1,11 @@
 """Every built-in shader, with the macros that the host gives it, is valid GLSL 3.30 core."""
 
-from demofx.core.paths import SHADERS
+from demofx.core.clock import SECOND
+from demofx.core.paths import BUILT_IN_FILTERS, SHADERS
 from demofx.effects.built_in import BUILT_IN
 from demofx.engine.output import cross_faded
 from demofx.export.planes import Layout, planes
+from demofx.export.shutter import exposed
 from helpers import isf, validate
 from shader_texts import channel, project, tab, toy
 
@@ -31,6 +33,7 @@ def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
         fx("tunnel", size=(8, 8), preset="catacomb", quality="draft"),
         fx("tunnel", size=(8, 8), params={"texture": "tiles"}),
         fx("marble", size=(8, 8), preset="sky", params={"veins": 1}),
+        fx("marble", size=(8, 8), layers=["text:A"], filters=list(BUILT_IN_FILTERS)),
         fx(write("b.fs", SHOWN), size=(8, 8)),
         fx(write("c.json", STAND_INS), size=(8, 8)),
     ]
@@ -43,6 +46,7 @@ def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
         renderer.advance(0.1)
     gpu = renderers[0].gpu
     cross_faded(gpu, renderers[0].draw(), renderers[1].draw(), 0.5)
+    exposed(renderers[0], [SECOND, SECOND + 1])
     planes(gpu, renderers[0].draw(), Layout(10, (2, 2)), alpha=True)
     for is_integer in (False, True):
         gpu.shader("picture/inspect.frag", INTEGER=is_integer)

@@ -11,7 +11,7 @@ from demofx import Renderer
 from demofx.core.params import Choice, Colour, Number, Palette, Switch
 from demofx.core.paths import built_in_presets
 from demofx.effects.built_in import BUILT_IN
-from helpers import EFFECTS, ROOT, correlation, difference, load, reduced, rgb
+from helpers import EFFECTS, ROOT, correlation, difference, kick_track, load, reduced, rgb
 
 SMALL = (96, 54)
 NARROW = (18, 72)  # smoke's cost goes with the aspect, so this makes long runs quick
@@ -151,7 +151,8 @@ def extremes(param):
 
 
 @every_effect
-def test_every_parameter_changes_the_picture(ctx, effect):
+def test_every_parameter_changes_the_picture(ctx, effect, tmp_path):
+    track = kick_track(tmp_path / "a.wav", [0.1], 1)
     needs = {
         "marble": {"texture": "xmap", "veins": 0.5},
         "tunnel": {"texture": "xmap"},
@@ -163,7 +164,12 @@ def test_every_parameter_changes_the_picture(ctx, effect):
             base = {param.name.partition("_")[0]: "tiles"}
         for value in [0, 90] if param.name == "direction" else extremes(param):
             with Renderer(
-                effect, size=(24, 48), quality="draft", params=base | {param.name: value}, ctx=ctx
+                effect,
+                size=(24, 48),
+                quality="draft",
+                params=base | {param.name: value},
+                ctx=ctx,
+                audio=track if param.name == "react" else None,
             ) as renderer:
                 if effect == "tunnel":
                     renderer.pointer(0.9, 0.2)

@@ -78,6 +78,7 @@ def test_the_tunnel_turns_after_the_pointer(fx):
     assert rows.mean() == pytest.approx(45 - 0.6 * 27, abs=4)
 
 
+@pytest.mark.slow
 def test_left_alone_the_smoke_clears_completely(fx):
     smoke = fx("smoke", size=(16, 64))
     empty = smoke.read()

@@ -167,7 +167,7 @@ def test_what_has_no_sound_is_refused_by_name(kicks, tmp_path, write):
 
 
 def export(path, track, start, length, frames):
-    video = choose_format(path.suffix, None, None, None, False)
+    video = choose_format(path.suffix, None, None, None, False, None)
     with av.open(str(path), "w", video.container, container_options=video.container_options) as container:
         sound = Soundtrack(container, track, flicks(start), flicks(length))
         sink = VideoSink(container, video, (16, 16), Fraction(30))

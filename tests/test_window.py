@@ -98,7 +98,9 @@ class Window:
     def screenshot(self):
         before = set(self.folder.glob("[!.]*.png"))
         self.xdotool("key", "s")
-        return load(eventually(lambda: set(self.folder.glob("[!.]*.png")) - before).pop())
+        file = eventually(lambda: set(self.folder.glob("[!.]*.png")) - before).pop()
+        eventually(lambda: file.stat().st_size)  # its name is claimed first
+        return load(file)
 
     def quit(self):
         self.xdotool("key", "Escape")
@@ -306,6 +308,7 @@ def test_a_set_on_a_projector_holds_nothing_but_the_picture_and_renders_the_same
     assert marks[0].std() > 10 and marks[1].std() > 10 and not marks[2][..., :3].any()
 
 
+@pytest.mark.slow
 def test_render_exports_the_scene_while_the_window_runs_on(play, write, tmp_path):
     write("a.fs", flat("0, 1, 0, 1"))
     window = play(f"a.fs --size 720p --audio {kick_track(tmp_path / 'a.wav', [0.02], 0.1)}")

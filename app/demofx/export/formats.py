@@ -49,13 +49,13 @@ class VideoFormat:
 # MP4 and QuickTime files are written in fragments, so that one which a full disk cuts short still plays.
 _FRAGMENTS = {"frag_duration": "250000"}  # microseconds
 # Adaptive quantisation mode 3 spends bits on dark flat areas, where banding shows first.
-# The macroblock tree would starve the last frames, and all fine detail that moves.
+# The macroblock tree would starve the last frames, and all fine detail that moves. So would coarser B-frames.
 _H264 = VideoFormat(
     "H.264",
     "mp4",
     "libx264",
     "yuv420p",
-    {"crf": "12", "preset": "medium", "aq-mode": "3", "mbtree": "0"},
+    {"crf": "10", "preset": "medium", "aq-mode": "3", "mbtree": "0", "b_qfactor": "1"},
     _FRAGMENTS | {"movflags": "+delay_moov+write_colr"},
     worst_crf=51,
 )
