@@ -8,8 +8,8 @@ import pytest
 from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import InputError
 from demofx.export.formats import choose_format
+from demofx.export.timeline import Timeline
 from demofx.export.video import VideoSink, _index_first
-from demofx.sound.muxing import Soundtrack
 from demofx.sound.track import Track, stereo_blocks
 from helpers import ROOT, decode_sound, ffmpeg, kick_samples, kick_times, kick_track, write_wav
 
@@ -169,15 +169,13 @@ def test_what_has_no_sound_is_refused_by_name(kicks, tmp_path, write):
 def export(path, track, start, length, frames):
     video = choose_format(path.suffix, None, None, None, False, None)
     with av.open(str(path), "w", video.container, container_options=video.container_options) as container:
-        sound = Soundtrack(container, track, flicks(start), flicks(length))
-        sink = VideoSink(container, video, (16, 16), Fraction(30))
+        timeline = Timeline(range(length * 30), Fraction(30), flicks(start))
+        sink = VideoSink(container, video, (16, 16), timeline, str(track))
         across, down = video.layout.subsampling
         shapes = [(16, 16, 1), *[(16 // down, 16 // across, 1)] * 2]
-        for frame in range(frames):
+        for _ in range(frames):
             sink.write([np.full(shape, 128, "u2" if "p10" in video.pixels else "u1") for shape in shapes])
-            sound.write_until((frame + 1) * SECOND // 30)
         sink.flush()
-        sound.flush()
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.mov"])
