@@ -68,6 +68,8 @@ class VideoSink:
         )
         if video.encoder not in av.codecs_available:
             raise InputError(f"this system's PyAV has no {video.name} encoder{advice}")
+        if video.encoder == "dxv" and av.library_versions["libavcodec"] < (62,) and any(n % 16 for n in size):
+            raise InputError("this release of PyAV spoils DXV unless 16 divides both sides; upgrade it")
         stream = container.add_stream(video.encoder, rate, video.options)
         assert isinstance(stream, av.VideoStream)
         self._stream = stream
