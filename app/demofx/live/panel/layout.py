@@ -69,6 +69,11 @@ class Panel:
     def draw(self) -> None:
         size, (left, bottom) = imgui.get_io().display_size, self.margins
         self._context.thumbnails.collect()
+        imgui.set_next_window_pos(ImVec2(left, size.y - bottom))
+        imgui.set_next_window_size(ImVec2(size.x - left, bottom))
+        imgui.begin("deck", flags=_FIXED)
+        self._deck.draw()  # first, since thumbnails are made in the order that they are asked for
+        imgui.end()
         imgui.set_next_window_pos(ImVec2(0, 0))
         imgui.set_next_window_size(ImVec2(left, size.y))
         imgui.begin("column", flags=_FIXED)
@@ -76,11 +81,6 @@ class Panel:
         self._tab_bar()
         if then := self._context.files.draw():
             self._actions.later(then)
-        imgui.end()
-        imgui.set_next_window_pos(ImVec2(left, size.y - bottom))
-        imgui.set_next_window_size(ImVec2(size.x - left, bottom))
-        imgui.begin("deck", flags=_FIXED)
-        self._deck.draw()
         imgui.end()
 
     def _toolbar(self) -> None:
