@@ -11,7 +11,7 @@ from demofx import Renderer
 from demofx.core.params import Choice, Colour, Number, Palette, Switch
 from demofx.core.paths import built_in_presets
 from demofx.effects.built_in import BUILT_IN
-from helpers import EFFECTS, ROOT, correlation, difference, kick_track, load, reduced, rgb
+from helpers import EFFECTS, NO_DISPLAY, ROOT, correlation, demofx, difference, kick_track, load, reduced, rgb
 
 SMALL = (96, 54)
 NARROW = (18, 72)  # smoke's cost goes with the aspect, so this makes long runs quick
@@ -32,9 +32,16 @@ def is_finite(renderer):
 
 
 @every_effect
-def test_it_looks_like_its_reference_image(still, effect):
-    """UPDATE_REFERENCES=1 rewrites the references; look at them before committing."""
-    drawn, path = still(effect, 1.5, size=(256, 144), seed=1), ROOT / f"tests/references/{effect}.png"
+def test_it_looks_like_its_reference_image(tmp_path, effect):
+    """UPDATE_REFERENCES=1 rewrites the references; look at them before committing.
+
+    It is supersampled, since each driver takes its own derivatives for antialiasing. And llvmpipe is told to
+    filter in floats as others do: its 8-bit shortcut rounds down, which dims the tunnel's reflections.
+    """
+    env = NO_DISPLAY | {"GALLIVM_PERF": "no_aos_sampling", "MESA_SHADER_CACHE_DISABLE": "true"}
+    options = ["--time", 1.5, "--size", "256x144", "--scale", 4, "--seed", 1]
+    assert demofx("render", effect, *options, "-o", tmp_path / "a.png", env=env).returncode == 0
+    drawn, path = load(tmp_path / "a.png"), ROOT / f"tests/references/{effect}.png"
     if os.environ.get("UPDATE_REFERENCES"):
         Image.fromarray(drawn).convert("RGB").save(path)
     error = np.abs(rgb(drawn) - rgb(load(path)))
