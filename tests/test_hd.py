@@ -39,9 +39,11 @@ def test_it_looks_like_its_reference_image(tmp_path, effect):
     filter in floats as others do: its 8-bit shortcut rounds down, which dims the tunnel's reflections.
     """
     env = NO_DISPLAY | {"GALLIVM_PERF": "no_aos_sampling", "MESA_SHADER_CACHE_DISABLE": "true"}
-    options = ["--time", 1.5, "--size", "256x144", "--scale", 4, "--seed", 1]
+    size = "768x432" if effect == "tunnel" else "256x144"  # its glints need far more samples to settle
+    options = ["--time", 1.5, "--size", size, "--scale", 4, "--seed", 1]
     assert demofx("render", effect, *options, "-o", tmp_path / "a.png", env=env).returncode == 0
-    drawn, path = load(tmp_path / "a.png"), ROOT / f"tests/references/{effect}.png"
+    drawn = reduced(load(tmp_path / "a.png"), (256, 144)).astype(np.uint8)
+    path = ROOT / f"tests/references/{effect}.png"
     if os.environ.get("UPDATE_REFERENCES"):
         Image.fromarray(drawn).convert("RGB").save(path)
     error = np.abs(rgb(drawn) - rgb(load(path)))
