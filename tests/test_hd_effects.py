@@ -189,6 +189,7 @@ def test_a_fast_wave_fades_without_terraces(fx):
     assert len(tail) > 50 and np.percentile(np.abs(np.diff(tail)), 90) < 2 * np.median(np.abs(np.diff(tail)))
 
 
+@pytest.mark.slow
 def test_left_alone_the_smoke_fills_the_frame(fx):
     smoke = fx("smoke", size=(96, 54))
     smoke.advance(6)

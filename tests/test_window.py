@@ -378,6 +378,7 @@ def test_a_window_that_cannot_keep_up_lowers_its_scale_and_says_so(play, write):
     window.quit()
 
 
+@pytest.mark.slow
 def test_200_reloads_resizes_and_switches_leak_nothing(x_display, tmp_path):
     command, env = [sys.executable, ROOT / "tests/churn.py"], {**NO_DISPLAY, "DISPLAY": x_display}
     result = subprocess.run(
