@@ -301,10 +301,17 @@ def test_a_set_on_a_projector_holds_nothing_but_the_picture_and_renders_the_same
 
     shader.write_text(good)
     renderer = fx(tmp_path / "take.jsonl", quality="draft")
-    times = [event.time for event in renderer.opened.events if "show.tempo_factor" in (event.values or {})]
-    for moment, picture in zip(times, marks, strict=True):
-        renderer.advance_to(moment)
-        assert np.array_equal(renderer.read(), picture)
+    replayed = []
+
+    def keep_at_a_mark(event):
+        """Not after all of that moment's events: the next key may come before the time moves on."""
+        if "show.tempo_factor" in (event.values or {}):
+            replayed.append(renderer.read())
+
+    renderer.player.listeners.append(keep_at_a_mark)
+    renderer.advance_to(renderer.opened.length)
+    for frame, picture in zip(replayed, marks, strict=True):
+        assert np.array_equal(frame, picture)
     assert marks[0].std() > 10 and marks[1].std() > 10 and not marks[2][..., :3].any()
 
 
