@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from demofx.core.clock import Seconds, flicks
 from demofx.core.desk import DESK
 from demofx.core.errors import located
-from demofx.core.events import Cue, Key, Pointer
-from demofx.core.params import Integer, Values, finite
+from demofx.core.events import KEY_CODE, Cue, Key, Pointer
+from demofx.core.params import Values, finite
 from demofx.core.paths import StrPath
 from demofx.core.scene import Scene
 from demofx.core.show import Show
@@ -39,7 +39,6 @@ from demofx.loading import QUALITY, SCALE, load
 from demofx.options import Options
 
 DEFAULT_SIZE = (1920, 1080)
-KEY_CODE = Integer("key", 0, "", 0, 255)
 
 
 def _scenes_in(scene: Scene) -> Iterator[Scene]:

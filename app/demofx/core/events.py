@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from demofx.core.params import Values
+from demofx.core.params import Integer, Values
 from demofx.core.scene import Scene
+
+KEY_CODE = Integer("key", 0, "", 0, 255)
 
 
 class Pointer(NamedTuple):

@@ -13,8 +13,8 @@ from demofx.core import limits
 from demofx.core.clock import SECOND, flicks
 from demofx.core.desk import CROSS_FADE
 from demofx.core.errors import DemofxError, InputError, located, quoted
-from demofx.core.events import Cue, Event, Key, Pointer
-from demofx.core.params import Integer, finite
+from demofx.core.events import KEY_CODE, Cue, Event, Key, Pointer
+from demofx.core.params import finite
 from demofx.core.paths import read_text
 from demofx.core.scene import Library
 from demofx.core.show import Show
@@ -44,7 +44,6 @@ _KEYS = (
     "fade",
     "transition",
 )
-_KEY_CODE = Integer("key", 0, "", 0, 255)
 _HEARTBEAT = SECOND // 2  # a take that is cut off loses no more than this of its length
 
 
@@ -70,7 +69,7 @@ def _pointer(table: Mapping[str, Any], held: Pointer | None) -> Pointer | None:
 def _key(table: Mapping[str, Any]) -> Key | None:
     for name in table.keys() & {"press", "release"}:
         with located(name):
-            return Key(_KEY_CODE.parse(table[name]), name == "press")
+            return Key(KEY_CODE.parse(table[name]), name == "press")
     return None
 
 

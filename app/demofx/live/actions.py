@@ -10,8 +10,7 @@ from demofx.core.errors import DemofxError, log
 from demofx.export.pipeline import Planes
 from demofx.export.stills import save_still
 from demofx.files.saving import unused
-from demofx.live.display import Display
-from demofx.live.projector import Projector
+from demofx.live.display import Display, Projector
 from demofx.live.session import Session
 from demofx.live.transport import Transport, new_file
 from demofx.live.view import View

@@ -1,18 +1,20 @@
-"""The window itself: moderngl-window on glfw, with what its backend leaves out."""
+"""The windows: the main one, and the projector's. No other file uses glfw."""
 
+import ctypes
 import os
 import string
 import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import imgui_bundle  # noqa: F401  # isort: skip  # it brings a GLFW, which the glfw package must then use
 import glfw
+import moderngl
 from moderngl_window.context.glfw.window import Window
 
-from demofx.core.errors import DemofxError, InputError
+from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.sizes import Box, Size, fit
 from demofx.gl.context import DRIVER_ADVICE
 from demofx.live.mouse import Mouse
@@ -36,6 +38,11 @@ _BROWSER_CODES = {
     **{glfw.KEY_PAGE_UP: 33, glfw.KEY_PAGE_DOWN: 34, glfw.KEY_END: 35, glfw.KEY_HOME: 36},
     **{glfw.KEY_EQUAL: 187, glfw.KEY_COMMA: 188, glfw.KEY_MINUS: 189, glfw.KEY_PERIOD: 190},
 }
+
+_PROJECTOR_TITLE = "demofx projector"  # it never changes, since OBS finds a window by its title
+
+_READ_FRAMEBUFFER, _COLOUR_ATTACHMENT, _TEXTURE_2D = 0x8CA8, 0x8CE0, 0x0DE1
+_COLOUR_BUFFER, _LINEAR, _COMMANDS_COMPLETE, _NO_TIMEOUT = 0x4000, 0x2601, 0x9117, 2**64 - 1
 
 
 class Monitor(NamedTuple):
@@ -72,7 +79,7 @@ def monitors() -> list[Monitor]:
     return found
 
 
-def monitor_numbered(number: int) -> object:
+def _monitor_numbered(number: int) -> object:
     """Counted from 1."""
     found = glfw.get_monitors()
     if not 1 <= number <= len(found):
@@ -81,10 +88,12 @@ def monitor_numbered(number: int) -> object:
 
 
 class Display:
+    """moderngl-window on glfw, with what its backend leaves out."""
+
     def __init__(self, size: Size, monitor: int | None, transparent: bool) -> None:
         """`monitor` counts from 1. With none, fullscreen is wherever the window is."""
         _start_glfw()
-        area = Box(*glfw.get_monitor_workarea(monitor_numbered(1 if monitor is None else monitor)))
+        area = Box(*glfw.get_monitor_workarea(_monitor_numbered(1 if monitor is None else monitor)))
         glfw.window_hint(glfw.AUTO_ICONIFY, False)  # a show stays up while another program has the focus
         glfw.window_hint(glfw.TRANSPARENT_FRAMEBUFFER, transparent)
         try:
@@ -190,3 +199,96 @@ class Display:
             mode = glfw.get_video_mode(monitor)
             glfw.set_window_monitor(self.handle, monitor, 0, 0, *mode.size, mode.refresh_rate)
         glfw.swap_interval(1)  # some drivers forget it
+
+
+def _gl(name: str, *arguments: Any, result: Any = None) -> Callable[..., Any]:
+    """moderngl has no fences, and no framebuffer in a context that only shares its textures."""
+    return ctypes.CFUNCTYPE(result, *arguments)(glfw.get_proc_address(f"gl{name}"))
+
+
+class Projector:
+    """A second window, which holds the picture and nothing else."""
+
+    def __init__(self, display: Display, monitor: int | None, size: Size) -> None:
+        """Fullscreen on `monitor`, counted from 1, or else a plain window."""
+        self._display = display
+        screen = _monitor_numbered(monitor) if monitor else None
+        self._monitor_name = screen and glfw.get_monitor_name(screen)
+        for hint in (glfw.VISIBLE, glfw.FOCUS_ON_SHOW, glfw.SCALE_TO_MONITOR, glfw.TRANSPARENT_FRAMEBUFFER):
+            glfw.window_hint(hint, False)
+        self.handle = glfw.create_window(*size, _PROJECTOR_TITLE, None, display.handle)
+        if not self.handle:
+            raise DemofxError("the projector's window could not be opened")
+        glfw.set_input_mode(self.handle, glfw.CURSOR, glfw.CURSOR_HIDDEN)
+        self._show_on(screen)
+        number, pointer = ctypes.c_uint, ctypes.c_void_p
+        self._fence = _gl("FenceSync", number, number, result=pointer)
+        self._wait = _gl("WaitSync", pointer, number, ctypes.c_uint64)
+        self._delete = _gl("DeleteSync", pointer)
+        self._flush, self._clear = _gl("Flush"), _gl("Clear", number)
+        self._attach = _gl("FramebufferTexture2D", *[number] * 5)
+        self._blit = _gl("BlitFramebuffer", *[ctypes.c_int] * 10)
+        glfw.swap_interval(0)  # only one window may wait for its monitor, and that is the audience's
+        glfw.make_context_current(self.handle)
+        glfw.swap_interval(1)
+        _gl("GenFramebuffers", number, pointer)(1, ctypes.byref(framebuffer := number()))
+        _gl("BindFramebuffer", number, number)(_READ_FRAMEBUFFER, framebuffer)
+        _gl("ClearColor", *[ctypes.c_float] * 4)(0, 0, 0, 1)
+        glfw.make_context_current(display.handle)
+        glfw.focus_window(display.handle)
+
+    def _show_on(self, screen: object) -> None:
+        glfw.show_window(self.handle)
+        if screen:
+            mode = glfw.get_video_mode(screen)
+            glfw.set_window_monitor(self.handle, screen, 0, 0, *mode.size, mode.refresh_rate)
+
+    @property
+    def is_closing(self) -> bool:
+        return bool(glfw.window_should_close(self.handle))
+
+    @property
+    def pixels(self) -> Size:
+        width, height = glfw.get_framebuffer_size(self.handle)
+        return width, height
+
+    @property
+    def is_seen(self) -> bool:
+        hidden = glfw.get_window_attrib(self.handle, glfw.ICONIFIED) or 0 in self.pixels
+        return bool(glfw.get_window_attrib(self.handle, glfw.VISIBLE)) and not hidden
+
+    def follow_monitor(self) -> None:
+        """Without its monitor it would land on top of the controls, so it hides until that is back."""
+        if not self._monitor_name or glfw.get_window_monitor(self.handle):
+            return
+        if screen := next(
+            (one for one in glfw.get_monitors() if glfw.get_monitor_name(one) == self._monitor_name), None
+        ):
+            self._show_on(screen)
+        elif glfw.get_window_attrib(self.handle, glfw.VISIBLE):
+            glfw.hide_window(self.handle)
+            log.warning(
+                "The projector's monitor has gone; the show goes on, and returns to it when it is back"
+            )
+
+    def show(self, picture: moderngl.Texture) -> None:
+        box, drawn = fit(picture.size, self.pixels), self._fence(_COMMANDS_COMPLETE, 0)
+        self._flush()
+        glfw.make_context_current(self.handle)
+        self._wait(drawn, 0, _NO_TIMEOUT)
+        self._attach(_READ_FRAMEBUFFER, _COLOUR_ATTACHMENT, _TEXTURE_2D, picture.glo, 0)
+        self._clear(_COLOUR_BUFFER)
+        self._blit(
+            0, 0, *picture.size, box.x, box.y, box.x + box.width, box.y + box.height, _COLOUR_BUFFER, _LINEAR
+        )
+        copied = self._fence(_COMMANDS_COMPLETE, 0)
+        glfw.swap_buffers(self.handle)
+        glfw.make_context_current(self._display.handle)
+        self._wait(copied, 0, _NO_TIMEOUT)  # before the next frame is drawn over it
+        self._delete(drawn)
+        self._delete(copied)
+
+    def close(self) -> None:
+        glfw.destroy_window(self.handle)
+        glfw.make_context_current(self._display.handle)
+        glfw.swap_interval(1)

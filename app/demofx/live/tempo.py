@@ -8,7 +8,7 @@ from demofx.core.params import Values
 from demofx.core.signals import Signals
 
 _LONGEST_TAP = 2.0  # seconds; after a longer gap the tapping begins again
-_BEATS_A_BAR = 4
+BEATS_A_BAR = 4
 _LARGEST_SLIP = 0.25  # beats; a smaller error is made up smoothly, by the tempo
 _STEERING_BEATS = 2  # over which that is done
 
@@ -31,7 +31,7 @@ class Tapper:
 
 def resynced(beat: float) -> Values:
     """This moment becomes the first beat of a bar."""
-    return {"show.beat": round(beat / _BEATS_A_BAR) * _BEATS_A_BAR}
+    return {"show.beat": round(beat / BEATS_A_BAR) * BEATS_A_BAR}
 
 
 def multiplied(signals: Signals, factor: float) -> Values:

@@ -9,12 +9,11 @@ from demofx.gl.context import is_software, renderer_name
 from demofx.gl.gpu import Gpu
 from demofx.gl.shaders import Shaders
 from demofx.gl.timer import FrameTimer
-from demofx.live.display import Display
+from demofx.live.display import Display, Projector
 from demofx.live.governor import Governor
 from demofx.live.messages import LASTING
 from demofx.live.mouse import Place
 from demofx.live.ndi import NdiSender
-from demofx.live.projector import Projector
 from demofx.live.session import Session
 from demofx.loading import SCALE
 

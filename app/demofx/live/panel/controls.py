@@ -24,9 +24,8 @@ from demofx.core.paths import BUILT_IN_TEXTURES
 from demofx.effects.built_in import BUILT_IN
 from demofx.live.faders import axes_of, has_ends, span_of
 from demofx.live.panel.context import Context
+from demofx.live.panel.file_picker import BROWSE
 from demofx.live.panel.widgets import DRIVEN, em, fill, gap, picker, text_field
-
-_BROWSE = "a file..."
 
 
 class Field(NamedTuple):
@@ -148,7 +147,7 @@ def _named_or_browsed(field: Field, names: list[str], hint: str) -> object:
     typed = text_field("##file", field.value if is_text(field.value) else Path(field.value).name, hint)
     imgui.same_line(spacing=0)
     flags = imgui.ComboFlags_.no_preview | imgui.ComboFlags_.popup_align_left
-    if (index := picker("##built-in", field.value, [_BROWSE, *names], flags)) == 0:
+    if (index := picker("##built-in", field.value, [BROWSE, *names], flags)) == 0:
         field.context.files.ask(f"Choose the {field.address}", partial(field.context.set, field.address))
     return names[index - 1] if index else typed
 

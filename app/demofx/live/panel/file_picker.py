@@ -10,6 +10,8 @@ from demofx.core.errors import InputError
 from demofx.core.paths import absolute
 from demofx.live.panel.widgets import ACCENT, ALARM, button, em, note, text_field
 
+BROWSE = "a file..."  # in a menu, the entry that opens the picker
+
 
 class FilePicker:
     def __init__(self) -> None:

@@ -9,12 +9,13 @@ from demofx.core.params import TEXT_PREFIX, is_text
 from demofx.core.paths import BUILT_IN_FILTERS
 from demofx.effects.built_in import BUILT_IN
 from demofx.live.panel.context import Context
+from demofx.live.panel.file_picker import BROWSE
 from demofx.live.panel.parameters import part_parameters
 from demofx.live.panel.widgets import button, gap, label, note, picker, room, text_field
 from demofx.loading import with_entries
 
-_BROWSE, _TEXT = "a file...", "text"
-_ON_OFFER = {LAYERS: [*BUILT_IN, _TEXT, _BROWSE], FILTERS: [*BUILT_IN_FILTERS, _BROWSE]}
+_TEXT = "text"
+_ON_OFFER = {LAYERS: [*BUILT_IN, _TEXT, BROWSE], FILTERS: [*BUILT_IN_FILTERS, BROWSE]}
 
 
 def _add(context: Context, stack: str, source: object) -> None:
@@ -74,7 +75,7 @@ def _stack(context: Context, stack: str, heading: str, kind: str, hint: str) -> 
         note(hint)
     imgui.set_next_item_width(-1)
     if (chosen := picker(f"##add {stack}", f"Add a {kind}", _ON_OFFER[stack])) is not None:
-        if (source := _ON_OFFER[stack][chosen]) == _BROWSE:
+        if (source := _ON_OFFER[stack][chosen]) == BROWSE:
             context.files.ask(f"Choose a {kind}", partial(_add, context, stack))
         else:
             _add(context, stack, f"{TEXT_PREFIX}LIVE" if source == _TEXT else source)

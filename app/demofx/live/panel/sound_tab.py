@@ -18,9 +18,9 @@ from demofx.live.panel.widgets import (
     share_of_row,
     text_field,
 )
+from demofx.live.tempo import BEATS_A_BAR
 
 _METERS = ("level", "bass", "mid", "high")
-_BEATS_A_BAR = 4
 
 
 def bars(heights: list[float], size: ImVec2, colour: ImVec4 = ACCENT) -> None:
@@ -35,7 +35,7 @@ def bars(heights: list[float], size: ImVec2, colour: ImVec4 = ACCENT) -> None:
 def beat_lights(context: Context, size: ImVec2) -> None:
     player = context.session.renderer.player
     beat = player.signals.beat_at(player.time)
-    bars([float(index == int(beat) % _BEATS_A_BAR) for index in range(_BEATS_A_BAR)], size, DRIVEN)
+    bars([float(index == int(beat) % BEATS_A_BAR) for index in range(BEATS_A_BAR)], size, DRIVEN)
 
 
 def _sound(context: Context) -> None:
