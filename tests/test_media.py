@@ -1,6 +1,7 @@
 """Videos, animations and numbered frames look as they do in an ordinary player."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
@@ -15,6 +16,7 @@ from media_files import counting, encode, ffmpeg, numbers_shown, opened, picture
 H264 = ["-c:v", "libx264", "-pix_fmt", "yuv420p", "-qp", "4"]
 REORDERED = [*H264, "-x264-params", "bframes=3:b-adapt=0:keyint=12:scenecut=0"]
 GREEN = (32, 192, 64)
+HEVC_ALPHA = Path(__file__).with_name("fixtures") / "hevc_alpha.mov"
 
 
 def flat(colour, width=16, height=16):
@@ -73,6 +75,22 @@ def test_alpha_is_kept_once_sound_is_added(tmp_path):
     silent = encode(tmp_path / "a.webm", flat((*GREEN, 100)), 1, "-pix_fmt", "yuva420p")
     video = ffmpeg("-i", silent, "-f", "lavfi", "-i", "sine=d=1", "-c:v", "copy", tmp_path / "b.webm")
     assert np.abs(picture(video)[..., 3] - 100).max() <= 2
+
+
+def test_hevc_alpha_plays_and_seeks(caplog):
+    """From x265 --alpha: eight green frames, with alpha 40 + 20k on the left and 255 on the right."""
+    frames = [*range(8), 5, 1, 6]
+    with opened(HEVC_ALPHA) as clip:
+        shown = np.array([clip.frame_at(k * SECOND // 30)[8, [8, 56]] for k in frames], int)
+    expected = [[(*GREEN, 40 + 20 * k), (*GREEN, 255)] for k in frames]
+    assert np.abs(shown - expected).max() <= 2 and not caplog.messages
+
+
+def test_premultiplied_hevc_alpha_as_apple_writes_it(write):
+    marked = HEVC_ALPHA.read_bytes().replace(b"\x4e\x01\xa5\x04\x00", b"\x4e\x01\xa5\x04\x10")
+    with opened(write("a.mov", marked)) as clip:
+        left = clip.frame_at(7 * SECOND // 30)[8, 8].astype(int)
+    assert np.abs(left - (45, 255, 91, 180)).max() <= 4
 
 
 def test_hevc_that_announces_alpha_and_gives_none_gets_a_notice(tmp_path, write, caplog):
@@ -141,6 +159,9 @@ def test_hdr_highlights_roll_off_above_reference_white(tmp_path, transfer):
         ("a.avi", REORDERED),
         ("a.ts", REORDERED),
         ("a.h264", REORDERED),
+        ("few-stamps.mpg", REORDERED),
+        ("few-stamps.vob", REORDERED),
+        ("a.asf", ["-c:v", "mpeg2video", "-bf", "2", "-q:v", "1"]),
         ("in-storage-order.mkv", [*REORDERED, "-bsf:v", "setts=pts=DTS"]),
         ("open-gop.avi", [*H264, "-x264-params", "bframes=3:b-adapt=0:keyint=10:scenecut=0:open-gop=1"]),
         ("mpeg4.avi", ["-c:v", "mpeg4", "-bf", "2", "-q:v", "1"]),

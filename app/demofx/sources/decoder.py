@@ -3,20 +3,21 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple, cast
 
 import av
 
 from demofx.core.errors import InputError
+from demofx.sources.hevc_alpha import LayeredCodec, alpha_use
 from demofx.sources.images import check_pixel_count
 from demofx.sources.timetable import Timetable
+from demofx.sources.video_frames import has_alpha
 
 # Only real video files: FFmpeg would also follow playlists, to other files and to the network.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,ogg,flv,mxf,asf,nut,yuv4mpegpipe,ivf,dv,h264,hevc,mpegvideo"
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the alpha
-_HEVC_ALPHA_MESSAGE = b"\x4e\x01\xa5"  # a prefix SEI of type 165, alpha_channel_info (ITU-T H.265)
 _SEEK_PAST = 30  # frames; a shorter way to a key frame is decoded
 
 
@@ -32,7 +33,13 @@ class Decoder:
         self._open()
         with ExitStack() as undo:
             undo.callback(self.close)
-            self.timetable = Timetable(self.stream, self._packets())
+            packets = self._packets()
+            first = list(islice(packets, 1))
+            self._hevc_alpha = alpha_use(self.stream, b"".join(map(bytes, first)))
+            self.timetable = Timetable(self.stream, chain(first, packets))
+            tags = {name.lower(): value for name, value in self.stream.metadata.items()}
+            self.claims_alpha = tags.get("alpha_mode") == "1" or self._hevc_alpha is not None
+            self.is_premultiplied = self._hevc_alpha == "premultiplied"
             self._delay = 0
             self._restart()
             undo.pop_all()
@@ -55,17 +62,15 @@ class Decoder:
                 raise InputError(f"{self._file} is in a video codec that cannot be decoded")
             check_pixel_count((stream.width, stream.height))
             undo.pop_all()
-        self._container, self.stream, self._codec = container, stream, stream.codec_context
-        tags = {name.lower(): value for name, value in stream.metadata.items()}
-        self.claims_alpha = tags.get("alpha_mode") == "1" or (
-            self._codec.name == "hevc" and _HEVC_ALPHA_MESSAGE in (self._codec.extradata or b"")
-        )
-        if self.claims_alpha and self._codec.name in _ALPHA_DECODERS:
-            self._codec = cast(
-                av.VideoCodecContext, av.Codec(_ALPHA_DECODERS[self._codec.name], "r").create()
-            )
+        self._container, self.stream = container, stream
+
+    def _chosen_codec(self) -> av.VideoCodecContext | LayeredCodec:
+        codec = self.stream.codec_context
+        if self.claims_alpha and codec.name in _ALPHA_DECODERS:
+            codec = cast(av.VideoCodecContext, av.Codec(_ALPHA_DECODERS[codec.name], "r").create())
         # On several frames at once, FFmpeg's Theora decoder now and then gives wrong pictures.
-        self._codec.thread_type = "SLICE" if self._codec.name == "theora" else "AUTO"
+        codec.thread_type = "SLICE" if codec.name == "theora" else "AUTO"
+        return LayeredCodec(self.stream) if self._hevc_alpha and not has_alpha(codec.format) else codec
 
     def _note_damage(self) -> None:
         if not self._damaged:
@@ -80,8 +85,6 @@ class Decoder:
 
     def _decoded(self, packets: Iterator["av.Packet[av.VideoStream]"]) -> Iterator[av.VideoFrame]:
         for packet in chain(packets, [None]):  # None drains the decoder
-            if packet is not None and self.timetable.in_decoding_order:
-                packet.dts = self.timetable.stamp_of(packet)
             try:
                 frames = self._codec.decode(packet)
             except av.FFmpegError:
@@ -92,13 +95,17 @@ class Decoder:
                     self._note_damage()
                 yield frame
 
-    def _numbered(self, frames: Iterator[av.VideoFrame], from_start: bool) -> Iterator[_Numbered]:
+    def _numbered(
+        self, packets: Iterator["av.Packet[av.VideoStream]"], from_start: bool
+    ) -> Iterator[_Numbered]:
         """Where stamps are in decoding order, a frame is known by the packet that pushed it out of the
         decoder, which is a fixed number of packets later than its place.
         """
         table = self.timetable
         number = -1
-        for frame in frames:
+        if table.in_decoding_order:
+            packets = table.restamped(packets, from_start)
+        for frame in self._decoded(packets):
             stamp = frame.dts if table.in_decoding_order else frame.pts
             if number < 0 and from_start:
                 number = 0
@@ -123,7 +130,8 @@ class Decoder:
         """Opens the file again, since not every format can seek to its very first frame."""
         self.close()
         self._open()
-        frames = self._numbered(self._decoded(self._packets()), from_start=True)
+        self._codec = self._chosen_codec()
+        frames = self._numbered(self._packets(), from_start=True)
         if not (self.timetable.stamps and self._begin(frames, 0)):
             raise InputError(f"{self._file} has no pictures in it that can be decoded")
 
@@ -133,7 +141,7 @@ class Decoder:
                 self._container.seek(self.timetable.stamps[key], stream=self.stream)
                 self._codec.flush_buffers()
                 packets = dropwhile(lambda packet: not self.timetable.is_key(packet), self._packets())
-                if self._begin(self._numbered(self._decoded(packets), from_start=False), number):
+                if self._begin(self._numbered(packets, from_start=False), number):
                     return
         self._restart()
 

@@ -1,7 +1,7 @@
 """When each frame of a video is due, found from its packets, since headers often give a wrong length."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
@@ -41,14 +41,17 @@ class Timetable:
             stream.codec_context.has_b_frames and all(a <= b for a, b in pairwise(given))
         )
         usual = max(round(self._period / self._unit), 1)
+        stored = [entry.pts if self._has_pts else entry.dts for entry in entries]
         stamps: list[int] = []
         following = 0
-        for entry in entries:
-            stamp = entry.pts if self._has_pts else entry.dts
-            stamps.append(following if stamp is None else stamp)
+        for entry, (stamp, next_stamp) in zip(entries, pairwise([*stored, None]), strict=True):
+            # An MPEG stream stamps only some packets, and may give the one before the same stamp.
+            if stamp is None or (stamp == next_stamp and stamps and following < stamp):
+                stamp = following
+            stamps.append(stamp)
             following = stamps[-1] + (entry.duration or usual)
-        if not self._has_pts and stream.codec_context.has_b_frames and len(stamps) > 1:
-            stamps[0] = stamps[1] - usual  # Xvid leaves its encoder's delay as a gap here
+        if self.in_decoding_order and stream.codec_context.has_b_frames and len(stamps) > 1:
+            stamps[0] = stamps[1] - usual  # Xvid and ASF leave the encoder's delay as a gap here
         self.stamps = sorted(stamps)
         self._key_sizes = {
             stamp: entry.size for stamp, entry in zip(stamps, entries, strict=True) if entry.is_key
@@ -63,12 +66,24 @@ class Timetable:
         steady = round(since / self._period) * self._period
         return round(steady if abs(steady - since) < _ROUNDING else since)
 
-    def stamp_of(self, packet: "av.Packet[av.VideoStream]") -> int | None:
+    def _stamp_of(self, packet: "av.Packet[av.VideoStream]") -> int | None:
         return packet.pts if self._has_pts else packet.dts
+
+    def restamped(
+        self, packets: Iterable["av.Packet[av.VideoStream]"], from_start: bool
+    ) -> Iterator["av.Packet[av.VideoStream]"]:
+        """Packets in decoding order, from the start or a key frame, with this table's stamps as their DTS."""
+        number = 0 if from_start else None
+        for packet in packets:
+            if number is None:
+                number = self.number_of(self._stamp_of(packet) or 0)
+            if number < len(self.stamps) and not packet.is_discard:
+                packet.dts, number = self.stamps[number], number + 1
+            yield packet
 
     def is_key(self, packet: "av.Packet[av.VideoStream]") -> bool:
         """After a seek in an MPEG stream, the first packets may be cut short or have another's stamp."""
-        stamp = self.stamp_of(packet)
+        stamp = self._stamp_of(packet)
         return stamp is not None and self._key_sizes.get(stamp) == packet.size
 
     def number_of(self, stamp: int) -> int:

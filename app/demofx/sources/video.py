@@ -10,7 +10,7 @@ import av
 from demofx.core.errors import InputError
 from demofx.sources.clip import Clip, Pixels
 from demofx.sources.decoder import Decoder
-from demofx.sources.video_frames import FrameConverter, has_alpha
+from demofx.sources.video_frames import FrameConverter, has_alpha, unpremultiplied
 
 
 @contextmanager
@@ -31,18 +31,22 @@ class Video(Clip):
             undo.callback(self.close)
             self._shown = self._decoder.frame(0)
             self._converter = FrameConverter(self._decoder.stream, self._shown, longest_side)
-            super().__init__(self._converter.convert(self._shown), frozenset([file]))
+            super().__init__(self._converted(self._shown), frozenset([file]))
             undo.pop_all()
-        if self._decoder.claims_alpha and not has_alpha(self._shown):
+        if self._decoder.claims_alpha and not has_alpha(self._shown.format):
             logging.getLogger("demofx").warning(
                 "%s is marked as transparent, but no alpha can be decoded from it; it is shown opaque", file
             )
+
+    def _converted(self, frame: av.VideoFrame) -> Pixels:
+        pixels = self._converter.convert(frame)
+        return unpremultiplied(pixels) if self._decoder.is_premultiplied else pixels
 
     def frame_at(self, time: int) -> Pixels:
         with _reading(self._file):
             frame = self._decoder.frame(self._decoder.timetable.number_at(time))
             if frame is not self._shown:
-                self._pixels, self._shown = self._converter.convert(frame), frame
+                self._pixels, self._shown = self._converted(frame), frame
         return self._pixels
 
     def close(self) -> None:

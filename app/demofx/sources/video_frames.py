@@ -5,6 +5,7 @@ from fractions import Fraction
 import av
 import numpy as np
 from av.filter.context import FilterContext
+from PIL import Image
 
 from demofx.sources.clip import Pixels
 from demofx.sources.colour import BT709, BT2020, LUT_SIDE, UNSPECIFIED, needs_lut, srgb_lut
@@ -14,8 +15,13 @@ _BT601 = 6  # as a matrix of ITU-T H.273, where BT709 and BT2020 have the number
 _HALD_SIDE = round(LUT_SIDE**1.5)  # a Hald image is a 3D LUT laid out as a square
 
 
-def has_alpha(frame: av.VideoFrame) -> bool:
-    return any(component.is_alpha for component in frame.format.components)
+def has_alpha(layout: av.VideoFormat | None) -> bool:
+    return layout is not None and any(component.is_alpha for component in layout.components)
+
+
+def unpremultiplied(pixels: Pixels) -> Pixels:
+    image = Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes())
+    return np.asarray(image.convert("RGBA"))
 
 
 def _matrix(frame: av.VideoFrame) -> int:
