@@ -5,6 +5,7 @@
 
 uniform sampler2D wind;
 uniform sampler2D pressure;
+uniform float swell; // the outflow from a cell that a heat of 1 is allowed
 
 out float divergence;
 
@@ -13,6 +14,7 @@ float pressureAt(int right, int up) { return cellAt(pressure, right - REACH, up 
 
 void main() {
     float outflow = 0.5 * (windAt(1, 0).x - windAt(-1, 0).x + windAt(0, 1).y - windAt(0, -1).y);
+    outflow -= swell * cellAt(wind, -REACH, -REACH).z;
     float around = pressureAt(1, 0) + pressureAt(-1, 0) + pressureAt(0, 1) + pressureAt(0, -1);
     ivec2 cell = ivec2(gl_FragCoord.xy) - REACH;
     bool inside = cell == clamp(cell, ivec2(0), textureSize(wind, 0) - 1);

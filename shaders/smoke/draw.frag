@@ -10,7 +10,9 @@ uniform sampler2D labels;
 uniform sampler2D heat;
 uniform sampler2D firelight; // the heat, blurred
 uniform sampler2D lighting;
+uniform sampler2D body; // of the billows: the light on it, and how much it hides
 uniform sampler2D wind;
+uniform sampler2D shear;
 uniform vec2 ahead;    // since the last tick, in uv for a wind of one picture height a second
 uniform vec2 to_light; // in uv
 uniform float pixel;   // picture heights
@@ -18,6 +20,7 @@ uniform float veils;
 uniform float sheer;
 uniform float fire;
 uniform vec3 fresh_colour;
+uniform vec3 ash;
 uniform float emitter_light;
 uniform float exposure;
 uniform float wind_from; // uv where the wind map starts
@@ -39,25 +42,29 @@ vec4 inkAt(vec2 place, vec4 smoke, float lit) {
     return vec4(smoke.rgb * (hidden_per_thickness * brightness), hidden * (2.0 - hidden));
 }
 
-vec4 veilsAt(vec2 place, vec3 colour, vec3 lit) {
-    vec4 layers = smoothSample(thickness, place), label = 1.9 * smoothSample(labels, place);
-    float billow = 1.0 + 0.8 * facing(dot(layers, vec4(0.25)), dot(texture(thickness, place + 2.0 * to_light), vec4(0.25)));
-    // Smoke is kept thin and strongly lit. Opaque, it would hide its own folds.
-    float depth = 0.3 * opticalDepth(layers / (1.0 + (0.25 + 2.0 * sheer) * layers), label, fwidth(label), 0.7 + 0.28 * sheer);
-    float hidden = 1.0 - exp(-depth);
-    return vec4(mix(colour, vec3(max3(colour)), 0.3 * hidden) * lit * billow * hidden * (0.5 + 2.2 * hidden), hidden);
+// `billow` is a texel of the body. Flames light it from below, on the side that the lamp leaves dark.
+vec4 veilsAt(vec2 place, vec2 billow, vec3 colour, float lamp, vec3 flames) {
+    vec4 layers = smoothSample(thickness, place), label = 2.6 * smoothSample(labels, place);
+    // Veils are kept thin and strongly lit. Opaque, they would hide their own folds.
+    float depth = 0.36 * opticalDepth(layers / (1.0 + (0.5 + 2.0 * sheer) * layers), label, fwidth(label), 0.6 + 0.38 * sheer);
+    float hidden = 1.0 - exp(-depth), veil = hidden * (0.25 + 2.3 * hidden), folds = 0.5 + 1.8 * hidden;
+    vec2 light = mix(vec2(veil), folds * vec2(billow.x, 0.1 / (0.2 + billow.x)), billow.y);
+    // Light in a shadow has bounced more often, so its colour is deeper. Otherwise yellow would turn olive.
+    float brightest = max3(colour) + 1e-6;
+    vec3 shown = mix(colour * mix(colour / brightest, vec3(1.0), 0.35), mix(colour, vec3(brightest), 0.25), min(light.x, 1.0));
+    return vec4(shown * (lamp * light.x + flames * light.y), mix(hidden, 1.0, billow.y));
 }
 
 // Each channel saturates on its own, as on film, so red flames go through orange to yellow as they brighten.
 vec3 flameColour(vec3 hue, float glow) {
-    return (1.0 - exp(-21.0 * pow(glow + 1e-6, 1.55) * pow(hue, vec3(0.8)))) * (0.65 + 2.3 * min(glow, 1.1));
+    return (1.0 - exp(-19.0 * pow(glow + 1e-6, 1.55) * pow(hue, vec3(0.8)))) * (0.6 + 3.2 * min(glow, 1.1));
 }
 
 vec4 smokeView(vec2 uv) {
     vec2 place = uv - texture(wind, uv).xy * ahead;
     vec4 dyed = texture(dye, place), lit = texture(lighting, uv), seen = vec4(0.0);
     vec4 near = dyed + 0.1 * texture(halo, uv); // the layers stray a little from the dye
-    vec3 colour = near.rgb / (near.a + 1e-6);
+    vec3 colour = near.rgb / (near.a + 1e-4);
 #if EMITTER
     bool is_own = usesOwnColours();
 #else
@@ -65,33 +72,38 @@ vec4 smokeView(vec2 uv) {
 #endif
     vec3 hue = (is_own ? colour : fresh_colour) + 1e-4;
     hue /= max3(hue);
-    vec3 lamp = vec3(lit.w);
+    vec3 flames = vec3(0.0);
 #if FIRE
-    lamp += fire * 45.0 * sqrt(hue) * mix(sqrt(hue), vec3(1.0), 0.4) * min(dot(texture(firelight, uv - vec2(0.0, 0.06)), vec4(0.25)), 0.15);
+    float warmth = dot(texture(firelight, uv - vec2(0.0, 0.08)), vec4(0.25));
+    flames = 42.0 * fire * pow(hue, vec3(0.66)) * warmth / (0.25 + warmth);
+    lit.w /= 1.0 + 12.0 * fire * warmth;
+    colour = mix(colour, ash, min(fire, 1.0)); // the colour is in the flames
 #endif
 #if INK
     seen = inkAt(place, dyed, lit.w);
 #endif
 #if VEILS
-    seen = mix(seen, veilsAt(place, colour, lamp), veils);
+    seen = mix(seen, veilsAt(place, texture(body, uv).xy, colour, lit.w, flames), veils);
 #endif
 
     vec4 emitter = vec4(0.0);
     float clearing = 1.0;
 #if EMITTER
-    // What rises from it is dimmed close by, so that its outline can be read.
-    emitter = maskAt(uv, pixel) * emitter_light;
-    clearing = 1.0 - 0.85 * min(emitter_light, 1.0) * saturate(2.2 * maskAt(uv, 0.03).a) * (1.0 - maskAt(uv, pixel).a);
+    // It is seen through the moving air. What rises from it is dimmed close by, so that its outline can be read.
+    vec2 seen_at = uv - vec2(0.01, 0.016) * texture(shear, uv).xy;
+    vec4 whole = maskAt(seen_at, pixel);
+    emitter = whole * emitter_light;
+    clearing = 1.0 - 0.8 * min(emitter_light, 1.0) * saturate(2.2 * maskAt(uv + vec2(0.0, 0.012), 0.03).a) * (1.0 - whole.a);
 #endif
 #if FIRE
     vec4 hot = smoothSample(heat, place);
     float glow = fire * flameGlow(hot, fwidth(hot));
     vec3 burning = is_own ? mix(hue, emitter.rgb / (max3(emitter.rgb) + 1e-4) + 1e-4, min(emitter.a, 1.0)) : hue;
     seen *= exp(-14.0 * glow) * (1.0 - min(emitter.a, 1.0));
-    seen.rgb += flameColour(burning, glow * clearing + emitter.a * (0.3 + 0.4 * glow));
+    seen.rgb += flameColour(burning, glow * clearing + emitter.a * (0.17 + 0.9 * glow));
     seen.a = max(seen.a, min(emitter.a, 1.0));
 #else
-    vec3 face = (is_own ? emitter.rgb : emitter.a * mix(hue, vec3(1.0), 0.35)) * (0.55 + 2.0 * seen.a);
+    vec3 face = (is_own ? emitter.rgb : emitter.a * mix(hue, vec3(1.0), 0.35)) * (0.4 + 4.0 * luminance(seen.rgb) / luminance(hue));
     seen = vec4(seen.rgb * clearing * (1.0 - 0.7 * min(emitter.a, 1.0)) + face, mix(seen.a * clearing, 1.0, min(emitter.a, 1.0)));
 #endif
     return vec4(exposure * (seen.rgb + lit.rgb * clearing), seen.a);

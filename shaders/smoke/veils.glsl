@@ -31,7 +31,7 @@ float opticalDepth(vec4 thickness, vec4 labels, vec4 label_widths, float share) 
     float sum = 0.0, from = dot(labels, slice_weights[0]);
     for (int i = 1; i <= SLICES; i++) {
         float to = dot(labels, slice_weights[i]);
-        float defocus = 0.045 * square(2.0 * float(i) / float(SLICES) - 1.0);
+        float defocus = 0.15 * (1.0 - share) * abs(2.0 * float(i) / float(SLICES) - 1.0);
         float sheets = sheetsBetween(from, to, min(0.01 + defocus + 0.7 * dot(label_widths, slice_weights[i]), 0.5));
         sum += dot(thickness, slice_weights[i - 1] + slice_weights[i]) * mix(1.0, sheets, share);
         from = to;
@@ -48,13 +48,14 @@ float shellBetween(float from, float to, float at, float width) {
     return (below.y - below.x) / (ends.y - ends.x) / width;
 }
 
-// A flame is a thin shell where the gas ignites, with a hotter one inside it, and a faint glow between.
+// A flame is a thin shell where the gas ignites, with hotter ones inside it, and a faint glow between.
 float flameGlow(vec4 heat, vec4 heat_widths) {
     float sum = 0.0, from = dot(heat, slice_weights[0]), hottest = min(max(max(heat.x, heat.y), max(heat.z, heat.w)), 0.9);
     for (int i = 1; i <= SLICES; i++) {
-        float to = dot(heat, slice_weights[i]), width = 0.022 + 0.5 * dot(heat_widths, slice_weights[i]);
-        sum += 0.036 * shellBetween(from, to, IGNITION, width) * smoothstep(0.0, 0.2, from + to) * (0.25 + hottest);
-        sum += 0.11 * shellBetween(from, to, 3.2 * IGNITION, 2.5 * width) + 0.17 * max(to - 0.6 * IGNITION, 0.0);
+        float to = dot(heat, slice_weights[i]), width = 0.016 + 0.5 * dot(heat_widths, slice_weights[i]);
+        sum += 0.036 * shellBetween(from, to, IGNITION, width) * smoothstep(0.0, 0.2, from + to) * (0.15 + hottest);
+        sum += 0.06 * shellBetween(from, to, 3.6 * IGNITION, 1.5 * width) + 0.16 * shellBetween(from, to, 8.0 * IGNITION, 3.0 * width);
+        sum += 0.085 * clamp(to - IGNITION, 0.0, 6.0);
         from = to;
     }
     return sum / float(SLICES);

@@ -16,6 +16,7 @@ from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
 from demofx.effects.shared.bloom import HALO, blurred, shrunk
 from demofx.effects.shared.noise import clouds
+from demofx.effects.smoke.billows import Billows
 from demofx.effects.smoke.hand import Hand, Point, Stroke
 from demofx.effects.smoke.params import GROUPS, PARAMS, REACTIONS
 from demofx.effects.smoke.pressure import project
@@ -27,6 +28,7 @@ MOST_COLUMNS = 4096
 NOISE_SIDE = 256
 RELIEF = 0.0035  # picture heights over which an edge is seen to face the light
 THIN = 0.015  # smoke thinner than this is gone in about 1 / fade seconds
+SWELL = 0.25  # how fast fresh smoke spreads
 BURN = 4.5  # how fast a flame cools
 
 # Sheets and flames are contours of smooth fields, so they stay sharp however far these are enlarged.
@@ -62,6 +64,7 @@ class Smoke(Effect):
         self._noise = self.gpu.texture("noise", np.dstack([gusts / gusts.std(), grain, grain]), repeats=True)
         smooth = [clouds(rng, NOISE_SIDE, 2.0, lowest=4, highest=10) for _ in range(4)]
         self._clouds = self.gpu.texture("clouds", np.dstack(smooth), repeats=True)
+        self._billows = Billows(env, rng)
         self._hand, self._sources = Hand(env.seed), Sources(env, self._noise)
 
     def point(self, pointer: Pointer, time: int) -> None:
@@ -157,7 +160,7 @@ class Smoke(Effect):
             swirl=values["swirl"] * (1 - 0.6 * values["veils"]),  # tight, flat spirals look like liquid
         )
         if share := 1 if self._sources.has("obstacle") else min(1, 4 * values["swirl"]):
-            project(gpu, wind, share)
+            project(gpu, wind, share, SWELL * values["veils"])
 
     def _move_layers(self, carried: dict[str, Any], fading: dict[str, Any], time: int) -> None:
         values, gpu, aspect = self.values, self.gpu, self.conditions.aspect
@@ -168,7 +171,9 @@ class Smoke(Effect):
             noise=self._noise,
             solid=fading["solid"],
             aspect=aspect,
-            strength=0.045 * min(values["swirl"], 1) + 0.03 * values["turbulence"],
+            strength=0.045 * min(values["swirl"], 1)
+            + 0.04 * values["turbulence"]
+            + 0.05 * min(values["fire"], 1),
             laminar=values["sheer"] ** 2,
             fineness=1.0 + 0.9 * min(values["fire"], 1),
             scroll=_scrolled(time, 0.013, -0.05, -0.011, -0.03),
@@ -188,12 +193,13 @@ class Smoke(Effect):
             )
 
         if values["veils"]:
+            self._billows.tick(self._wind, time)
             uneven = {
                 "grain": 1.8 * grain,
                 "grain_scroll": _scrolled(time, 0.08, -0.11),
                 "unevenness": 0.45 - 0.35 * values["sheer"],
             }
-            advect("smoke/advect_layers.frag", "thickness", 0.12, **fading, **uneven, gain=1)
+            advect("smoke/advect_layers.frag", "thickness", 0.2, **fading, **uneven, gain=1)
             uneven = {"grain": grain, "grain_scroll": _scrolled(time, 0.03, -0.05)}
             renewal = {"thickness": self._layers("thickness"), "renewed": 0.25 * TICK_SECONDS}
             advect("smoke/advect_labels.frag", "labels", 0.015, **renewal, **uneven)
@@ -222,6 +228,9 @@ class Smoke(Effect):
             glow=values["glow"] * (1 - 0.6 * values["veils"]),
             haze=values["haze"],
         )
+        body = self._billows.draw(
+            self._at_most(ENVELOPE_ROWS), self._layers("thickness"), self._wind, to_light, time
+        )
         heat, has_emitter = self._layers("heat"), sources.has("emitter")
         ahead, reach = time % TICK / SECOND, RELIEF * min(values["shadow"], 1.5)
         slices, light = SLICES[self.conditions.quality], gpu.target("light", self.conditions.size)
@@ -242,6 +251,9 @@ class Smoke(Effect):
             heat=heat,
             firelight=blurred(gpu, "firelight", heat, HALO) if values["fire"] else heat,
             lighting=lighting,
+            body=body,
+            ash=light_of(values["ash"]),
+            shear=gpu.target("shear", self._wind.size),
             wind=self._wind,
             slice_weights=_slice_weights(slices),
             ahead=(ahead / aspect, ahead),

@@ -25,16 +25,17 @@ def _placed(name: str, help: str) -> tuple[Param, ...]:
 
 PARAMS = (
     Number("swirl", 1.0, "Real flow: pressure, and curls that keep turning", 0, 2),
-    Number("turbulence", 0.4, "Gusts of noise in the wind", 0, 2),
-    Number("updraft", 0.04, "The wind at rest, in picture heights a second", -0.5, 0.5),
-    Number("drag", 0.5, "How fast the wind comes to rest", 0.1, 5),
-    Number("force", 1.0, "Wind made by moving the pointer", 0, 3),
+    Number("turbulence", 0.6, "Gusts of noise in the wind", 0, 2),
+    Number("updraft", 0.08, "The wind at rest, in picture heights a second", -0.5, 0.5),
+    Number("drag", 1.0, "How fast the wind comes to rest", 0.1, 5),
+    Number("force", 0.8, "Wind made by moving the pointer", 0, 3),
     Number("heat", 1.0, "Lift of fresh smoke", 0, 4),
     Number("jet", 0.0, "Speed at which fresh smoke is shot upwards, in picture heights a second", 0, 2.5),
     Number("amount", 1.0, "Smoke made by pressing, by plumes and by the emitter", 0.1, 4),
-    Number("radius", 0.06, "Size of the brush, in picture heights", 0.008, 0.15),
-    Number("fade", 0.3, "How fast the smoke thins", 0.05, 3),
+    Number("radius", 0.055, "Size of the brush, in picture heights", 0.008, 0.15),
+    Number("fade", 0.65, "How fast the smoke thins", 0.05, 3),
     Number("veils", 1.0, "From liquid ink at 0 to airy veils and folds at 1", 0, 1),
+    Number("billows", 0.9, "How much thick smoke stands in soft, lit lumps", 0, 1),
     Number("sheer", 0.25, "How much of the smoke lies in thin sheets and hairlines", 0, 1),
     Number("fire", 0.0, "Flames on fresh smoke, in the palette's first colour", 0, 2),
     Palette("palette", "aurora", "Colours that fresh smoke goes through"),
@@ -69,7 +70,7 @@ GROUPS = {
     "Sources": "autopilot plumes wander radius force",
     "Emitter": "emitter emitter_size emitter_position emitter_light emitter_colours",
     "Obstacle": "obstacle obstacle_size obstacle_position",
-    "Colour": "fire cycle cooling ash sheer background",
+    "Colour": "fire cycle cooling ash billows sheer background",
     "Light": "glow haze shadow light_angle exposure bloom view",
 }
 REACTIONS = {

@@ -33,13 +33,18 @@ def _weights() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     )
 
 
-def project(gpu: Gpu, wind: PingPong, share: float) -> None:
-    """Takes `share` of the divergence out of the wind, and notes its curl."""
+def project(gpu: Gpu, wind: PingPong, share: float, swell: float) -> None:
+    """Takes `share` of the divergence out of the wind, and notes its curl.
+
+    Hot air is left to spread, by `swell` times its area a second.
+    """
     (columns, rows), (across, down) = wind.size, _weights()
     pressure = gpu.ping_pong("pressure", wind.size, channels=1, dtype="f4")
     divergence = gpu.target("divergence", (columns + 2 * REACH, rows + 2 * REACH), channels=1, dtype="f4")
     partial = gpu.target("pressure across", (columns, rows + 2 * REACH), dtype="f4")
-    gpu.shader("smoke/divergence.frag", REACH=REACH)(divergence, wind=wind, pressure=pressure)
+    gpu.shader("smoke/divergence.frag", REACH=REACH)(
+        divergence, wind=wind, pressure=pressure, swell=swell / rows
+    )
     gpu.shader("smoke/pressure_across.frag", REACH=REACH)(partial, divergence=divergence, weights=across)
     gpu.shader("smoke/pressure_down.frag", REACH=REACH)(
         pressure, partial=partial, pressure=pressure, weights=down

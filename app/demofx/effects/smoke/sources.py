@@ -16,8 +16,8 @@ from demofx.gl.targets import Buffer, Target
 
 WIDE = 16 / 9
 MOST_PLUMES = 48
-EMITTER_AMOUNT = 0.045  # a tick, at amount 1
-PLUME_AMOUNT = 0.8  # as a share of the brush's
+EMITTER_AMOUNT = 0.1  # a tick, at amount 1
+PLUME_AMOUNT = 2.0  # as a share of the brush's
 
 
 class Brush(NamedTuple):

@@ -1,0 +1,85 @@
+"""Soft billows: maps of lumps that the air carries, and that shape thick smoke and catch its light.
+
+Any pattern that the air carries is soon drawn out into threads, so there are two, each laid afresh in turn
+(Neyret, "Advected Textures", 2003).
+"""
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from demofx.core.clock import SECOND, TICK, TICK_SECONDS
+from demofx.core.sizes import Size, scaled
+from demofx.effects.effect import Environment
+from demofx.effects.shared.bloom import blurred
+from demofx.gl.targets import PingPong
+
+SIDE = 256
+LIFE = 60 * TICK  # of a map
+AGES = (0, LIFE // 2)  # of the two, at time 0
+SOFTNESS = {128: 0.3, 64: 0.7}  # the blur of the thickness that the lumps are cut from
+ORIGIN_STEPS = (0.755, 0.57)  # the R2 sequence, so that no map lies where a recent one did
+
+
+def _domes(rng: np.random.Generator, count: int) -> NDArray[np.floating]:
+    """1 at each of count² scattered points, and less with the square of the distance from the nearest."""
+    along = (np.arange(SIDE, dtype="f4") + 0.5) * count / SIDE
+    cells, within = along.astype(int), along % 1
+    points = rng.random((2, count, count), "f4")
+    squares = []
+    for down, across in np.ndindex(3, 3):
+        x, y = np.roll(points, (1 - down, 1 - across), (1, 2))[:, cells][:, :, cells]
+        squares.append((x + across - 1 - within) ** 2 + (y + down - 1 - within[:, None]) ** 2)
+    return np.asarray(1 + np.log(np.exp(-16 * np.array(squares)).sum(axis=0)) / 16)  # a soft minimum
+
+
+def _lumps(rng: np.random.Generator) -> NDArray[np.float32]:
+    """Lumps upon lumps, as on a cumulus: height from 0 to 1, and its slope with a deviation of 1."""
+    height = _domes(rng, 6) + 0.36 * _domes(rng, 14) + 0.11 * _domes(rng, 33)
+    height = (height - height.min()) / np.ptp(height)
+    slopes = np.dstack([np.roll(height, -1, axis) - np.roll(height, 1, axis) for axis in (1, 0)])
+    return np.dstack([height, slopes / slopes.std(), height]).astype("f4")
+
+
+class Billows:
+    def __init__(self, env: Environment, rng: np.random.Generator) -> None:
+        self._env = env
+        self._lumps = env.gpu.texture("lumps", _lumps(rng), repeats=True)
+
+    def _drift(self, wind: PingPong) -> PingPong:
+        return self._env.gpu.ping_pong("drift", scaled(wind.size, 3 / 8), dtype="f4")
+
+    def tick(self, wind: PingPong, time: int) -> None:
+        self._env.gpu.shader("smoke/advect_drift.frag", STEP=TICK_SECONDS)(
+            self._drift(wind),
+            drift=self._drift(wind),
+            wind=wind,
+            aspect=self._env.conditions.aspect,
+            kept=tuple(float((time + age) % LIFE >= TICK) for age in AGES),
+        )
+
+    def draw(
+        self, size: Size, thickness: PingPong, wind: PingPong, to_light: tuple[float, float], time: int
+    ) -> moderngl.Texture:
+        """The light on the billows, and how much they hide."""
+        gpu, values = self._env.gpu, self._env.values
+        if not (values["billows"] and values["veils"]):
+            return gpu.target("no billows", (1, 1)).texture
+        body = gpu.target("billows", size, channels=2)
+        lives = [divmod(time + age, LIFE) for age in AGES]
+        counts = [2 * count - index for index, (count, _) in enumerate(lives)]
+        gpu.shader("smoke/billows.frag")(
+            body,
+            thickness=blurred(gpu, "soft thickness", thickness, SOFTNESS),
+            lumps=self._lumps,
+            drift=self._drift(wind),
+            wind=wind,
+            ahead=time % TICK / SECOND,
+            origins=tuple(count * step % 1 for count in counts for step in ORIGIN_STEPS),
+            sunk=tuple((2 * age / LIFE - 1) ** 2 for _, age in lives),
+            aspect=self._env.conditions.aspect,
+            to_light=to_light,
+            shadow=values["shadow"],
+            billows=values["billows"],
+        )
+        return body.texture

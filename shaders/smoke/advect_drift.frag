@@ -1,0 +1,17 @@
+#version 330 core
+// How far the air has come since each of two maps of lumps was laid on it, in picture heights.
+#include "picture/blur.glsl"
+#include "smoke/stage.glsl"
+
+uniform sampler2D drift;
+uniform sampler2D wind;
+uniform vec2 kept; // 0 for a map that is laid afresh
+
+in vec2 uv;
+out vec4 advected;
+
+void main() {
+    // Both are blurred, so that a lump travels and turns but is not drawn out into a thread.
+    vec2 reach = inUv(vec2(0.028)), moved = diagonals(wind, uv, reach).xy * STEP;
+    advected = (diagonals(drift, uv - inUv(moved), reach) + moved.xyxy) * kept.xxyy;
+}
