@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from demofx.effects.shared.noise import clouds
+
 Field = NDArray[np.floating[Any]]
 Rng = np.random.Generator
 
@@ -25,6 +27,19 @@ def blurred(field: Field, deviation: float) -> Field:
 def slope(field: Field) -> tuple[Field, Field]:
     down, across = (np.roll(field, -1, axis) - np.roll(field, 1, axis) for axis in (0, 1))
     return down / 2, across / 2
+
+
+def solid_noise(rng: Rng, elevation: Field, falloff: float, lowest: float) -> Field:
+    """Like `clouds`, but in three dimensions, on a surface whose elevation is in pixels.
+
+    A flat pattern would be drawn out into streaks down every steep side.
+    """
+    total = np.zeros_like(elevation)
+    for cycles in lowest * 2.0 ** np.arange(np.log2(SIDE / 5 / lowest)):
+        phase = 2 * np.pi * cycles * elevation / SIDE
+        for wave in (np.cos, np.sin):
+            total += cycles ** (1 - falloff) * clouds(rng, SIDE, 1, cycles, 1.5 * cycles) * wave(phase)
+    return np.asarray(total / total.std())
 
 
 def distance_to_zero(field: Field) -> Field:

@@ -18,18 +18,29 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep, voronoi
+from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep, solid_noise, voronoi
 from PIL import Image
 
 from demofx.core.paths import TEXTURES
 from demofx.effects.shared.noise import clouds
 from demofx.effects.tunnel.materials import MATERIALS
 
+REPEATS = {"corridor": 4, "masonry": 3, "basalt": 3, "ice": 2, "flutes": 3}  # that the normals are baked for
 ROW, COLUMN = np.indices((SIDE, SIDE), "f4")
 
 
 def flat(value: float) -> Field:
     return np.full((SIDE, SIDE), value, "f4")
+
+
+def texels_deep(name: str) -> float:
+    """A height of 1, in texels."""
+    return MATERIALS[name].depth * SIDE * REPEATS[name] / math.tau
+
+
+def stretch(elevation: Field) -> Field:
+    """The surface over a texel, in texels: what a height must grow by to move the surface along its normal."""
+    return np.asarray(np.sqrt(1 + np.hypot(*slope(elevation)) ** 2))
 
 
 @dataclass
@@ -142,32 +153,33 @@ def corridor(rng: Rng) -> Maps:
 
 def masonry(rng: Rng) -> Maps:
     """Chipped bricks in courses along the tube, damp and mossy, and an arch of proud stones."""
-    v, u = (axis / SIDE + 0.0012 * clouds(rng, SIDE, 1.7, 14) for axis in (ROW, COLUMN))
+    v, u = (axis / SIDE + 0.0011 * clouds(rng, SIDE, 2.0, 12, 50) for axis in (ROW, COLUMN))
     arch_length, courses, stones = 0.14, 18, 10
     in_arch = v % 1 < arch_length
     count = np.where(in_arch, stones, courses)
     course = np.floor(u * count).astype(int) % count
     stagger = course / 2 + rng.uniform(0, 0.25, courses)[course]
-    run = np.where(in_arch, v % 1 / arch_length, (v % 1 - arch_length) / (1 - arch_length) * 7 + stagger)
-    proud, lean, shade, firing = rng.random((4, 2, courses, 20))[
+    run = np.where(in_arch, v % 1 / arch_length, (v % 1 - arch_length) / (1 - arch_length) * 10 + stagger)
+    proud, lean, shade, firing = rng.random((4, 2, courses, 24))[
         :, 1 * in_arch, course, np.floor(run).astype(int)
     ]
     across, along = u * count % 1 - 0.5, run % 1 - 0.5
-    inset = -7 * np.logaddexp((abs(across) - 0.5) * SIDE / count / 7, (abs(along) - 0.5) * 260 / 7)
-    grit, damp = clouds(rng, SIDE, 1.45, 25), clouds(rng, SIDE, 1.7, 3)
-    chipped = inset - 5 * clouds(rng, SIDE, 1.8, 25).clip(0)
-    face = 1 - (1 - ((chipped - 3) / 17).clip(0, 1)) ** 2
-    height = 0.1 + 0.45 * blurred(in_arch, 12) + face * (0.15 + 0.2 * proud + 0.12 * across * (lean - 0.5))
-    brick, moss = smoothstep(0, 0.5, face), smoothstep(0.5, 1.6, 0.5 * grit - damp)
-    albedo = 0.1 + brick * (
-        np.where(in_arch, 0.33, 0.28) * (0.4 + 0.8 * shade) * np.exp(0.2 * (grit + damp)) - 0.1
-    )
+    length = np.where(in_arch, 290, 190)  # texels
+    inset = -7 * np.logaddexp((abs(across) - 0.5) * SIDE / count / 7, (abs(along) - 0.5) * length / 7)
+    chipped = inset - 3.5 * clouds(rng, SIDE, 2.0, 25, 60).clip(0)
+    face = 1 - (1 - ((chipped - 4) / 15).clip(0, 1)) ** 2
+    height = 0.16 + 0.45 * blurred(in_arch, 14) + face * (0.14 + 0.15 * proud + 0.1 * across * (lean - 0.5))
+    elevation = blurred(height, 1.5) * texels_deep("masonry")
+    grit, damp = solid_noise(rng, elevation, 1.3, 25), clouds(rng, SIDE, 1.7, 3, 60)
+    brick, moss = smoothstep(0, 0.5, face), 0.85 * smoothstep(0.5, 2.0, 0.4 * grit - damp)
+    fired = np.where(in_arch, 0.33, 0.3) * (0.4 + 0.9 * shade) * np.exp(0.25 * grit + 0.2 * damp)
+    albedo = 0.06 * np.exp(0.3 * grit) * (1 - brick) + fired * brick
     hue = 0.2 + brick * np.where(in_arch, 0.02, 0.2 + 0.2 * firing)
     return Maps(
-        height + 0.004 * grit + 0.014 * clouds(rng, SIDE, 2.2, 20),
-        albedo + moss * (0.065 - albedo),
+        height + 0.009 * solid_noise(rng, elevation, 1.6, 22) * stretch(elevation),
+        albedo + moss * (0.075 - albedo),
         hue * (1 - moss),
-        0.3 + 0.25 * smoothstep(-0.5, 1.5, damp),
+        0.33 + 0.27 * smoothstep(-0.7, 1.0, damp),
     )
 
 
@@ -181,20 +193,24 @@ def basalt(rng: Rng) -> Maps:
     """Slabs of black crust, with molten rock in the rifts between them."""
     nearest, second, own = cells(rng, 5, 0.05)
     small_nearest, small_second, small_own = cells(rng, 17, 0.06)
-    heat = clouds(rng, SIDE, 2.0, 3)
-    rift, crack = (second - nearest) * np.exp(-0.45 * heat), small_second - small_nearest
-    slab = smoothstep(0.0, 0.4, rift)
-    crust = 0.5 + 0.3 * own + 0.07 * (1 + small_own) * smoothstep(0, 0.3, crack)
-    height = 0.06 + slab * crust + (0.2 + slab) * 0.022 * clouds(rng, SIDE, 1.85, 12)
-    flow = np.exp(0.3 * clouds(rng, SIDE, 1.5, 25))
-    embers = smoothstep(0.07, 0.0, crack) * smoothstep(0.5, 0.05, rift)
+    heat = clouds(rng, SIDE, 2.0, 3, 20)
+    rift, crack = blurred(second - nearest, 5) * np.exp(-0.35 * heat), small_second - small_nearest
+    slab = smoothstep(0.0, 0.5, rift)
+    on_top = smoothstep(0.6, 0.95, slab)  # cracks keep off the sides, where they would be streaks
+    height = 0.06 + slab * (0.42 + 0.25 * blurred(own, 8))
+    elevation = height * texels_deep("basalt")
+    height += 0.05 * (1 + small_own) * smoothstep(0, 0.3, crack) * on_top
+    height += (0.3 + slab) * 0.011 * solid_noise(rng, elevation, 1.75, 12) * stretch(elevation)
+    flow = np.exp(0.3 * solid_noise(rng, elevation, 1.5, 25))
+    seams = np.exp(-((solid_noise(rng, elevation, 2.1, 16) / 0.13) ** 2)) * smoothstep(0.4, 0.05, rift)
+    embers = smoothstep(0.07, 0.0, crack) * on_top * smoothstep(0.8, 0.3, rift)
     return Maps(
-        blurred(height, 1.2),
-        (0.05 + 0.06 * small_own) * np.exp(0.25 * clouds(rng, SIDE, 1.2, 20)),
+        blurred(height, 1.0),
+        (0.05 + 0.06 * small_own * on_top) * np.exp(0.25 * solid_noise(rng, elevation, 1.2, 20)),
         flat(0.4),
-        0.42 + 0.07 * clouds(rng, SIDE, 1.5, 8),
-        accent=flow * (0.7 * np.exp(-((rift / 0.085) ** 2)) + 0.45 * embers),
-        lamp=flow * 0.75 * np.exp(-((rift / 0.04) ** 2)),
+        0.42 + 0.07 * solid_noise(rng, elevation, 1.5, 8),
+        accent=flow * (0.7 * np.exp(-((rift / 0.09) ** 2)) + 0.3 * embers + 0.35 * seams),
+        lamp=flow * 0.85 * np.exp(-((rift / 0.05) ** 2)),
     )
 
 
@@ -250,13 +266,12 @@ def flutes(rng: Rng) -> Maps:
 RECIPES: dict[str, Callable[[Rng], Maps]] = {
     recipe.__name__: recipe for recipe in (corridor, masonry, basalt, ice, flutes)
 }
-REPEATS = {"corridor": 4, "masonry": 3, "basalt": 3, "ice": 2, "flutes": 3}  # that the normals are baked for
 
 
 def channels(name: str, maps: Maps) -> dict[str, tuple[Field, int]]:
     """Each with the side that it is stored at."""
     finish, height = MATERIALS[name], blurred(maps.height, 0.8)
-    steepness = finish.depth * SIDE * REPEATS[name] / math.tau
+    steepness = texels_deep(name)
     along, across = slope(height)
     along, across = along * steepness / finish.length, across * steepness
     length = np.sqrt(1 + along**2 + across**2)

@@ -34,7 +34,16 @@ vec3 passSegment(vec3 origin, vec3 heading, vec3 start, vec3 end) {
     return vec3(length(from_across + share * span_across), dot(from + share * span, heading), share);
 }
 
-// An iron torch that leans out from the wall, and its flame: puffs of glowing gas up a wavering spine.
+// How brightly the gas burns, 0 to 1, at a point measured from the torch's head. Waves run up a teardrop and tear it.
+float flameAt(vec3 point, float phase, float blur) {
+    float rise = point.y / 0.24;
+    point.xz += 0.022 * rise * sin(vec2(24.0, 19.0) * point.y - vec2(9.0, 7.0) * phase + 50.0 * point.zx);
+    point.xz += (0.002 + 0.012 * rise) * sin(vec2(63.0, 71.0) * point.y - vec2(19.0, 23.0) * phase + 130.0 * point.zx);
+    float radius = 0.05 * sqrt(saturate(0.1 + 4.0 * rise)) * (1.0 - rise), inside = radius - length(point.xz);
+    return smoothstep(-blur, 0.008 + blur, inside) * saturate(0.35 + 22.0 * inside) * smoothstep(-0.03, 0.04, rise);
+}
+
+// An iron torch that leans out from the wall, and its flame.
 vec3 withTorch(vec3 behind, vec3 origin, vec3 heading, float range, float pixel, vec3 flame, vec3 colour) {
     float side = sign(flame.x - bend.x * square(flame.z));
     vec3 head = flame - vec3(0.0, 0.07, 0.0), foot = head + vec3(0.2 * side, -0.3, 0.0);
@@ -43,17 +52,17 @@ vec3 withTorch(vec3 behind, vec3 origin, vec3 heading, float range, float pixel,
 
     float blur = pixel * handle.y, girth = mix(0.03, 0.011, smoothstep(0.1, 0.24, handle.z));
     float rounded = sqrt(saturate(1.0 - square(handle.x / girth)));
-    vec3 iron = colour * (0.002 + 0.012 * rounded + 0.25 * rounded * exp(-22.0 * handle.z));
+    vec3 iron = colour * (0.004 + 0.03 * square(rounded) * (1.0 + 0.6 * sin(150.0 * handle.z) * saturate(1.0 - 300.0 * blur)) + 0.25 * rounded * exp(-22.0 * handle.z));
     behind = mix(behind, iron, smoothstep(blur, -blur, handle.x - girth) * saturate(4.0 * max3(colour)));
 
-    float gas = 0.0, phase = flicker + 2.0 * side;
-    for (float rise = 0.0; rise < 1.0; rise += 0.125) {
-        vec2 waver = sin(vec2(4.5, 3.0) * rise - vec2(9.0, 7.0) * phase) + 0.5 * sin(9.0 * rise - 16.0 * phase);
-        vec3 puff = head + vec3(0.018 * rise * waver.x, 0.025 + 0.17 * rise, 0.018 * rise * waver.y) - origin;
-        float size = 0.03 * (1.0 - 0.72 * rise), miss = length(cross(puff, heading));
-        gas += (1.0 - 0.55 * rise) * exp(-square(miss) / (size * size + blur * blur));
+    // The ray is sampled in front of the flame's axis, on it and behind it, so tongues pass one another.
+    vec3 nearest = origin - head + heading * dot(head - origin, heading);
+    float glow = 0.0;
+    for (float depth = -0.02; depth < 0.03; depth += 0.02) {
+        glow += flameAt(nearest + depth * heading, flicker + 2.0 * side, blur);
     }
-    return behind + colour * gas * mix(vec3(1.2, 0.6, 0.3), vec3(3.0, 3.0, 2.4), saturate(0.6 * gas - 0.2));
+    glow *= saturate(4.0 * max3(colour)) / 3.0;
+    return behind * exp(-2.5 * glow) + colour * glow * mix(vec3(3.0, 1.6, 0.4), vec3(14.0, 16.0, 12.0), glow * glow);
 }
 
 #endif

@@ -67,10 +67,9 @@ BEND = 0.04  # radii off the straight at one radius ahead, at sway 1
 END_GAIN = 3.0
 DETAIL_ROWS = 2400  # at full quality, every size sees the wall as a picture of this many rows would
 KNEE = 0.3
-LAMPS = 4
+LAMPS, TORCHES = 4, 6  # in sight at once
 LAMP_SPACING = 4.0  # radii
 LAMP_PACE = 0.8  # at which the lamps draw ahead, as a share of the speed
-COPIES_A_TORCH = 2
 LONGEST_PERIOD = 256  # copies of the texture
 
 STEPS = {
@@ -151,14 +150,15 @@ class Tunnel(Effect):
         values = self.values
         flicker = math.tau * Travel(1.0, self.conditions.loop).phase(time, 0.25, may_stop=False)
         if values["torches"]:
-            spacing, passed, off_axis = COPIES_A_TORCH * copy_length, -flown / COPIES_A_TORCH, (0.7, 0.16)
+            spacing, passed, off_axis = copy_length, -flown, (0.7, 0.16)
         else:
             passed = 2 * self.travel("speed").phase(time, LAMP_PACE / LAMP_SPACING / 2)
             spacing, off_axis = LAMP_SPACING, (0.4, 0.1)
-        slots = np.arange(LAMPS) + passed % 1
-        sides = (np.arange(LAMPS) - math.floor(passed)) % 2
+        count = TORCHES if values["torches"] else LAMPS
+        slots = np.arange(count) + passed % 1
+        sides = (np.arange(count) - math.floor(passed)) % 2
         z = (slots - 0.75) * spacing
-        strengths = values["lamps"] * np.interp(slots, (0.1, 0.8, LAMPS - 1, LAMPS), (0, 1, 1, 0))
+        strengths = values["lamps"] * np.interp(slots, (0.1, 0.8, count - 1, count), (0, 1, 1, 0))
         colours = self._accents()[sides * (not values["torches"])]
         if values["torches"]:
             strengths *= 1 + 0.12 * np.sin(7 * flicker + sides) * np.sin(11 * flicker + 3 * sides)
@@ -185,7 +185,7 @@ class Tunnel(Effect):
         )  # copies before the pattern repeats
         around = math.ceil(values["repeats"] / pair) * pair
         along = around / math.tau * texture.width / texture.height / finish.length  # copies a radius
-        unit = 2 * COPIES_A_TORCH if values["torches"] else pair
+        unit = 2 if values["torches"] else pair  # there is one to a copy, on alternate sides
         laps, period = self.travel("speed").laps(time, along / unit, LONGEST_PERIOD // unit)
         shape, depth = usable_shape(values["shape"], values["sides"]), finish.depth * values["relief"]
         hull, crest = hull_of(values["sides"], shape), 1 - 0.25 * depth
@@ -196,7 +196,7 @@ class Tunnel(Effect):
         defines: dict[str, Any] = STEPS[self.conditions.quality] | {
             "FACETS": hull.facets,
             "KNEE": KNEE,
-            "LAMPS": LAMPS,
+            "LAMPS": TORCHES if values["torches"] else LAMPS,
             "BAKED": finish is not PICTURE,
             "SHUFFLED": finish.shuffled,
             "PICTURE_DEPTH": PICTURE.depth,
