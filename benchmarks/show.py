@@ -27,6 +27,7 @@ from demofx.export.video import VideoSink
 from demofx.gl.context import create_headless
 from demofx.live.bank import openings
 from demofx.live.session import Session
+from demofx.live.workers import Rehearsals
 from demofx.sound.decoding import stereo_blocks
 
 EXAMPLE = Path(__file__).parent.parent / "examples/show"
@@ -69,7 +70,10 @@ def host() -> None:
 
 
 def changes() -> None:
-    """Each frame's time, against the two scenes' usual frames together."""
+    """Each frame's time, against the two scenes' usual frames together.
+
+    For a cold compile, set MESA_SHADER_CACHE_DIR to a new folder.
+    """
     ctx, effects = create_headless(), ["marble", "smoke", "tunnel", "trails"]
     screen = ctx.simple_framebuffer((640, 360))
 
@@ -81,9 +85,12 @@ def changes() -> None:
         ctx.finish()
         return time.perf_counter() - began
 
-    for is_prepared in (True, False):
-        with closing(Session(ctx, openings(effects, {}), screen.size, 1, alpha=False)) as session:
-            for _ in range(400 * is_prepared):
+    for is_prepared in (False, True):
+        with (
+            closing(Rehearsals()) as rehearsals,
+            closing(Session(ctx, openings(effects, {}), screen.size, 1, False, rehearsals)) as session,
+        ):
+            for _ in range(5000 * is_prepared):
                 session.cueing.work_ahead(has_time_to_spare=True)
             usual, worst = [median(frame(session) for _ in range(15))], []
             for number in range(2, len(effects) + 1):

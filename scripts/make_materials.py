@@ -39,7 +39,7 @@ def texels_deep(name: str) -> float:
 
 
 def stretch(elevation: Field) -> Field:
-    """The surface over a texel, in texels: what a height must grow by to move the surface along its normal."""
+    """The surface over a texel, in texels. A height grows by this to move the surface along its normal."""
     return np.asarray(np.sqrt(1 + np.hypot(*slope(elevation)) ** 2))
 
 

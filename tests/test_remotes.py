@@ -11,6 +11,7 @@ from demofx import InputError
 from demofx.core import limits
 from demofx.core.clock import SECOND
 from demofx.core.colours import PALETTES
+from demofx.live.incoming import drop
 from demofx.live.midi import Midi, read_bindings
 from demofx.live.midi_port import MidiPort
 from demofx.live.osc import OscListener, parse_address
@@ -44,7 +45,7 @@ def send(session):
 @pytest.mark.parametrize("kind", ["event", "bool"])
 def test_a_buttons_press_and_release_between_two_frames_is_seen(session, send, write, kind):
     body = "void main() { gl_FragColor = vec4(flash); }"
-    session.drop(write("a.fs", isf(body, INPUTS=[{"NAME": "flash", "TYPE": kind}])))
+    drop(session, write("a.fs", isf(body, INPUTS=[{"NAME": "flash", "TYPE": kind}])))
     osc, seen = send(("/param/flash", 1.0), ("/param/flash", 0.0)), []
     for _ in range(2):
         session.advance(1 / 60)

@@ -16,10 +16,19 @@ from demofx.core.clock import SECOND
 from demofx.core.events import Pointer
 from demofx.core.layers import LAYERS
 from demofx.core.setting import Setting
+from demofx.live import jobs
 from demofx.live.governor import Governor
+from demofx.live.incoming import drop
 from demofx.live.reloader import Reloader
 from demofx.loading import load, with_entries
 from helpers import FIXTURES, QUADRANTS, eventually, flat, isf
+
+
+def comes_on(session):
+    """The number of the scene that is on, once the one that was chosen is built."""
+    while session.cueing.chosen:
+        session.cueing.work_ahead(has_time_to_spare=True)
+    return session.show.current
 
 
 def test_switching_and_back_keeps_the_tweaks(session):
@@ -65,14 +74,14 @@ def test_a_stall_slows_time_down(session):
 def test_dropping_files(session, tmp_path, write):
     Image.fromarray(QUADRANTS).save(photo := tmp_path / "photo.png")
     with pytest.raises(InputError, match="takes no image"):
-        session.drop(photo)
-    session.drop(write("a.toml", 'effect = "tunnel"\nclassic = true'))
-    session.drop(photo)
+        drop(session, photo)
+    drop(session, write("a.toml", 'effect = "tunnel"\nclassic = true'))
+    drop(session, photo)
     assert session.renderer.values["texture"] == str(photo)
     with pytest.raises(InputError):
-        session.drop(write("broken.fs", isf("oops")))
+        drop(session, write("broken.fs", isf("oops")))
     assert session.scene.look.effect == "tunnel"
-    session.drop(write("white.txt", isf("void main() { gl_FragColor = vec4(1.0); }")))
+    drop(session, write("white.txt", isf("void main() { gl_FragColor = vec4(1.0); }")))
     assert session.renderer.read().min() == 255
 
 
@@ -90,7 +99,7 @@ def test_a_take_is_on_disk_as_it_goes_and_ends_with_a_restart(session, still, tm
 
 
 def test_the_mouse_does_not_disturb_a_take_that_is_playing(session, still):
-    session.drop(FIXTURES / "version1.jsonl")
+    drop(session, FIXTURES / "version1.jsonl")
     for _ in range(10):
         session.point(Pointer(0.9, 0.1, True))
         session.advance(0.05)
@@ -126,7 +135,7 @@ def test_saved_presets_images_and_includes_are_followed(session, tmp_path, write
     write("lib/blue.glsl", "#define BLUE 0.0")
     Image.new("RGB", (2, 2)).save(tmp_path / "a.png")
     preset = 'effect = "a.fs"\nparams.picture = "a.png"\nparams.green = {}'
-    session.drop(write("a.toml", preset.format(0)))
+    drop(session, write("a.toml", preset.format(0)))
     session.set({"live": 9})
     session.advance(0.05)
     with closing(Reloader(session, lambda: None)) as reloader:
@@ -180,7 +189,7 @@ def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tm
 
 
 def test_saving_the_open_preset_keeps_its_size(session, write):
-    session.drop(preset := write("a.toml", 'effect = "trails"\nsize = "4k"'))
+    drop(session, preset := write("a.toml", 'effect = "trails"\nsize = "4k"'))
     with pytest.raises(InputError, match="exists"):
         session.save(preset)
     session.save(preset)
@@ -255,7 +264,7 @@ def test_reload_outlives_a_folder_that_is_deleted_and_made_again(session, write)
             "shaders/a.fs", isf(f"void main() {{ gl_FragColor = vec4(vec3({level}.0 / 255.0), 1); }}")
         )
 
-    session.drop(shader := grey(0))
+    drop(session, shader := grey(0))
     with closing(Reloader(session, lambda: None)) as reloader:
         reloader.update()
         shutil.rmtree(shader.parent)
@@ -273,7 +282,7 @@ def test_a_missing_textures_error_goes_with_the_texture(start, tmp_path):
         reloader.update()
         photo.rename(tmp_path / "b.png")
         eventually(lambda: reloader.update() and reloader.error)
-        session.drop(tmp_path / "b.png")
+        drop(session, tmp_path / "b.png")
         eventually(lambda: reloader.update() and not reloader.error)
 
 
@@ -364,22 +373,70 @@ def test_a_scene_warms_up_over_frames_and_the_take_replays_it(start, write, stil
     session.advance(0.05)
     picture = session.renderer.read()
     session.end_take()
-    assert frames == 90 and picture[..., :3].max() > 10
+    assert frames > 90 and picture[..., :3].max() > 10
     assert np.array_equal(still(take, load(take).length / SECOND), picture)
 
 
 def test_with_time_to_spare_the_scenes_on_keys_are_ready_before_they_are_chosen(start, write):
     session = start(write("a.fs", flat("1")), "trails", write("b.fs", isf("oops")), "marble")
-    for _ in range(200):
+    for _ in range(1500):
         session.cueing.work_ahead(has_time_to_spare=True)
     session.choose(2)
     assert session.show.current == 2 and session.bank.slots[3].error
+
+
+@pytest.fixture
+def no_time(monkeypatch):
+    """A job gives way at every chance."""
+    monkeypatch.setattr(jobs, "_SLICE", 0)
+
+
+def test_no_frame_compiles_more_than_one_shader_and_the_picture_is_the_same(start, write, fx, no_time):
+    session = start(write("a.fs", flat("0, 0, 0, 1")), "trails", params={"show.fade": 0})
+    shaders, counts = session.renderer.gpu.shader, []
+    session.choose(2)
+    while session.cueing.chosen:
+        counts.append(len(shaders.programs))
+        session.cueing.work_ahead(has_time_to_spare=True)
+        session.renderer.read()
+    assert counts[-1] > counts[0] + 5 and max(np.diff(counts[2:])) == 1
+    alone = fx("trails", size=session.renderer.size)
+    alone.advance(3)
+    assert np.array_equal(session.renderer.read(), alone.read())
+
+
+@pytest.mark.parametrize("steps", [1, 3, 6, 9, 14])
+def test_a_half_built_scene_survives_whatever_happens_between_frames(start, write, no_time, steps):
+    session = start(write("a.fs", flat("1")), "trails", "marble")
+    for interruption in (
+        lambda: session.renderer.resize((40, 24)),
+        lambda: session.choose(3),
+        session.restart,
+        lambda: session.renderer.cue(2, fade=0),
+    ):
+        session.choose(2)
+        for _ in range(steps):
+            session.cueing.work_ahead(has_time_to_spare=False)
+        interruption()
+    assert comes_on(session) == 2 and session.renderer.read()[..., :3].max() > 10
+
+
+def test_the_arrows_pass_over_a_scene_that_proves_broken_later(start, write, caplog):
+    session = start(write("a.fs", flat("1")), write("b.fs", isf("oops")), write("c.fs", flat("0.5")))
+    session.choose_neighbour(1)
+    assert comes_on(session) == 3 and session.bank.slots[2].error and "b.fs" in caplog.text
+
+
+def test_a_bank_has_the_tempo_of_its_first_preset(start, write):
+    session = start(write("a.toml", 'effect = "marble"\nbpm = 97'), "trails")
+    assert session.renderer.player.signals.bpm == 97
 
 
 def test_a_scene_can_wait_for_the_next_beat(start, write):
     session = start(greys(write, 2), bpm=100, params={"show.on_beat": True, "show.fade": 0})
     session.advance(0.2)
     session.choose(2)
+    comes_on(session)
     seen = []
     for step in (0.2, 0.19, 0.02):
         session.advance(step)
@@ -409,20 +466,21 @@ def test_a_broken_transition_is_refused_when_it_is_set_and_blames_no_scene(start
         with pytest.raises(InputError, match="glsl"):
             session.set({"show.transition": name})
     session.choose_neighbour(1)
-    assert session.show.current == 2
+    assert comes_on(session) == 2
 
 
 def test_the_arrows_stop_when_every_scene_is_broken(start, write):
     session = start(write("a.fs", flat("1")), write("b.fs", isf("oops")))
     session.bank.slots[1].error = "broken"
     session.choose_neighbour(1)
-    assert session.show.current == 1
+    assert comes_on(session) == 1
 
 
 def test_a_take_reopens_with_a_scene_that_holds_its_own_effect(start, write, tmp_path):
     session = start(write("a.fs", flat("1")), write("a.toml", 'effect = "marble"\nparams.texture = "marble"'))
     session.start_take(take := tmp_path / "a.jsonl")
     session.choose(2)
+    comes_on(session)
     session.end_take()
     assert load(take).events[0].cue.scene["texture"] == "marble"
 
@@ -430,7 +488,7 @@ def test_a_take_reopens_with_a_scene_that_holds_its_own_effect(start, write, tmp
 def test_after_a_restart_an_edit_still_goes_to_its_own_scene(start, write):
     write("a.fs", flat("v", **KNOB))
     session = start(preset := write("a.toml", 'effect = "a.fs"'))
-    session.drop(write("b.fs", flat("v", **KNOB)))
+    drop(session, write("b.fs", flat("v", **KNOB)))
     session.restart()
     with closing(Reloader(session, lambda: None)) as reloader:
         reloader.update()
@@ -452,8 +510,7 @@ def test_a_tweak_made_while_a_new_seed_warms_up_is_kept(start):
     session = start("trails")
     session.reseed(3)
     session.set({"waves": 2})
-    while session.cueing.chosen:
-        session.cueing.work_ahead(has_time_to_spare=True)
+    comes_on(session)
     assert (session.scene.seed, session.scene["waves"]) == (3, 2)
 
 
@@ -461,6 +518,7 @@ def test_a_scene_takes_over_from_a_take_on_the_beat(start, write):
     session = start(write("a.jsonl", '{"effect": "trails", "params": {"show.on_beat": true}}\n{"t": 9}'))
     session.advance(0.05)
     session.choose(1)
+    comes_on(session)
     session.renderer.advance(0.5)
     assert session.show.current == 1 and not session.replaying
 

@@ -397,3 +397,14 @@ def test_damaged_zips(write, name, data):
         assert read_look(write(name, bytes(content))).files
     except InputError as error:
         assert name in str(error)
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"), [("Clamp", [200, 0]), ("Repeat", [0, 200]), ("Mirror", [200, 0])]
+)
+def test_each_wrap_mode_of_a_directive(still, write, tmp_path, caplog, mode, expected):
+    Image.fromarray(np.uint8([[0, 0, 200, 200]])).save(tmp_path / "a.png")
+    directives = f'#iChannel0 "file://a.png"\n#iChannel0::WrapMode "{mode}"\n'
+    reads = ", ".join(f"texture(iChannel0, vec2({u}, 0.5)).r" for u in (1.25, -0.25, 1.75))
+    shown = still(write("a.glsl", directives + toy(f"255.0 * vec3({reads})")), size=(4, 4))
+    assert shown[0, 0, :3].tolist() == [*expected, 0 if mode == "Mirror" else 200] and not caplog.messages

@@ -63,8 +63,10 @@ class Library:
         return Show.of(self.open_effect(reference, HD, within))
 
     def open_scene(self, effect: str, within: tuple[str, ...] = ()) -> Scene:
-        """The same, as one scene. A take or a show plays within it."""
-        show = self.open_show(effect, within)
+        return self.as_one_scene(self.open_show(effect, within))
+
+    def as_one_scene(self, show: Show) -> Scene:
+        """A take or a timed show plays within it."""
         if not show.events:
             return show.scene
         from demofx.engine.playback import playback_look

@@ -93,17 +93,17 @@ vec4 smokeView(vec2 uv) {
     vec2 seen_at = uv - vec2(0.01, 0.016) * texture(shear, uv).xy;
     vec4 whole = maskAt(seen_at, pixel);
     emitter = whole * emitter_light;
-    clearing = 1.0 - 0.8 * min(emitter_light, 1.0) * saturate(2.2 * maskAt(uv + vec2(0.0, 0.012), 0.03).a) * (1.0 - whole.a);
+    clearing = 1.0 - 0.85 * min(emitter_light, 1.0) * saturate(3.0 * maskAt(uv + vec2(0.0, 0.006), 0.04).a) * (1.0 - whole.a);
 #endif
 #if FIRE
     vec4 hot = smoothSample(heat, place);
     float glow = fire * flameGlow(hot, fwidth(hot));
     vec3 burning = is_own ? mix(hue, emitter.rgb / (max3(emitter.rgb) + 1e-4) + 1e-4, min(emitter.a, 1.0)) : hue;
     seen *= exp(-14.0 * glow) * (1.0 - min(emitter.a, 1.0));
-    seen.rgb += flameColour(burning, glow * clearing + emitter.a * (0.17 + 0.9 * glow));
+    seen.rgb += flameColour(burning, glow * clearing + emitter.a * (0.22 + 0.8 * glow));
     seen.a = max(seen.a, min(emitter.a, 1.0));
 #else
-    vec3 face = (is_own ? emitter.rgb : emitter.a * mix(hue, vec3(1.0), 0.35)) * (0.4 + 4.0 * luminance(seen.rgb) / luminance(hue));
+    vec3 face = (is_own ? emitter.rgb : emitter.a * mix(hue, vec3(1.0), 0.35)) * (0.55 + 4.0 * luminance(seen.rgb) / luminance(hue));
     seen = vec4(seen.rgb * clearing * (1.0 - 0.7 * min(emitter.a, 1.0)) + face, mix(seen.a * clearing, 1.0, min(emitter.a, 1.0)));
 #endif
     return vec4(exposure * (seen.rgb + lit.rgb * clearing), seen.a);

@@ -56,6 +56,7 @@ class Mixer:
         self._on = [_Entrance(show.current, self._start(show.scene))]  # the oldest first
         self._paused: dict[int, _Paused] = {}  # by number, the longest unused first
         self._warm: dict[Scene, _Paused] = {}
+        self._saves = 0  # of files; what was begun before the last is out of date
         self._transitions: dict[str, Node] = {}
         self._ends: list[Drawn] = []  # of the transition that is being drawn
         self._pointer: Pointer | None = None
@@ -100,6 +101,7 @@ class Mixer:
         for commit in commits:
             commit()
         if saved:
+            self._saves += 1
             self._forget_ahead()
 
     def _transition(self, path: str, saved: frozenset[Path] = frozenset()) -> Node:
@@ -113,13 +115,13 @@ class Mixer:
             undo.callback(node.release)
             node.draw(0)  # a driver finishes compiling only now
             undo.pop_all()
-        if old:
+        if old := self._transitions.get(path):
             old.release()
         self._transitions[path] = node
         return node
 
     @contextmanager
-    def _in_silence(self) -> Iterator[None]:
+    def in_silence(self) -> Iterator[None]:
         """What is heard while a scene warms up must not matter, since that happens at no set time."""
         conditions = self._conditions
         elapsed = conditions.elapsed
@@ -144,23 +146,31 @@ class Mixer:
         if cue.transition not in (None, CROSS_FADE, *self._transitions):
             self._transition(str(cue.transition))
             return
-        with self._in_silence():
-            if warm := self._warm.get(scene):
+        # This may pause for whole frames (core/patience.py), so it keeps the node to itself meanwhile.
+        saves, warm = self._saves, self._warm.pop(scene, None)
+        with self.in_silence(), ExitStack() as undo:
+            node = warm.node if warm else self._start(scene, entered=WARM_UP)
+            undo.callback(node.release)
+            if warm:
                 for time in range(warm.time + TICK, WARM_UP + 1, TICK)[:ticks]:
-                    warm.node.settle(time)
-                    warm.node.tick(time)
+                    node.settle(time)
+                    node.tick(time)
                     warm.time = time
-                return
-            with ExitStack() as undo:
-                node = self._start(scene, entered=WARM_UP)
-                undo.callback(node.release)
-                drawn = node.draw(0)
-                output.cross_faded(self._gpu, drawn, drawn, 0)  # compiles all that it will need
+            else:
+                self._compile_for(node)
+            if saves == self._saves and scene not in self._warm:
+                self._warm[scene] = warm or _Paused(node, 0)
                 undo.pop_all()
-        node.rest()
-        self._warm[scene] = _Paused(node, 0)
         if len(self._warm) > _MOST_WARM:
             self._warm.pop(next(iter(self._warm))).node.release()
+
+    def _compile_for(self, node: Node) -> None:
+        """A driver finishes compiling only when a shader first draws."""
+        with ExitStack() as cleanup:
+            cleanup.callback((scratch := Gpu(self._gpu.shader)).release)
+            drawn = node.draw(0)
+            output.cross_faded(scratch, drawn, drawn, 0)
+        node.rest()
 
     def cut(self, cue: Cue, scene: Scene, time: int) -> None:
         while not self.is_ready(cue, scene):

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 import moderngl
 from numpy.typing import NDArray
 
+from demofx.core.patience import pause
 from demofx.core.sizes import Size
 from demofx.gl.shaders import Shaders
 from demofx.gl.targets import Buffer, PingPong, Target, upload
@@ -40,6 +41,7 @@ class Gpu:
         texture.build_mipmaps()  # moderngl has no other way to make room for them
         for level, texels in enumerate(levels[1:], 1):
             texture.write(texels, level=level)
+        pause()
         return texture
 
     def target(self, name: str, size: Size, channels: int = 4, dtype: str = "f2") -> Target:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import moderngl
 
+from demofx.core.patience import pause
 from demofx.gl.passes import Pass
 from demofx.gl.program import Program
 from demofx.gl.source import load_source
@@ -31,6 +32,7 @@ class Shaders:
         key = vertex, fragment, tuple(defines.items())
         if key not in self._passes:
             self._passes[key] = Pass(self.ctx, self._compile(key), vertices, attributes)
+            pause()
         return self._passes[key]
 
     def _compile(self, key: _Key) -> Program:

@@ -30,6 +30,7 @@ class Sampling(NamedTuple):
     minify: int
     magnify: int
     repeats: bool
+    mirrors: bool = False  # every other copy is flipped
 
     @property
     def needs_mipmaps(self) -> bool:

@@ -18,6 +18,7 @@ from demofx.files.saving import check_output
 from demofx.live.actions import Actions
 from demofx.live.bank import Bank, openings
 from demofx.live.display import Display
+from demofx.live.incoming import drop
 from demofx.live.messages import Message, Messages
 from demofx.live.midi import Midi
 from demofx.live.midi_port import MidiPort
@@ -29,6 +30,7 @@ from demofx.live.panel.layout import Panel
 from demofx.live.reloader import Reloader
 from demofx.live.session import Session
 from demofx.live.view import View
+from demofx.live.workers import Rehearsals
 from demofx.options import Options
 
 _WINDOW_SIZE = (1280, 720)
@@ -85,8 +87,9 @@ class App:
         cleanup.callback(log.removeHandler, self._messages)
         if window.fullscreen:
             display.toggle_fullscreen()
+        rehearsals = cleanup.enter_context(closing(Rehearsals()))
         self.session = session = Session(
-            display.ctx, chain([first], starts), display.pixels, options.get("scale", 1), alpha
+            display.ctx, chain([first], starts), display.pixels, options.get("scale", 1), alpha, rehearsals
         )
         cleanup.callback(session.close)
         self._view = view = View(
@@ -135,7 +138,7 @@ class App:
             self._actions.later(lambda: self.session.renderer.key(code, down))
 
     def _on_drop(self, path: Path) -> None:
-        self._actions.later(self.session.drop, path)
+        self._actions.later(drop, self.session, path)
 
     def _on_panel(self, place: Place) -> bool:
         return self._actions.panel_shown and (self._panel.covers(place) or self._gui.has_popup)

@@ -132,7 +132,10 @@ class Bank:
 
 
 def openings(effects: Sequence[str], options: Options) -> Iterator[tuple[Bank, Show]]:
-    """The bank, with a show to start on. If that proves broken, ask for the next."""
+    """The bank, with a show to start on, which has the first preset's sound and tempo.
+
+    If that proves broken, ask for the next.
+    """
     if len(effects) == 1 and not folder_of_scenes(effects[0]):
         yield Bank.round(load(effects[0], **options))
         return
@@ -144,9 +147,13 @@ def openings(effects: Sequence[str], options: Options) -> Iterator[tuple[Bank, S
     bank = Bank({number: Slot(_name_of(one), one) for number, one in enumerate(sources, 1)}, options=shared)
     for number, source in enumerate(sources, 1):
         try:
-            scene = LIBRARY.open_scene(source)
+            own = LIBRARY.open_show(source)
         except InputError as error:
             bank.mark(number, error)
             log.error(error)
         else:
-            yield bank, load(Show({number: scene}, number), **options)
+            scenes = {number: LIBRARY.as_one_scene(own)}
+            first = (
+                Show(scenes, number) if own.events else Show(scenes, number, desk=own.desk, audio=own.audio)
+            )
+            yield bank, load(first, **options)

@@ -1,17 +1,22 @@
 """Brings scenes on without a stall: each is built and warmed up ahead, a little on every frame."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
+from typing import NamedTuple
 
 from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.events import Cue, Event
+from demofx.core.patience import meanwhile
 from demofx.core.scene import Scene
+from demofx.gl.context import is_software, renderer_name
 from demofx.library import LIBRARY
 from demofx.live.bank import Bank
+from demofx.live.jobs import Job
 from demofx.renderer import Renderer
 
 _TICKS_A_FRAME = 2  # of a scene that is waited for; no more work than two of its own frames
@@ -19,52 +24,75 @@ _TICKS_WITH_TIME_TO_SPARE = 8
 _LOOK_AHEAD = 10 * SECOND  # for a timed scene
 _ON_NUMBER_KEYS = range(1, 11)
 
+Rehearse = Callable[[Scene, Renderer], None]
+Otherwise = Callable[[DemofxError], None]
+
+
+class _Work(NamedTuple):
+    cue: Cue
+    job: Job
+
 
 class Cueing:
-    def __init__(self, renderer: Renderer, bank: Bank) -> None:
+    def __init__(self, renderer: Renderer, bank: Bank, rehearse: Rehearse | None) -> None:
         self.chosen: Cue | None = None  # until it is ready
-        self._player, self._mixer, self._bank = renderer.player, renderer.mixer, bank
+        self._renderer, self._bank, self._rehearse = renderer, bank, rehearse
+        self._player, self._mixer = renderer.player, renderer.mixer
         self._when_chosen = renderer.scene
+        self._otherwise: Otherwise = log.error
         self._prepared: set[int] = set()  # each is warmed up unasked only once
+        self._work: _Work | None = None
+        self._is_on_a_card = not is_software(renderer_name(renderer.ctx))  # or it has no core to spare
 
     @contextmanager
     def _marking(self, number: int) -> Iterator[None]:
         try:
             yield
         except DemofxError as error:
+            self._prepared.add(number)
             self._bank.mark(number, error)
             raise
 
     def _filled_in(self, cue: Cue) -> tuple[Cue, Scene]:
         player = self._player
         if not cue.scene and cue.number not in player.show.scenes:
-            scenes = {**player.show.scenes, cue.number: self._bank.open(cue.number)}
-            player.show = replace(player.show, scenes=scenes)
+            scene = meanwhile(partial(self._bank.open, cue.number))
+            player.show = replace(player.show, scenes={cue.number: scene, **player.show.scenes})
         show, cue = player.show.cued(cue)
         return cue, show.scene
 
-    def _is_ready_after_a_step(self, cue: Cue, ticks: int) -> bool:
-        with self._marking(cue.number):
-            cue, scene = self._filled_in(cue)
-            if not self._mixer.is_ready(cue, scene):
-                self._mixer.warm_up(cue, scene, ticks)
-            return self._mixer.is_ready(cue, scene)
+    def _is_ready(self, cue: Cue) -> bool:
+        is_open = bool(cue.scene) or cue.number in self._player.show.scenes
+        return is_open and self._mixer.is_ready(*self._filled_in(cue))
 
-    def choose(self, cue: Cue, at_once: bool) -> None:
-        """A scene that cannot be built is refused here and now."""
+    def _warm_up(self, cue: Cue, ticks: int, rehearse: Rehearse | None = None) -> None:
+        cue, scene = self._filled_in(cue)
+        if self._mixer.is_ready(cue, scene):
+            return
+        if rehearse and not self._mixer.is_built(scene):
+            rehearse(scene, self._renderer)
+        self._mixer.warm_up(cue, scene, ticks)
+
+    def choose(self, cue: Cue, at_once: bool, otherwise: Otherwise | None = None) -> None:
+        """A scene that cannot be built is refused here and now, or later to `otherwise` if that is given."""
         if cue.number not in self._bank.slots:
             raise InputError(f"there is no scene {cue.number}; there are {len(self._bank.slots)}")
         slot, show = self._bank.slots[cue.number], self._player.show
-        if slot.error and slot.source and not cue.scene and cue.number != show.current:  # it may be mended
-            with self._marking(cue.number):
+        with self._marking(cue.number):
+            if (
+                slot.error and slot.source and not cue.scene and cue.number != show.current
+            ):  # it may be mended
                 tweaks = show.scenes[cue.number].tweaks if cue.number in show.scenes else {}
                 cue = cue._replace(scene=self._bank.open(cue.number).changed_where_it_fits(tweaks, LIBRARY))
-        is_ready = self._is_ready_after_a_step(cue, 0)
+            self._filled_in(cue)
+            if at_once or not otherwise:
+                self._warm_up(cue, 0)
         slot.error, self.chosen, self._when_chosen = "", cue, show.scene
+        self._otherwise = otherwise or log.error
         if at_once:
             self.chosen = None
             self._player.send(cue=cue._replace(fade=0))
-        elif is_ready:
+        elif self._is_ready(cue):
             self._bring_on(cue)
 
     def _bring_on(self, cue: Cue) -> None:
@@ -90,41 +118,47 @@ class Cueing:
 
     def work_ahead(self, has_time_to_spare: bool) -> None:
         """One step of whatever is needed soonest."""
-        ticks = _TICKS_WITH_TIME_TO_SPARE if has_time_to_spare else _TICKS_A_FRAME
+        if self._work and self.chosen and self.chosen.number != self._work.cue.number:
+            self.close()
+        if not (work := self._work or self._next_work(has_time_to_spare)):
+            return
+        chosen, self._work = self.chosen, None
         try:
-            if cue := self.chosen:
-                self.chosen = None
-                if self._is_ready_after_a_step(cue, ticks):
-                    self._bring_on(cue)
-                else:
-                    self.chosen = cue
-            elif cue := next((one for one in self.timed[:3] if self._is_awaited(one)), None):
-                self._is_ready_after_a_step(cue, ticks)
-            elif has_time_to_spare:
-                self._prepare_the_likely()
+            with self._marking(work.cue.number), self._mixer.in_silence():
+                self._work = None if work.job.step() else work
+            if chosen and not self._work and self._is_ready(chosen):
+                self._bring_on(chosen)
         except DemofxError as error:
-            log.error(error)
+            self.chosen = None
+            (self._otherwise if chosen else log.error)(error)
+
+    def _next_work(self, has_time_to_spare: bool) -> _Work | None:
+        ticks = _TICKS_WITH_TIME_TO_SPARE if has_time_to_spare else _TICKS_A_FRAME
+        cue = self.chosen or next(filter(self._is_awaited, self.timed[:3]), None)
+        if not cue and (has_time_to_spare or self._is_on_a_card):
+            cue, ticks = self._likely(has_time_to_spare), 1
+        return cue and _Work(cue, Job(partial(self._warm_up, cue, ticks, self._rehearse)))
 
     def _is_awaited(self, cue: Cue) -> bool:
-        scene = cue.scene or self._player.show.scenes.get(cue.number)
-        return bool(
-            scene
-            and not self._bank.slots[cue.number].error
-            and not self._mixer.is_ready(self._player.show.cued(cue)[1], scene)
-        )
+        is_known = bool(cue.scene) or cue.number in self._player.show.scenes
+        return is_known and not self._bank.slots[cue.number].error and not self._is_ready(cue)
 
-    def _prepare_the_likely(self) -> None:
-        """All are built before any is warmed up, so that compiling is over in the first frames."""
+    def _likely(self, has_time_to_spare: bool) -> Cue | None:
+        """The next scene and those on keys. All are built before any is warmed up."""
         bank, show = self._bank, self._player.show
         numbers = bank.neighbour(show.current, 1), *(one for one in _ON_NUMBER_KEYS if one in bank.slots)
-        likely = [one for one in numbers if one not in self._prepared]
+        likely = []
+        for number in (one for one in numbers if one not in self._prepared):
+            slot = bank.slots[number]
+            if slot.error or not (slot.source or number in show.scenes) or self._is_ready(Cue(number)):
+                self._prepared.add(number)
+            else:
+                likely.append(number)
         unbuilt = [one for one in likely if not self._mixer.is_built(show.scenes.get(one))]
-        for number in (unbuilt or likely)[:1]:
-            self._prepared.add(number)
-            is_openable = number in show.scenes or bank.slots[number].source
-            if (
-                is_openable
-                and not bank.slots[number].error
-                and not self._is_ready_after_a_step(Cue(number), 1)
-            ):
-                self._prepared.remove(number)
+        return next(map(Cue, unbuilt or likely * has_time_to_spare), None)
+
+    def close(self) -> None:
+        if self._work:
+            with self._mixer.in_silence():
+                self._work.job.cancel()
+        self._work = None

@@ -8,6 +8,7 @@ from demofx.core.errors import DemofxError, log
 from demofx.core.show import Show
 from demofx.gl.source import ShaderError
 from demofx.library import LIBRARY, PRESET_SUFFIX
+from demofx.live.incoming import follow_file
 from demofx.live.messages import LASTING
 from demofx.live.session import Session
 from demofx.live.watcher import Watcher
@@ -88,7 +89,7 @@ class Reloader:
             self._session.renderer.reload(saved)
             for file in saved & self._presets_among(self._session.scene.file):
                 edited = LIBRARY.open_show(file)
-                self._session.follow_file(self._presets.get(file) or edited, edited)
+                follow_file(self._session, self._presets.get(file) or edited, edited)
                 self._presets[file] = edited
         except DemofxError as error:
             return error

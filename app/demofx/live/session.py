@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -13,24 +14,25 @@ import moderngl
 from demofx.core import desk
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.events import Cue, Event, Pointer
-from demofx.core.params import Image, Values
+from demofx.core.params import Values
 from demofx.core.paths import StrPath, is_built_in, is_missing
 from demofx.core.scene import Scene, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import Size
 from demofx.core.sound import Sound
 from demofx.effects.built_in import BUILT_IN
-from demofx.library import LIBRARY, is_document
-from demofx.live.bank import Bank, dated, folder_of_scenes, openings
-from demofx.live.cueing import Cueing
+from demofx.library import LIBRARY
+from demofx.live.bank import Bank, dated
+from demofx.live.cueing import Cueing, Otherwise, Rehearse
 from demofx.live.edits import Edits, Place
 from demofx.live.pace import Pace, Step
 from demofx.live.recorder import Recorder
-from demofx.loading import load
 from demofx.renderer import Renderer
 from demofx.sound.opening import is_track, open_sound
 
-_TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
+
+def _raise(error: DemofxError) -> None:
+    raise error
 
 
 def _without_what_has_gone(scene: Scene) -> Scene:
@@ -47,6 +49,7 @@ class Session:
     """A method that raises has changed nothing."""
 
     renderer: Renderer
+    cueing: Cueing
 
     def __init__(
         self,
@@ -55,10 +58,12 @@ class Session:
         size: Size,
         scale: float,
         alpha: bool,
+        rehearse: Rehearse | None = None,
     ) -> None:
         self.edits = Edits()
         self.last_take: Path | None = None
         self._ctx, self._size, self._scale, self._alpha = ctx, size, scale, alpha
+        self._rehearse = rehearse
         self._paused, self._pace = False, Pace()
         self._recorder: Recorder | None = None
         self._input: Sound | None = None  # live sound, which outlasts a restart
@@ -134,12 +139,14 @@ class Session:
         )
         if old:
             self.end_take()
+            self.cueing.close()
             old.close()
         if self._input and not is_live:
             self._close_sound()
         self._pace.play(Path(show.audio) if show.audio and not is_live else None)
         self._pace.hold(0)
-        self.renderer, self.bank, self.opened, self.cueing = renderer, bank, show, Cueing(renderer, bank)
+        self.renderer, self.bank, self.opened = renderer, bank, show
+        self.cueing = Cueing(renderer, bank, self._rehearse)
         self.edits.asked_to_replace, self.started_at = None, time.perf_counter()
 
     @property
@@ -183,15 +190,24 @@ class Session:
             player.waiting = deque(event for event in player.waiting if id(event) not in recorded)
             self.opened = replace(self.opened, events=(), length=0, is_take=False, file=None)
 
-    def _cue(self, number: int, scene: Scene | None = None) -> None:
+    def cue(self, number: int, scene: Scene | None = None, otherwise: Otherwise | None = None) -> None:
+        """With `otherwise`, it is built a little on each frame, and that is told if it cannot be."""
         old = self.show.scenes.get(number)
-        try:
-            self.cueing.choose(Cue(number, scene), at_once=self.paused)
-        except InputError as error:
-            if not (known := scene or old) or not known.tweaks or known.look.effect not in BUILT_IN:
-                raise
-            self.cueing.choose(Cue(number, scene := _without_what_has_gone(known)), at_once=self.paused)
+
+        def go_on_without(error: DemofxError, refuse: Otherwise) -> None:
+            known = scene or old
+            if not (
+                isinstance(error, InputError) and known and known.tweaks and known.look.effect in BUILT_IN
+            ):
+                return refuse(error)
             log.error(f"{error}; going on without it")
+            self.cueing.choose(Cue(number, _without_what_has_gone(known)), self.paused, otherwise)
+
+        try:
+            later = otherwise and partial(go_on_without, refuse=otherwise)
+            self.cueing.choose(Cue(number, scene), self.paused, later)
+        except InputError as error:
+            go_on_without(error, _raise)
         if scene and old and old.look.name != scene.look.name:
             self._other_looks[number, old.look.name] = old
         self._stop_replaying()
@@ -202,22 +218,27 @@ class Session:
         known = self._other_looks.get((number, look))
         return known or replace(LIBRARY.open_effect(effect, look), seed=self.scene.seed)
 
-    def choose(self, number: int) -> None:
+    def choose(self, number: int, otherwise: Otherwise = log.error) -> None:
         """Among the four effects, the look that is on stays on."""
         slot, known, look = self.bank.slots.get(number), self.show.scenes.get(number), self.scene.look
         effect = slot.source if slot and slot.source and self.bank.is_default else ""
-        if effect in BUILT_IN and look.effect in BUILT_IN and not (known and known.look.name == look.name):
-            self._cue(number, self._in_look(number, effect, look.name))
-        else:
-            self._cue(number)
+        follows = (
+            effect in BUILT_IN and look.effect in BUILT_IN and not (known and known.look.name == look.name)
+        )
+        self.cue(number, self._in_look(number, effect, look.name) if follows else None, otherwise)
 
-    def choose_neighbour(self, step: int) -> None:
+    def choose_neighbour(self, step: int, after: int | None = None) -> None:
         """The next scene or the previous one. Any that prove broken are passed over."""
-        number = self.cueing.chosen.number if self.cueing.chosen else self.show.current
+        number = after or (self.cueing.chosen.number if self.cueing.chosen else self.show.current)
+
+        def pass_over(error: DemofxError) -> None:
+            log.error(error)
+            self.choose_neighbour(step, number)
+
         for _ in self.bank.slots:
             number = self.bank.neighbour(number, step)
             try:
-                return self.choose(number)
+                return self.choose(number, pass_over)
             except DemofxError as error:
                 self.bank.mark(number, error)
                 log.error(error)
@@ -233,11 +254,11 @@ class Session:
         look, number = self.scene.look, self.show.current
         if not (others := [name for name in BUILT_IN.get(look.effect, ()) if name != look.name]):
             raise InputError(f"{Path(look.effect).name} has only one look")
-        self._cue(number, self._in_look(number, look.effect, others[0]))
+        self.cue(number, self._in_look(number, look.effect, others[0]))
 
     def reseed(self, seed: object) -> None:
         scene = replace(self.scene.changed({}, LIBRARY), seed=parse_seed(seed))
-        self._cue(self.show.current, scene)
+        self.cue(self.show.current, scene)
         self.edits.tweaked(self.place, scene)
 
     def set(self, values: Values) -> None:
@@ -271,48 +292,11 @@ class Session:
         if preset.look.name == look.name:
             self._become(LIBRARY.in_look(preset, look), keeps_layers=is_built_in(preset.file))
         else:
-            self._cue(self.show.current, replace(preset, seed=self.scene.seed, file=None))
+            self.cue(self.show.current, replace(preset, seed=self.scene.seed, file=None))
             self.edits.let_go((self.show.current, preset.look.name))
-
-    def drop(self, path: Path) -> None:
-        """A preset or a shader joins the bank, and a show, a take or a folder replaces it. A track plays."""
-        if folder_of_scenes(str(path)):
-            self.open(openings([str(path)], {}))
-        elif path.suffix.lower() in _TRACK_SUFFIXES:
-            self.play_track(path)
-        elif is_document(path):
-            self._add_scene(load(path), path)
-        elif images := [param for param in self.scene.look.declared if isinstance(param, Image)]:
-            self.set({images[0].name: path})
-        else:
-            name = Path(self.scene.look.effect).name
-            raise InputError(f"{name} takes no image; add it as a layer, or try marble, tunnel or smoke")
 
     def play_track(self, path: Path) -> None:
         self._start(self.bank, replace(self._as_it_stands, audio=str(path)))
-
-    def _add_scene(self, show: Show, path: Path) -> None:
-        if show.events or len(show.scenes) > 1 or show.audio not in (None, self.opened.audio):
-            self.open([Bank.round(show)])
-            return
-        number = self.bank.add(str(path))
-        self._cue(number, dated(show.scene))
-        self.edits.let_go((number, show.scene.look.name))
-        self.set(show.desk_changes_from(Show.of(show.scene)))
-
-    def follow_file(self, before: Show, after: Show) -> None:
-        """Takes up an edit of the open preset or show. What the edit of a preset did not touch stays."""
-        old, new = before.scene, after.scene
-        if after.cues or before.cues or before.audio != after.audio:
-            is_free = not after.events and self.show.current in after.scenes
-            self.open([Bank.round(replace(after, current=self.show.current) if is_free else after)])
-        elif (old.look.effect, old.look.name) != (new.look.effect, new.look.name):
-            self._cue(self.show.current, dated(new))
-            self.edits.let_go(self.place)
-        else:
-            self.renderer.set(new.changes_from(old) | after.desk_changes_from(before))
-            if old.seed != new.seed:
-                self._cue(self.show.current, replace(self.scene, seed=new.seed))
 
     def save(self, path: Path) -> None:
         """The open preset keeps the size, the sound and the show's values that it has."""
@@ -379,6 +363,7 @@ class Session:
 
     def close(self) -> None:
         with closing(self.renderer):
+            self.cueing.close()
             self.edits.let_go_of_all()
             self.end_take()
             self._close_sound()

@@ -6,6 +6,7 @@ from typing import Any
 
 from demofx.core.look import Look
 from demofx.core.params import Form
+from demofx.core.patience import meanwhile
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Alpha, Picture
 from demofx.gl.context import longest_side
@@ -16,9 +17,8 @@ from demofx.sources.media import open_clip
 class Media(Effect):
     def __init__(self, source: Any, env: Environment) -> None:
         super().__init__(env)
-        self._clip = open_clip(
-            source, longest_side=longest_side(env.gpu.ctx), side=env.param.side if env.param else None
-        )
+        side = env.param.side if env.param else None
+        self._clip = meanwhile(partial(open_clip, source, longest_side=longest_side(env.gpu.ctx), side=side))
         self.moves, self.files = self._clip.moving, self._clip.files
         self._uploaded: tuple[Pixels, Picture] | None = None
         self._decoded: tuple[Picture, Picture] | None = None

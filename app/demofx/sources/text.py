@@ -15,6 +15,7 @@ from demofx.core.errors import InputError, located, quoted
 from demofx.core.look import Look
 from demofx.core.params import TEXT_PREFIX, Colour, File, Number, Vector
 from demofx.core.paths import TEXTURES, file_size
+from demofx.core.patience import meanwhile
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Alpha, Picture
 from demofx.gl.context import longest_side
@@ -72,9 +73,9 @@ class Text(Effect):
         font = BUILT_IN_FONT if self.values["font"] == "default" else Path(self.values["font"])
         with located("font"):
             file_size(font)
-            _check_characters(text, font)
+            meanwhile(partial(_check_characters, text, font))
             try:
-                coverage, self._em = _lettering(text, font, longest_side(self.gpu.ctx))
+                coverage, self._em = meanwhile(partial(_lettering, text, font, longest_side(self.gpu.ctx)))
             except OSError as error:
                 raise InputError(f"cannot draw with {font}: {error}") from None
         self.files = frozenset([font])

@@ -3,6 +3,7 @@
 import math
 import random
 from bisect import bisect
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from demofx.core.colours import light_of
 from demofx.core.look import Look
 from demofx.core.params import Colour, Number
+from demofx.core.patience import meanwhile
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
 from demofx.effects.shared.bloom import bloom_param
@@ -68,7 +70,7 @@ class Marble(Effect):
         super().__init__(env)
         self._material = Material(env)
         self._wobble_start = random.Random(env.seed).random()
-        neighbours = pairwise(_cloud_maps(env.seed, roughness) for roughness in ROUGHNESSES)
+        neighbours = pairwise(meanwhile(partial(_cloud_maps, env.seed, one)) for one in ROUGHNESSES)
         self._maps = [
             self.gpu.texture(f"cloud maps {index}", np.dstack(pair), repeats=True)
             for index, pair in enumerate(neighbours, 1)

@@ -4,11 +4,14 @@ Any pattern that the air carries is soon drawn out into threads, so there are tw
 (Neyret, "Advected Textures", 2003).
 """
 
+from functools import partial
+
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
 from demofx.core.clock import SECOND, TICK, TICK_SECONDS
+from demofx.core.patience import meanwhile
 from demofx.core.sizes import Size, scaled
 from demofx.effects.effect import Environment
 from demofx.effects.shared.bloom import blurred
@@ -17,7 +20,7 @@ from demofx.gl.targets import PingPong
 SIDE = 256
 LIFE = 60 * TICK  # of a map
 AGES = (0, LIFE // 2)  # of the two, at time 0
-SOFTNESS = {128: 0.3, 64: 0.7}  # the blur of the thickness that the lumps are cut from
+SOFTNESS = {90: 0.7, 45: 0.3}  # the blur of the thickness that the lumps are cut from
 ORIGIN_STEPS = (0.755, 0.57)  # the R2 sequence, so that no map lies where a recent one did
 
 
@@ -44,7 +47,7 @@ def _lumps(rng: np.random.Generator) -> NDArray[np.float32]:
 class Billows:
     def __init__(self, env: Environment, rng: np.random.Generator) -> None:
         self._env = env
-        self._lumps = env.gpu.texture("lumps", _lumps(rng), repeats=True)
+        self._lumps = env.gpu.texture("lumps", meanwhile(partial(_lumps, rng)), repeats=True)
 
     def _drift(self, wind: PingPong) -> PingPong:
         return self._env.gpu.ping_pong("drift", scaled(wind.size, 3 / 8), dtype="f4")

@@ -3,6 +3,7 @@
 import cmath
 import math
 import random
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from demofx.core.colours import accent, light_of
 from demofx.core.events import Pointer
 from demofx.core.look import Look
 from demofx.core.params import Colour, Integer, Number, Switch
+from demofx.core.patience import meanwhile
 from demofx.core.travel import Travel
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Light
@@ -135,8 +137,9 @@ class Tunnel(Effect):
         if not isinstance(name, str) or name not in MATERIALS:
             return PICTURE, self._material.uniforms
         if name != self._baked:
+            maps = meanwhile(partial(maps_of, name))
+            self._textures = {one: self.gpu.mipmapped(one, levels) for one, levels in maps.items()}
             self._baked = name
-            self._textures = {one: self.gpu.mipmapped(one, levels) for one, levels in maps_of(name).items()}
         finish = MATERIALS[name]
         return finish, self._material.colouring | self._textures | {
             "saturation": finish.saturation,

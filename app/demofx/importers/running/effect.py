@@ -11,6 +11,7 @@ from demofx.core.clock import SECOND, TICK
 from demofx.core.errors import InputError, located
 from demofx.core.events import Key, Pointer
 from demofx.core.params import Trigger
+from demofx.core.patience import pause
 from demofx.core.sizes import Size, check_size
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.picture import Alpha, Picture
@@ -74,6 +75,7 @@ class ShaderEffect(Effect):
             if (index, step.target) not in self._passes:
                 program = Program(self.gpu.ctx, *sources_of(step))
                 self._passes[index, step.target] = Pass(self.gpu.ctx, program, vertices=4, strict=False)
+                pause()
         self._channels = {channel for step in self._steps for channel in step.channels.values()}
         self._ticking = ticking_targets(self._steps)
         self.feedback = bool(self._ticking)

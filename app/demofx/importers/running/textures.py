@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import moderngl
@@ -9,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demofx.core.clock import SECOND
+from demofx.core.patience import meanwhile
 from demofx.effects.effect import Environment
 from demofx.gl.context import longest_side
 from demofx.gl.targets import PingPong, upload
 from demofx.importers.glsl.samplers import CUBE, VOLUME
 from demofx.importers.running.inputs import Keyboard
 from demofx.importers.running.media_files import read_faces, read_image, read_volume
+from demofx.importers.running.samplers import new_sampler
 from demofx.importers.running.sound_textures import isf_sound, shadertoy_sound
 from demofx.importers.shader import (
     AUDIO,
@@ -100,8 +103,7 @@ class Textures:
 
     def _sampler(self, sampling: Sampling) -> moderngl.Sampler:
         if sampling not in self._samplers:
-            minify, magnify, repeats = sampling
-            self._samplers[sampling] = self._gpu.ctx.sampler(repeats, repeats, repeats, (minify, magnify))
+            self._samplers[sampling] = new_sampler(self._gpu.ctx, sampling)
         return self._samplers[sampling]
 
     def _make(self, channel: Channel, buffers: Mapping[str, PingPong], span: range) -> Texture:
@@ -111,7 +113,7 @@ class Textures:
                 return self._volume(channel, read_volume(feed.paths[0]))
             return self._volume(channel, STAND_INS[feed].make() if feed in STAND_INS else _BLACK[None])
         if isinstance(feed, Files) and len(feed.paths) == 6:
-            faces = read_faces(feed.paths, longest_side(self._gpu.ctx))
+            faces = meanwhile(partial(read_faces, feed.paths, longest_side(self._gpu.ctx)))
             return self._cube(channel, faces[:, ::-1] if channel.upside_down else faces)
         texture = self._flat(channel, buffers, span)
         if channel.type == CUBE:
@@ -123,7 +125,7 @@ class Textures:
         if isinstance(feed, Parameter):
             return self._env.image(feed.name).texture
         if isinstance(feed, Files):
-            pixels = read_image(feed.paths[0], longest_side(gpu.ctx))
+            pixels = meanwhile(partial(read_image, feed.paths[0], longest_side(gpu.ctx)))
             return self._keep(channel, upload(gpu.ctx, pixels[::-1], repeats=False))
         if isinstance(feed, IsfAudio):
             return gpu.texture(_name_of(feed), isf_sound(hearing, feed))
@@ -139,7 +141,7 @@ class Textures:
 
     def _stand_in(self, keyword: str, time: int) -> moderngl.Texture:
         gpu, stand_in = self._gpu, STAND_INS[keyword]
-        still = gpu.buffers.get(keyword) or gpu.texture(keyword, stand_in.make()[::-1], repeats=True)
+        still = gpu.buffers.get(keyword) or gpu.texture(keyword, meanwhile(stand_in.make)[::-1], repeats=True)
         assert isinstance(still, moderngl.Texture)
         if not stand_in.is_video:
             return still

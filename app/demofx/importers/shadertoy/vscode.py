@@ -24,6 +24,7 @@ from demofx.importers.stand_ins import PHOTO, SURROUNDINGS, stand_in_for
 _CHANNEL = re.compile(r"""(?::: ?(\w+) ?)?["'](.*)["']""")
 _UNIFORM = re.compile(r"(\w+) ([A-Za-z_]\w*)(?: ?=(.*?))?(?: ?\bin ?\{([^{}]*)\})?(?: ?\bstep\b.*)?")
 _DIRECTIVE_LENGTH = 1000  # characters that are read of one
+_CLAMP, _REPEAT, _MIRROR = range(3)
 _MAGNIFY = {"Nearest": moderngl.NEAREST, "Linear": moderngl.LINEAR}
 _SETTINGS: dict[str, Mapping[str, int]] = {
     "MinFilter": {
@@ -34,7 +35,7 @@ _SETTINGS: dict[str, Mapping[str, int]] = {
         "LinearMipMapLinear": moderngl.LINEAR_MIPMAP_LINEAR,
     },
     "MagFilter": _MAGNIFY,
-    "WrapMode": {"Clamp": False, "Repeat": True, "Mirror": True},
+    "WrapMode": {"Clamp": _CLAMP, "Repeat": _REPEAT, "Mirror": _MIRROR},
     "Type": {"Texture2D": False, "CubeMap": True},
 }
 _FACE_NAMES = [
@@ -78,8 +79,6 @@ def obey(
                 continue
             with located(place):
                 settings[name.text][found[1]] = _setting(found[1], found[2])
-            if found[2] == "Mirror":
-                notices.append(f"{name.text} repeats, since there is no mirrored wrap")
     for channel, (token, source) in sources.items():
         sampler_type = CUBE if settings[channel].get("Type") else FLAT
         if re.match("https?:", source) or not (may_read or source == OWN_FRAME):
@@ -108,7 +107,8 @@ def _sampling(settings: Mapping[str, int]) -> Sampling | None:
     return Sampling(
         settings.get("MinFilter", LINEAR.minify),
         settings.get("MagFilter", LINEAR.magnify),
-        bool(settings.get("WrapMode", True)),
+        repeats=settings.get("WrapMode") != _CLAMP,
+        mirrors=settings.get("WrapMode") == _MIRROR,
     )
 
 

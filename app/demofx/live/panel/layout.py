@@ -1,10 +1,13 @@
 """The panel as a whole: a column beside the picture, and a deck under it."""
 
+from functools import partial
+
 from imgui_bundle import ImVec2, imgui
 
 from demofx.core.desk import DESK
 from demofx.gl.context import renderer_name
 from demofx.live.actions import Actions
+from demofx.live.incoming import drop
 from demofx.live.midi import Midi
 from demofx.live.mouse import Place
 from demofx.live.osc import OscListener
@@ -89,7 +92,7 @@ class Panel:
         if button(
             "Open...", width, tooltip="A preset, a show, a take, a shader, a track, an image or a folder"
         ):
-            context.files.ask("Open", session.drop, takes_folders=True)
+            context.files.ask("Open", partial(drop, session), takes_folders=True)
         imgui.same_line()
         imgui.begin_disabled(bool(self._render.export))
         is_asked = button("Render...", width, tooltip="Export a video while the window runs on")

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from multiprocessing.pool import AsyncResult, Pool
+from multiprocessing.pool import AsyncResult
 from pathlib import Path
 
 import moderngl
@@ -11,7 +11,7 @@ from demofx.core.errors import DemofxError
 from demofx.core.scene import Scene
 from demofx.files.preset import scene_to_table
 from demofx.live.bank import Slot
-from demofx.live.workers import SPAWN, THUMBNAIL_SIZE, Source, give_way, thumbnail
+from demofx.live.workers import THUMBNAIL_SIZE, Source, Worker, thumbnail
 
 _MOST_KEPT = 400
 _PATIENCE = 60  # seconds; a shader may hang or crash its driver
@@ -21,7 +21,7 @@ class Thumbnails:
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
         self._textures: dict[object, moderngl.Texture | None] = {}  # None for one that failed
-        self._pool: Pool | None = None
+        self._worker = Worker(niceness=15)
         self._job: tuple[object, AsyncResult[bytes], float] | None = None
 
     @property
@@ -30,9 +30,8 @@ class Thumbnails:
 
     def _texture(self, key: object, source: Source | Scene) -> int | None:
         if key not in self._textures and not self._job:
-            self._pool = self._pool or SPAWN.Pool(1, give_way)
             source = scene_to_table(source, Path.cwd()) if isinstance(source, Scene) else source
-            self._job = key, self._pool.apply_async(thumbnail, [source]), time.monotonic()
+            self._job = key, self._worker.start(thumbnail, source), time.monotonic()
         texture = self._textures.get(key)
         return texture.glo if texture else None
 
@@ -63,10 +62,8 @@ class Thumbnails:
             oldest.release()
 
     def _stop(self) -> None:
-        if self._pool:
-            self._pool.terminate()
-            self._pool.join()
-        self._pool = self._job = None
+        self._worker.close()
+        self._job = None
 
     def close(self) -> None:
         self._stop()
