@@ -90,6 +90,7 @@ def changes() -> None:
             closing(Rehearsals()) as rehearsals,
             closing(Session(ctx, openings(effects, {}), screen.size, 1, False, rehearsals)) as session,
         ):
+            session.renderer.quality = "draft"
             for _ in range(5000 * is_prepared):
                 session.cueing.work_ahead(has_time_to_spare=True)
             usual, worst = [median(frame(session) for _ in range(15))], []

@@ -84,3 +84,22 @@ def test_a_font_that_fails_changes_nothing(fx):
     with pytest.raises(InputError):
         smoke.set({"emitter.font": __file__})
     assert smoke.values["emitter.font"] == "default"
+
+
+def test_a_layers_words_are_live_take_keys_and_are_saved(fx, still, write, tmp_path):
+    options = {"size": (64, 36), "params": {"exposure": 0.1}}
+    expected = still("marble", layers=["text:ENCORE"], **options)
+    live = fx("marble", layers=["text:LIVE"], **options)
+    live.set({"text.words": "ENCORE"})
+    assert np.array_equal(live.read(), expected)
+    with pytest.raises(InputError, match="has no"):
+        live.set({"text.words": "\U0001f600"})
+    write_preset(tmp_path / "a.toml", live.player.show)
+    assert np.array_equal(still(tmp_path / "a.toml", size=(64, 36)), expected)
+    keyed = 'effect = "marble"\n[[layers]]\neffect = "text:3"\nkeys.words = [[0, "3"], [1, "2"]]'
+    assert np.array_equal(
+        *(
+            still(one, 1, size=(64, 36), layers=more)
+            for one, more in ((write("b.toml", keyed), []), ("marble", ["text:2"]))
+        )
+    )

@@ -9,6 +9,7 @@ uniform sampler2D drift;
 uniform sampler2D wind;
 uniform float ahead;   // seconds since the last tick
 uniform vec4 origins;  // of the two maps of lumps
+uniform vec2 widths;   // of the picture, on each
 uniform vec2 sunk;     // of each: 0 in the middle of its life, and 1 at its ends
 uniform vec2 to_light;
 uniform float shadow;
@@ -24,7 +25,7 @@ float thicknessAt(vec2 place) {
 
 void main() {
     vec2 place = onStage(uv) - texture(wind, uv).xy * ahead;
-    vec4 on_maps = place.xyxy - texture(drift, inUv(place)) + origins;
+    vec4 on_maps = inUv(place).xyxy * vec4(widths.x, 1.0, widths.y, 1.0) - texture(drift, inUv(place)) + origins;
     // One map's lumps swell up through the other's.
     vec3 first = texture(lumps, on_maps.xy).xyz, second = texture(lumps, on_maps.zw).xyz;
     float lead = first.x - second.x + 1.2 * (sunk.y - sunk.x);

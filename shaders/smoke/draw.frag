@@ -89,9 +89,8 @@ vec4 smokeView(vec2 uv) {
     vec4 emitter = vec4(0.0);
     float clearing = 1.0;
 #if EMITTER
-    // It is seen through the moving air. What rises from it is dimmed close by, so that its outline can be read.
-    vec2 seen_at = uv - vec2(0.01, 0.016) * texture(shear, uv).xy;
-    vec4 whole = maskAt(seen_at, pixel);
+    // The air frays its edges. What rises from it is dimmed close by, so that its outline can be read.
+    vec4 whole = max(maskAt(uv, pixel), 0.7 * maskAt(uv - vec2(0.014, 0.03) * texture(shear, uv).xy, 0.002));
     emitter = whole * emitter_light;
     clearing = 1.0 - 0.85 * min(emitter_light, 1.0) * saturate(3.0 * maskAt(uv + vec2(0.0, 0.006), 0.04).a) * (1.0 - whole.a);
 #endif

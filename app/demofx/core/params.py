@@ -18,6 +18,7 @@ import numpy as np
 import PIL.Image
 from PIL import ImageColor
 
+from demofx.core import limits
 from demofx.core.colours import PALETTES, Rgb, along_palette, mixed
 from demofx.core.errors import InputError, quoted, unknown
 from demofx.core.paths import is_name, locate
@@ -53,6 +54,7 @@ class Param:
 
     kind: ClassVar[str]
     is_cued: ClassVar = False  # whether a change needs more than a new uniform
+    rebuilds: ClassVar = False  # whether the effect is built again after one
 
     def parse(self, value: object) -> Any:
         raise NotImplementedError
@@ -320,10 +322,10 @@ class PresetName(Param):
 
 @dataclass(frozen=True)
 class File(Param):
-    """A path, or the word that is its default. An effect is built again when one changes."""
+    """A path, or the word that is its default."""
 
     kind = "file"
-    is_cued = True
+    is_cued = rebuilds = True
 
     def parse(self, value: object) -> str:
         if not isinstance(value, str | os.PathLike) or not str(value).strip():
@@ -334,6 +336,20 @@ class File(Param):
 
     def names_a_file(self, value: object) -> bool:
         return isinstance(value, str) and not is_name(value)
+
+
+@dataclass(frozen=True)
+class Words(Param):
+    kind = "text"
+    is_cued = rebuilds = True
+
+    def parse(self, value: object) -> str:
+        text = str(value) if isinstance(value, str | Real) else ""
+        if not text.strip() or len(text) > limits.TEXT_LENGTH:
+            raise InputError(
+                f"a text is within the limit of 1 to {limits.TEXT_LENGTH} characters, as in text:HELLO"
+            )
+        return text
 
 
 def is_text(source: object) -> bool:

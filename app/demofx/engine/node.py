@@ -11,7 +11,7 @@ from demofx.core.drive import Drive
 from demofx.core.errors import located
 from demofx.core.events import Key, Pointer
 from demofx.core.layers import AS_A_LAYER, FILTER_INPUT, FILTERS, LAYERS, PLACEMENT, PLACEMENTS
-from demofx.core.params import File, Form, Image, Values
+from demofx.core.params import Form, Image, Values
 from demofx.core.scene import Scene
 from demofx.core.sizes import fit
 from demofx.effects.effect import Conditions, Effect, Environment
@@ -94,11 +94,11 @@ class Node:
             else:
                 parts[name] = self._open(scene, name, undo)
         effect, old = self.effect, self.scene
-        files = (param.name for param in scene.look.declared if isinstance(param, File))
+        built_in = (param.name for param in scene.look.declared if param.rebuilds)
         if (
             scene.look is not old.look
             or effect.files & saved
-            or any(scene[name] != old[name] for name in files)
+            or any(scene[name] != old[name] for name in built_in)
         ):
             # Its buffers stay, and so does its feedback.
             trial = Drive(

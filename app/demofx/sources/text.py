@@ -9,11 +9,10 @@ from fontTools.ttLib import TTFont, TTLibError
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from demofx.core import limits
 from demofx.core.colours import light_of
 from demofx.core.errors import InputError, located, quoted
 from demofx.core.look import Look
-from demofx.core.params import TEXT_PREFIX, Colour, File, Number, Vector
+from demofx.core.params import TEXT_PREFIX, Colour, File, Number, Vector, Words
 from demofx.core.paths import TEXTURES, file_size
 from demofx.core.patience import meanwhile
 from demofx.effects.effect import Effect, Environment
@@ -32,6 +31,12 @@ PARAMS = (
 _EM = 640  # pixels that a line is drawn at, which is enough for 4K
 _MOST_PIXELS = 1 << 24
 _MOST_OF_THE_PICTURE = 0.9  # each way
+
+
+def _lines(words: str) -> str:
+    """A backslash and an n start a new line, since a command line has no easy way to type one."""
+    typed = words.replace("\\n", "\n").expandtabs(4)
+    return unicodedata.normalize("NFC", "\n".join(typed.splitlines()))
 
 
 def _check_characters(text: str, font: Path) -> None:
@@ -68,8 +73,9 @@ def _lettering(text: str, file: Path, longest: int) -> tuple[NDArray[np.uint8], 
 class Text(Effect):
     moves = False
 
-    def __init__(self, text: str, env: Environment) -> None:
+    def __init__(self, env: Environment) -> None:
         super().__init__(env)
+        text = _lines(self.values["words"])
         font = BUILT_IN_FONT if self.values["font"] == "default" else Path(self.values["font"])
         with located("font"):
             file_size(font)
@@ -101,11 +107,6 @@ class Text(Effect):
 
 
 def text_look(source: str) -> Look:
-    """A backslash and an n start a new line, since a command line has no easy way to type one."""
-    typed = source.removeprefix(TEXT_PREFIX).replace("\\n", "\n").expandtabs(4)
-    text = unicodedata.normalize("NFC", "\n".join(typed.splitlines()))
-    if not text.strip() or len(text) > limits.TEXT_LENGTH:
-        raise InputError(
-            f"a text is within the limit of 1 to {limits.TEXT_LENGTH} characters, as in text:HELLO"
-        )
-    return Look(source, "Text", PARAMS, partial(Text, text))
+    words = Words("words", source.removeprefix(TEXT_PREFIX), "What it says")
+    words.parse(words.default)
+    return Look(source, "Text", (words, *PARAMS), Text)

@@ -48,17 +48,20 @@ class Billows:
     def __init__(self, env: Environment, rng: np.random.Generator) -> None:
         self._env = env
         self._lumps = env.gpu.texture("lumps", meanwhile(partial(_lumps, rng)), repeats=True)
+        self._aspects = [env.conditions.aspect] * 2  # when each map was laid, so that a resize stretches it
 
     def _drift(self, wind: PingPong) -> PingPong:
         return self._env.gpu.ping_pong("drift", scaled(wind.size, 3 / 8), dtype="f4")
 
     def tick(self, wind: PingPong, time: int) -> None:
+        aspect, kept = self._env.conditions.aspect, [(time + age) % LIFE >= TICK for age in AGES]
+        self._aspects = [old if is_kept else aspect for old, is_kept in zip(self._aspects, kept, strict=True)]
         self._env.gpu.shader("smoke/advect_drift.frag", STEP=TICK_SECONDS)(
             self._drift(wind),
             drift=self._drift(wind),
             wind=wind,
-            aspect=self._env.conditions.aspect,
-            kept=tuple(float((time + age) % LIFE >= TICK) for age in AGES),
+            aspect=aspect,
+            kept=tuple(map(float, kept)),
         )
 
     def draw(
@@ -79,6 +82,7 @@ class Billows:
             wind=wind,
             ahead=time % TICK / SECOND,
             origins=tuple(count * step % 1 for count in counts for step in ORIGIN_STEPS),
+            widths=tuple(self._aspects),
             sunk=tuple((2 * age / LIFE - 1) ** 2 for _, age in lives),
             aspect=self._env.conditions.aspect,
             to_light=to_light,

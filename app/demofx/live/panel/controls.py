@@ -18,6 +18,7 @@ from demofx.core.params import (
     Switch,
     Trigger,
     Vector,
+    Words,
     is_text,
 )
 from demofx.core.paths import BUILT_IN_TEXTURES
@@ -160,3 +161,9 @@ def _file(param: File, field: Field) -> object:
 @control.register
 def _image(param: Image, field: Field) -> object:
     return _named_or_browsed(field, [*param.keywords, *BUILT_IN_TEXTURES, *BUILT_IN], "a path, or text:WORDS")
+
+
+@control.register
+def _words(param: Words, field: Field) -> object:
+    imgui.set_next_item_width(field.width)
+    return text_field("##words", field.value)

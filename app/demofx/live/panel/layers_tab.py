@@ -5,13 +5,13 @@ from functools import partial
 from imgui_bundle import imgui
 
 from demofx.core.layers import FILTERS, LAYERS, PLACEMENT
-from demofx.core.params import TEXT_PREFIX, is_text
+from demofx.core.params import TEXT_PREFIX
 from demofx.core.paths import BUILT_IN_FILTERS
 from demofx.effects.built_in import BUILT_IN
 from demofx.live.panel.context import Context
 from demofx.live.panel.file_picker import BROWSE
 from demofx.live.panel.parameters import part_parameters
-from demofx.live.panel.widgets import button, gap, label, note, picker, room, text_field
+from demofx.live.panel.widgets import button, gap, note, picker, room
 from demofx.loading import with_entries
 
 _TEXT = "text"
@@ -21,15 +21,6 @@ _ON_OFFER = {LAYERS: [*BUILT_IN, _TEXT, BROWSE], FILTERS: [*BUILT_IN_FILTERS, BR
 def _add(context: Context, stack: str, source: object) -> None:
     session = context.session
     context.actions.later(lambda: session.set({stack: with_entries(session.scene, stack, [source])}))
-
-
-def _retype(context: Context, index: int, words: str) -> None:
-    """The layer keeps its name and its values."""
-    scene = context.session.scene
-    entries = list(scene.stacks[LAYERS])
-    name, entries[index] = entries[index].name, entries[index]._replace(source=TEXT_PREFIX + words)
-    kept = {f"{name}.{address}": value for address, value in scene.parts[name].tweaks.items()}
-    context.actions.later(context.session.set, {LAYERS: tuple(entries)} | kept)
 
 
 def _entry(context: Context, stack: str, index: int) -> list[int] | None:
@@ -53,10 +44,6 @@ def _entry(context: Context, stack: str, index: int) -> list[int] | None:
     if button("×", side, tooltip="Remove it"):
         wanted = others
     if is_open:
-        if is_text(entry.source):
-            label("words")
-            if (words := text_field("##words", entry.source.removeprefix(TEXT_PREFIX))) is not None:
-                _retype(context, index, words)
         part_parameters(context, part, f"{entry.name}.")
     return wanted
 
