@@ -12,7 +12,8 @@ from PIL import Image, ImageSequence
 
 from demofx import InputError, render
 from demofx.core.clock import flicks
-from demofx.export.planes import Layout, planes
+from demofx.core.layers import Entry
+from demofx.export.planes import Layout, Srgb, planes
 from helpers import (
     DEMOFX,
     FIXTURES,
@@ -216,3 +217,20 @@ def test_chroma_is_sited_on_the_left_pixel_of_its_pair(fx, write):
     renderer = fx(ramp, size=(16, 2))
     blue = planes(renderer.gpu, renderer.draw(), Layout(8, (2, 2)), alpha=False)[1]
     assert list(blue.read())[1:] == [round(128 + 112 * x / 17) for x in range(2, 16, 2)]
+
+
+@pytest.mark.parametrize("bits", [8, 10])
+def test_a_lone_shader_gives_the_same_planes_without_the_output_pass(fx, write, bits):
+    code = "void mainImage(out vec4 c, vec2 p) { c = vec4(sin(p.xyx * vec3(0.9, 0.4, 0.1)) * 0.7 + 0.5, 0); }"
+    renderer = fx(write("a.glsl", code), size=(32, 18))
+
+    def levels(drawn):
+        textures = planes(renderer.gpu, drawn, Layout(bits, (2, 2)), alpha=False)
+        return np.concatenate([np.frombuffer(one.read(), f"u{one.dtype[-1]}") for one in textures]).astype(
+            int
+        )
+
+    assert np.abs(levels(Srgb(renderer.draw_srgb())) - levels(renderer.draw())).max() <= 1
+    for change in ({"show.master": 0.5}, {"show.master": 1, "scene.layers": [Entry("text", "text:A")]}):
+        renderer.set(change)
+        assert renderer.draw_srgb() is None

@@ -197,6 +197,12 @@ class Renderer:
         self._owner.enter()
         return output.resampled(self.gpu, self._engine.draw(), self.size)
 
+    def draw_srgb(self) -> moderngl.Texture | None:
+        """The same as opaque sRGB, for a lone shader whose colours come that way."""
+        self._owner.enter()
+        picture = self._engine.draw_srgb() if self._conditions.size == self.size else None
+        return picture.texture if picture else None
+
     def read(self, bits: int = 8) -> NDArray[np.uint8] | NDArray[np.uint16]:
         """The picture as RGBA, (height, width, 4), top row first. With 10 or 16 bits it spans a uint16."""
         texture = output.for_a_file(self.gpu, self.draw(), self.transparent, output.parse_bits(bits))

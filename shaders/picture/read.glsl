@@ -19,9 +19,11 @@ vec4 readPicture(vec2 uv) {
     picture.rgb = mix(picture.rgb, texture(bloom, uv).rgb, bloom_share);
 #endif
 #if LIGHT
+    picture = vec4(tonemap(picture.rgb, knee), min(picture.a, 1.0));
+#endif
+#if BACKGROUND
     // The background is screened in afterwards, so that it comes out as the very colour asked for. That is done
     // on square roots, which are near enough to how an editor would blend it: thin ink stays vivid on white.
-    picture = vec4(tonemap(picture.rgb, knee), min(picture.a, 1.0));
     vec3 shown = sqrt(picture.rgb);
     shown += (1.0 - shown) * sqrt(background * (1.0 - picture.a));
     picture.rgb = shown * shown;

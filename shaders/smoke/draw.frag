@@ -1,5 +1,5 @@
 #version 330 core
-// INK, VEILS, FIRE and EMITTER say which parts there are to draw.
+// INK, VEILS, FIRE, EMITTER and WIND say which parts there are to draw.
 #include "smoke/mask.glsl"
 #include "smoke/veils.glsl"
 
@@ -24,7 +24,6 @@ uniform vec3 ash;
 uniform float emitter_light;
 uniform float exposure;
 uniform float wind_from; // uv where the wind map starts
-uniform float shift;     // of each half, when both are shown
 
 in vec2 uv;
 out vec4 light;
@@ -115,6 +114,11 @@ vec4 windView(vec2 uv) {
 }
 
 void main() {
-    vec4 smoke = smokeView(uv + vec2(shift, 0.0));
-    light = uv.x < wind_from ? smoke : windView(uv - vec2(shift, 0.0));
+#if WIND
+    vec2 shift = vec2(0.5 * wind_from, 0.0); // each half shows the middle of the stage
+    vec4 smoke = smokeView(uv + shift);
+    light = uv.x < wind_from ? smoke : windView(uv - shift);
+#else
+    light = smokeView(uv);
+#endif
 }

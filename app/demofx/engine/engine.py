@@ -5,7 +5,7 @@ from demofx.core.show import Show
 from demofx.core.signals import Signals
 from demofx.core.sound import Sound
 from demofx.effects.effect import Conditions
-from demofx.effects.picture import Drawn
+from demofx.effects.picture import Drawn, Picture
 from demofx.engine.compositing import dimmed
 from demofx.engine.mixer import Mixer
 from demofx.engine.player import Player
@@ -27,11 +27,18 @@ class Engine:
         self.mixer = Mixer(show, library, gpu, conditions, transparent)
         self.player = Player(show, library, self.mixer, conditions, sound)
 
+    def _level(self) -> float:
+        desk = self.player.desk
+        desk.preview(self.player.time)
+        return float(desk.values["master"] * (not desk.values["blackout"]))
+
     def draw(self) -> Drawn:
-        player = self.player
-        player.desk.preview(player.time)
-        level = player.desk.values["master"] * (not player.desk.values["blackout"])
-        return dimmed(self._gpu, self.mixer.draw(player.time), level)
+        return dimmed(self._gpu, self.mixer.draw(self.player.time), self._level())
+
+    def draw_srgb(self) -> Picture | None:
+        """The picture as straight sRGB, if it comes so and nothing is done to it."""
+        is_untouched = self._level() == 1 and not self.mixer.is_fading
+        return self.mixer.node.draw_srgb(self.player.time) if is_untouched else None
 
     def release(self) -> None:
         self.mixer.release()

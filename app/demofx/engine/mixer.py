@@ -82,8 +82,12 @@ class Mixer:
         ]
 
     @property
+    def is_fading(self) -> bool:
+        return len(self._on) > 1
+
+    @property
     def needs_ticks(self) -> bool:
-        return len(self._on) > 1 or self.node.needs_ticks
+        return self.is_fading or self.node.needs_ticks
 
     def follow(self, show: Show, time: int, saved: frozenset[Path] = frozenset()) -> None:
         """Takes up changed scenes and saved files: all of it, or nothing if any of it fails."""
@@ -224,7 +228,7 @@ class Mixer:
     def tick(self, time: int) -> None:
         for node in self._running:
             node.tick(time)
-        if len(self._on) > 1:
+        if self.is_fading:
             self._end_fades(time)
 
     def draw(self, time: int) -> Drawn:

@@ -20,6 +20,7 @@ from demofx.engine import compositing, output
 from demofx.gl.gpu import Gpu
 from demofx.gl.shaders import Shaders
 
+_AS_SRGB = -1  # in the place of a number of filters
 _REDRAWN = ("light", "picture", "fitted", "layered 0", "layered 1")  # full-size buffers that hold no state
 
 
@@ -206,15 +207,30 @@ class Node:
             for name in _REDRAWN:
                 node.gpu.discard(name)
 
+    def _moment(self, time: int) -> object:
+        conditions, self._time = self._conditions, time
+        return time, conditions.elapsed, conditions.size, conditions.output_size, conditions.quality
+
     def draw(self, time: int, filters: int | None = None) -> Drawn:
         """Through all its filters, or only the first so many."""
-        conditions, self._time = self._conditions, time
-        moment = time, conditions.elapsed, conditions.size, conditions.output_size, conditions.quality
+        moment = self._moment(time)
         if filters not in self._drawn or self._drawn[filters][0] != moment:
             entries = self.scene.stacks[FILTERS][:filters]
             drawn = self._filtered(time, len(entries) - 1) if entries else self._layered(time)
             self._drawn[filters] = moment, drawn
         return self._drawn[filters][1]
+
+    def draw_srgb(self, time: int) -> Picture | None:
+        """Its picture as straight sRGB, if that is how it comes."""
+        moment, (drawn_at, drawn) = self._moment(time), self._drawn.get(_AS_SRGB, (None, None))
+        if drawn_at == moment and isinstance(drawn, Picture):
+            return drawn
+        if any(self.scene.stacks.values()):
+            return None
+        self.drive.preview(time)
+        if picture := self.effect.draw_srgb(time - self.drive.began):
+            self._drawn[_AS_SRGB] = moment, picture
+        return picture
 
     def _placement_at(self, time: int) -> Values | None:
         self.parts[PLACEMENT].drive.preview(time)
@@ -258,7 +274,7 @@ class Node:
         """Its picture, as the parameter that it stands in wants it."""
         param = self._env.param
         assert param
-        as_it_came = self.effect.draw_srgb(time - self.drive.began) if param.form is Form.SRGB else None
+        as_it_came = self.draw_srgb(time) if param.form is Form.SRGB else None
         return self._in_form("as an image", as_it_came or self.draw(time), param, is_ready=bool(as_it_came))
 
     def _in_form(self, name: str, drawn: Drawn, param: Image, is_ready: bool = False) -> Picture:

@@ -37,6 +37,7 @@ def _reader(gpu: Gpu, file: str, drawn: Drawn, **defines: float) -> tuple[Pass, 
     switches = {
         "LIGHT": isinstance(drawn, Light),
         "BLOOM": "bloom" in uniforms,
+        "BACKGROUND": any(uniforms.get("background", ())),
         "ALPHA": int(alpha_of(drawn)),
     }
     macros: dict[str, Any] = _ALPHAS | switches | defines

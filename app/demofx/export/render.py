@@ -16,6 +16,7 @@ from demofx.core.errors import DemofxError, InputError, located, log, quoted
 from demofx.core.params import Number
 from demofx.core.paths import StrPath, absolute
 from demofx.core.show import Show
+from demofx.effects.picture import Drawn
 from demofx.export.formats import (
     GIF_FPS,
     VIDEO_FORMATS,
@@ -25,7 +26,8 @@ from demofx.export.formats import (
     with_clean_ends,
 )
 from demofx.export.pipeline import Planes, Writer, deliver
-from demofx.export.planes import Layout, planes
+from demofx.export.planes import Layout, Srgb, planes
+from demofx.export.shutter import exposed
 from demofx.export.stills import (
     FRAME_NUMBER,
     STILL_FORMATS,
@@ -77,6 +79,11 @@ def _timeline(
     first = nearest_frame(begins, rate)
     last = first + nearest_frame(ends - begins, rate) if loop else nearest_frame(ends, rate)
     return Timeline(range(first, last), rate)
+
+
+def _for_yuv(renderer: Renderer, moments: list[int]) -> Drawn | Srgb:
+    renderer.advance_to(moments[0])
+    return Srgb(texture) if (texture := renderer.draw_srgb()) else renderer.draw()
 
 
 def _warn_of_untimed_scenes(show: Show) -> None:
@@ -199,7 +206,8 @@ def render(
                 ctx=ctx, device=device, loop=len(timeline.numbers) / timeline.rate if loop else None
             )
         )
-        pictures = frames(renderer, timeline, progress)
+        draw = _for_yuv if layout.subsampling and not timeline.shutter else exposed
+        pictures: Iterator[Drawn | Srgb] = frames(renderer, timeline, progress, draw)
         if loop and not renderer.loops_exactly:
             pictures = blended_loop(
                 renderer, stack.enter_context(open_renderer(ctx=renderer.ctx)), timeline, progress

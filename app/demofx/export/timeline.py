@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import TypeVar
 
 from demofx.core import limits
 from demofx.core.clock import SECOND, flicks
@@ -15,6 +16,7 @@ from demofx.export.shutter import exposed
 from demofx.renderer import Renderer
 
 Progress = Callable[[str, int, int], None]  # what is being done, how many are done, and out of how many
+Frame = TypeVar("Frame")
 Quantity = float | Fraction | str
 
 _NTSC = {23.976: 24, 23.98: 24, 29.97: 30, 47.952: 48, 59.94: 60, 119.88: 120}
@@ -83,10 +85,13 @@ def run_up(renderer: Renderer, time: int, progress: Progress) -> None:
     renderer.advance_to(time)
 
 
-def frames(renderer: Renderer, timeline: Timeline, progress: Progress) -> Iterator[Drawn]:
+def frames(
+    renderer: Renderer, timeline: Timeline, progress: Progress, draw: Callable[[Renderer, list[int]], Frame]
+) -> Iterator[Frame]:
+    """`draw` makes a frame from its moments."""
     run_up(renderer, max(timeline.moments(timeline.numbers.start - 1)[-1], 0), progress)  # the frame before
     for done, number in enumerate(timeline.numbers, 1):
-        yield exposed(renderer, timeline.moments(number))
+        yield draw(renderer, timeline.moments(number))
         progress("Rendering", done, len(timeline.numbers))
 
 
@@ -101,7 +106,7 @@ def blended_loop(
     first = max(timeline.numbers.start, overlap, warm_up)
     run_up(twin, timeline.time(first - overlap), progress)
     shifted = replace(timeline, numbers=range(first, first + count))
-    for index, frame in enumerate(frames(renderer, shifted, progress)):
+    for index, frame in enumerate(frames(renderer, shifted, progress, exposed)):
         left = count - index
         if left > overlap:
             yield frame

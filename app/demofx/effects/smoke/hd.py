@@ -34,7 +34,7 @@ BURN = 4.5  # how fast a flame cools
 # Sheets and flames are contours of smooth fields, so they stay sharp however far these are enlarged.
 DETAIL_ROWS = {"full": 720, "draft": 288}
 ENVELOPE_ROWS = {"full": 360, "draft": 216}
-SLICES = {"full": 16, "draft": 8}
+SLICES = {"full": 14, "draft": 8}
 LAYERS = {"thickness": "veils", "labels": "veils", "heat": "fire"}  # each is kept while its parameter is on
 
 
@@ -233,14 +233,16 @@ class Smoke(Effect):
         )
         heat, has_emitter = self._layers("heat"), sources.has("emitter")
         ahead, reach = time % TICK / SECOND, RELIEF * min(values["shadow"], 1.5)
-        slices, light = SLICES[self.conditions.quality], gpu.target("light", self.conditions.size)
+        light = gpu.target("light", self.conditions.size)
         parts: dict[str, Any] = {
             "INK": values["veils"] < 1,
             "VEILS": values["veils"] > 0,
             "FIRE": values["fire"] > 0,
             "EMITTER": has_emitter,
+            "WIND": values["view"] != "smoke",
+            "SLICES": SLICES[self.conditions.quality],
         }
-        gpu.shader("smoke/draw.frag", SLICES=slices, **parts)(
+        gpu.shader("smoke/draw.frag", **parts)(
             light,
             **(sources.mask_uniforms("emitter") if has_emitter else {}),
             **{name: values[name] for name in ("veils", "sheer", "fire", "emitter_light", "exposure")},
@@ -255,13 +257,12 @@ class Smoke(Effect):
             ash=light_of(values["ash"]),
             shear=gpu.target("shear", self._wind.size),
             wind=self._wind,
-            slice_weights=_slice_weights(slices),
+            slice_weights=_slice_weights(parts["SLICES"]),
             ahead=(ahead / aspect, ahead),
             to_light=(reach * to_light[0] / aspect, reach * to_light[1]),
             pixel=1 / light.size[1],
             fresh_colour=light_of(values["palette"][0]) if values["fire"] else sources.colour(time),
-            wind_from={"smoke": 1, "both": 0.5, "wind": 0}[values["view"]],
-            shift=0.25 * (values["view"] == "both"),
+            wind_from=0.5 * (values["view"] == "both"),
         )
         background = None if self.env.transparent else light_of(values["background"])
         return Light(light.texture, values["bloom"], knee=0.36, background=background)

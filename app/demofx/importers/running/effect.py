@@ -42,10 +42,10 @@ from demofx.importers.shader import (
 Buffers = dict[str, PingPong]
 
 
-def sources_of(step: Step) -> tuple[Source, Source]:
+def sources_of(step: Step, as_srgb: bool = False) -> tuple[Source, Source]:
     """The whole vertex and fragment shader."""
     version = load_source("user/version.glsl")
-    entry = load_source("user/to_buffer.glsl" if step.target else "user/to_picture.glsl")
+    entry = load_source(f"user/to_{'buffer' if step.target else 'srgb' if as_srgb else 'picture'}.glsl")
     return version + step.vertex.source, version + entry + step.fragment.source
 
 
@@ -60,6 +60,7 @@ class ShaderEffect(Effect):
         self._textures = Textures(env, self._keyboard)
         self._transparency = TransparencyWatch(shader.path)
         self._passes: dict[tuple[int, str | None], Pass] = {}  # by index and target
+        self._srgb_pass: Pass | None = None  # the last one again, made when it is first wanted
         with ExitStack() as undo:
             undo.callback(self.release)
             self._wire()
@@ -111,16 +112,34 @@ class ShaderEffect(Effect):
     def tick(self, time: int) -> None:
         self._fill(self._ticking, self._buffers(), range(time - TICK, time))
 
-    def draw(self, time: int) -> Picture:
+    def _before_the_picture(self, time: int) -> tuple[Buffers, range]:
         buffers, span = self._buffers(), range(time - self.conditions.elapsed, time)
         self._fill(buffers.keys() - self._ticking, buffers, span)
+        return buffers, span
+
+    def _images(self) -> list[Picture]:
+        return [self.env.image(one.feed.name) for one in self._channels if isinstance(one.feed, Parameter)]
+
+    def draw_srgb(self, time: int) -> Picture | None:
+        last, is_exact = self._steps[-1], all(image.is_exact for image in self._images())
+        if last.target or not (self._shader.ignores_alpha and last.covers_frame and is_exact):
+            return None
+        if not self._srgb_pass:
+            program = Program(self.gpu.ctx, *sources_of(last, as_srgb=True))
+            self._srgb_pass = Pass(self.gpu.ctx, program, vertices=4, strict=False)
+        target = self.gpu.target("sRGB picture", self.conditions.size, dtype="nu2")
+        self._run(last, self._srgb_pass, target, *self._before_the_picture(time))
+        return Picture(target.texture, is_exact=True)
+
+    def draw(self, time: int) -> Picture:
+        buffers, span = self._before_the_picture(time)
         target, last = self.gpu.target("picture", self.conditions.size), self._steps[-1]
         is_opaque = self._shader.ignores_alpha
         if last.target:
             self.gpu.shader("user/show.frag")(target, source=buffers[last.target], fx_ignores_alpha=is_opaque)
         else:
-            self._run(len(self._steps) - 1, target, buffers, span)
-        images = [self.env.image(one.feed.name) for one in self._channels if isinstance(one.feed, Parameter)]
+            self._run(last, self._passes[len(self._steps) - 1, None], target, buffers, span)
+        images = self._images()
         is_exact = all(image.is_exact for image in images)
         picture = Picture(target.texture, Alpha.OPAQUE if is_opaque else Alpha.COVERAGE, is_exact)
         if not is_opaque and all(image.alpha is Alpha.OPAQUE for image in images):
@@ -130,6 +149,8 @@ class ShaderEffect(Effect):
     def release(self) -> None:
         self._transparency.end()
         self._textures.release()
+        if self._srgb_pass:
+            self._srgb_pass.release()
         while self._passes:
             self._passes.popitem()[1].release()
 
@@ -166,13 +187,14 @@ class ShaderEffect(Effect):
             for name, channel in step.channels.items():
                 if channel.feed in stale and self._passes[index, step.target].program.uses(safe_name(name)):
                     buffers[str(channel.feed)].front.framebuffer.clear()
-            self._run(index, buffers[step.target], buffers, span)
+            self._run(step, self._passes[index, step.target], buffers[step.target], buffers, span)
             stale.discard(step.target)
 
-    def _run(self, index: int, destination: Target | PingPong, buffers: Buffers, span: range) -> None:
+    def _run(
+        self, step: Step, draw: Pass, destination: Target | PingPong, buffers: Buffers, span: range
+    ) -> None:
         """`span` is the time from the frame before to this one."""
-        step, is_opaque = self._steps[index], self._shader.ignores_alpha
-        draw = self._passes[index, step.target]
+        is_opaque = self._shader.ignores_alpha
         textures = {
             name: (one, self._textures.get(one, buffers, span)) for name, one in step.channels.items()
         }
