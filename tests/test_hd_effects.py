@@ -1,10 +1,12 @@
 """What is particular to each HD effect."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from demofx.core.paths import BUILT_IN_TEXTURES, built_in_presets
-from helpers import correlation, isf, load, psnr, reduced, rgb
+from helpers import correlation, difference, isf, load, psnr, reduced, rgb
 
 STILL_AIR = {
     "autopilot": False,
@@ -199,6 +201,29 @@ def test_left_alone_the_smoke_fills_the_frame(fx):
 DISC = (np.hypot(*np.mgrid[-1:1:64j, -1:1:64j]) < 1).astype(float)
 
 
+def test_billows_are_lit_from_the_lights_side_and_never_jump(fx):
+    def puff(angle):
+        smoke = fx(
+            "smoke", size=(96, 96), params=STILL_AIR | {"shadow": 1, "light_angle": angle, "radius": 0.15}
+        )
+        smoke.pointer(0.5, 0.5, down=True)
+        smoke.advance(0.4)
+        return smoke
+
+    from_right, from_left = (rgb(puff(angle).read()).sum(axis=(0, 2)) for angle in (0, 180))
+    assert (
+        from_right[48:].sum() > 1.2 * from_left[48:].sum()
+        and from_left[:48].sum() > 1.2 * from_right[:48].sum()
+    )
+    smoke, pictures = puff(90), []
+    smoke.pointer(0.5, 0.5, down=False)
+    for _ in range(40):  # each of the two maps of lumps is laid afresh once
+        smoke.advance(1 / 60)
+        pictures.append(smoke.read())
+    steps = [difference(a, b) for a, b in pairwise(pictures)]
+    assert max(steps) < 1
+
+
 def test_an_obstacle_in_a_plume_holds_little_smoke_and_is_not_drawn(fx):
     plume = {
         "plumes": 1,
@@ -258,6 +283,7 @@ def test_trails_can_run_up_a_portrait_picture(still):
 @pytest.mark.parametrize("preset", built_in_presets("tunnel"))
 def test_the_tunnel_does_not_crawl(fx, preset):
     plain, fine = (fx("tunnel", preset=preset, size=(320, 180), scale=scale) for scale in (1, 4))
-    for _ in range(12):
-        plain.advance(1 / 12), fine.advance(1 / 12)
+    rate = 60 if preset == "default" else 12  # each frame takes seconds
+    for _ in range(rate):
+        plain.advance(1 / rate), fine.advance(1 / rate)
         assert psnr(rgb(plain.read()), rgb(fine.read())) >= 30

@@ -41,7 +41,7 @@ PARAMS = (
     Palette("palette", "aurora", "Colours that fresh smoke goes through"),
     Number("cycle", 0.1, "Trips through the palette and back, a second", 0, 2),
     Number("cooling", 0.0, "How fast the smoke turns to the ash colour", 0, 5),
-    Colour("ash", "#55565e", "Colour of old smoke"),
+    Colour("ash", "#55565e", "Colour of old smoke, and of a fire's"),
     Number("glow", 1.0, "Extra light from fresh smoke", 0, 10),
     Number("haze", 0.1, "Light scattered into the air round the smoke", 0, 2),
     Number("shadow", 1.0, "How strongly the smoke shades itself", 0, 3),
