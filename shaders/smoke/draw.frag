@@ -46,7 +46,7 @@ vec4 veilsAt(vec2 place, vec2 billow, vec3 colour, float lamp, vec3 flames) {
     vec4 layers = smoothSample(thickness, place), label = 2.6 * smoothSample(labels, place);
     // Veils are kept thin and strongly lit. Opaque, they would hide their own folds.
     float depth = 0.36 * opticalDepth(layers / (1.0 + (0.5 + 2.0 * sheer) * layers), label, fwidth(label), 0.6 + 0.38 * sheer);
-    float hidden = 1.0 - exp(-depth), veil = hidden * (0.25 + 2.3 * hidden), folds = 0.5 + 1.8 * hidden;
+    float hidden = 1.0 - exp(-depth), veil = hidden * (0.3 + 3.0 * hidden), folds = 0.5 + 1.8 * hidden;
     vec2 light = mix(vec2(veil), folds * vec2(billow.x, 0.1 / (0.2 + billow.x)), billow.y);
     // Light in a shadow has bounced more often, so its colour is deeper. Otherwise yellow would turn olive.
     float brightest = max3(colour) + 1e-6;

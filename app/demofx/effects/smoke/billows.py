@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from demofx.core.clock import SECOND, TICK, TICK_SECONDS
 from demofx.core.patience import meanwhile
-from demofx.core.sizes import Size, scaled
+from demofx.core.sizes import scaled
 from demofx.effects.effect import Environment
 from demofx.effects.shared.bloom import blurred
-from demofx.gl.targets import PingPong
+from demofx.gl.targets import PingPong, Target
 
 SIDE = 256
-LIFE = 60 * TICK  # of a map
+LIFE = 48 * TICK  # of a map
 AGES = (0, LIFE // 2)  # of the two, at time 0
 SOFTNESS = {90: 0.7, 45: 0.3}  # the blur of the thickness that the lumps are cut from
 ORIGIN_STEPS = (0.755, 0.57)  # the R2 sequence, so that no map lies where a recent one did
@@ -65,13 +65,13 @@ class Billows:
         )
 
     def draw(
-        self, size: Size, thickness: PingPong, wind: PingPong, to_light: tuple[float, float], time: int
+        self, thickness: PingPong, wind: PingPong, solid: Target, to_light: tuple[float, float], time: int
     ) -> moderngl.Texture:
         """The light on the billows, and how much they hide."""
         gpu, values = self._env.gpu, self._env.values
         if not (values["billows"] and values["veils"]):
             return gpu.target("no billows", (1, 1)).texture
-        body = gpu.target("billows", size, channels=2)
+        body = gpu.target("billows", thickness.size, channels=2)
         lives = [divmod(time + age, LIFE) for age in AGES]
         counts = [2 * count - index for index, (count, _) in enumerate(lives)]
         gpu.shader("smoke/billows.frag")(
@@ -80,6 +80,7 @@ class Billows:
             lumps=self._lumps,
             drift=self._drift(wind),
             wind=wind,
+            solid=solid,
             ahead=time % TICK / SECOND,
             origins=tuple(count * step % 1 for count in counts for step in ORIGIN_STEPS),
             widths=tuple(self._aspects),

@@ -228,9 +228,8 @@ class Smoke(Effect):
             glow=values["glow"] * (1 - 0.6 * values["veils"]),
             haze=values["haze"],
         )
-        body = self._billows.draw(
-            self._at_most(ENVELOPE_ROWS), self._layers("thickness"), self._wind, to_light, time
-        )
+        solid = sources.solid("fine", self._at_most(ENVELOPE_ROWS))
+        body = self._billows.draw(self._layers("thickness"), self._wind, solid, to_light, time)
         heat, has_emitter = self._layers("heat"), sources.has("emitter")
         ahead, reach = time % TICK / SECOND, RELIEF * min(values["shadow"], 1.5)
         light = gpu.target("light", self.conditions.size)
