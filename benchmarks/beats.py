@@ -2,14 +2,13 @@
 
 An annotation is a .beats or .txt file with a beat's seconds first on each line. It belongs to the recording
 whose name ends its own, punctuation aside: gtzan_rock_00001.beats to rock.00001.wav. A recording's genre is
-its folder. The tracker is tuned to all of gtzan_mini, so judge it there with --fit, which holds each genre
-out of the weights in turn. The open set of the IEEE Signal Processing Cup 2017 is harder. It has no part in
-the weights, but it helped to choose the share of the comb.
+its folder. docs/performance.md says which music the tracker has been fitted to; score it on other music.
 """
 
 import argparse
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
@@ -21,7 +20,7 @@ from demofx.sound import tempo
 from demofx.sound.decoding import even_blocks, stereo_blocks
 from demofx.sound.metronome import Metronome
 from demofx.sound.onsets import BEAT_BANDS, find_onsets
-from demofx.sound.spectra import HOP, TICK_RATE, Framer, magnitudes, mono
+from demofx.sound.spectra import HOP, TICK_RATE, Floats, Framer, magnitudes, mono
 from demofx.sound.track import beats_of
 
 TOLERANCE = 0.07  # seconds
@@ -32,15 +31,15 @@ RIDGE = 0.3  # what holds the fitted weights near 0
 TEMPO_SPREAD = 0.025  # octaves by which a period may miss the annotated one
 
 
-def f_measure(found: list[float], annotated: list[float]) -> float:
+def f_measure(found: list[float], wanted: list[float]) -> float:
     """Each beat is matched at most once. Both lists are in order."""
     hits = at = 0
-    for beat in annotated:
+    for beat in wanted:
         while at < len(found) and found[at] < beat - TOLERANCE:
             at += 1
         if at < len(found) and found[at] <= beat + TOLERANCE:
             hits, at = hits + 1, at + 1
-    return 2 * hits / (len(found) + len(annotated)) if found or annotated else 1.0
+    return 2 * hits / (len(found) + len(wanted)) if found or wanted else 1.0
 
 
 def live_beats(path: Path) -> list[float]:
@@ -57,18 +56,20 @@ def live_beats(path: Path) -> list[float]:
 
 
 def score(recording: Path, annotation: Path, live: bool) -> float:
-    annotated = np.loadtxt(annotation, usecols=0, ndmin=1).tolist()
+    wanted = np.loadtxt(annotation, usecols=0, ndmin=1).tolist()
     if not live:
-        return f_measure(beats_of(recording)[1], annotated)
-    return f_measure(
-        *([one for one in beats if one > SETTLING] for beats in (live_beats(recording), annotated))
-    )
+        return f_measure(beats_of(recording)[1], wanted)
+    return f_measure(*([one for one in beats if one > SETTLING] for beats in (live_beats(recording), wanted)))
+
+
+def bands_of(recording: Path) -> Floats:
+    framer, blocks = Framer(), even_blocks(stereo_blocks(recording, 0, SAMPLE_RATE), HOP)
+    return np.concatenate([BEAT_BANDS.amplitudes(magnitudes(framer.frames(mono(one)))) for one in blocks])
 
 
 def example(recording: Path, annotation: Path) -> tuple[NDArray[np.floating], float]:
     """A clip's mean evidence for each period, and its annotated period in ticks."""
-    samples = mono(np.concatenate(list(even_blocks(stereo_blocks(recording, 0, SAMPLE_RATE), HOP))))
-    onsets = find_onsets(BEAT_BANDS.amplitudes(magnitudes(Framer().frames(samples))))
+    onsets = find_onsets(bands_of(recording))
     period = TICK_RATE * np.median(np.diff(np.loadtxt(annotation, usecols=0)))
     return tempo.evidence(onsets).mean(axis=0), float(period)
 
@@ -97,6 +98,14 @@ def plain_name(path: Path) -> str:
     return re.sub(r"[\W_]", "", path.stem).lower()
 
 
+def annotated(audio: Path, annotations: Path) -> Iterator[tuple[Path, Path]]:
+    known = {plain_name(one): one for one in annotations.rglob("*") if one.suffix in (".beats", ".txt")}
+    for recording in sorted(one for one in audio.rglob("*") if one.suffix in AUDIO):
+        name = plain_name(recording)
+        if annotation := next((path for key, path in known.items() if key.endswith(name)), None):
+            yield recording, annotation
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("audio", type=Path)
@@ -104,14 +113,9 @@ def main() -> None:
     parser.add_argument("--live", action="store_true", help="score the tracker of live sound")
     parser.add_argument("--fit", action="store_true", help="fit the tempo weights, and cross-validate them")
     given = parser.parse_args()
-    annotations = {
-        plain_name(one): one for one in given.annotations.rglob("*") if one.suffix in (".beats", ".txt")
-    }
     genres = defaultdict(list)
-    for recording in sorted(one for one in given.audio.rglob("*") if one.suffix in AUDIO):
-        name = plain_name(recording)
-        if annotation := next((path for key, path in annotations.items() if key.endswith(name)), None):
-            genres[recording.parent.name].append((recording, annotation))
+    for clip in annotated(given.audio, given.annotations):
+        genres[clip[0].parent.name].append(clip)
     if not genres:
         parser.error("no recording has an annotation")
     if given.fit and len(genres) < 2:
@@ -124,14 +128,8 @@ def main() -> None:
         if examples:
             tempo.WEIGHTS = fitted_weights([one for other, one in examples if other != genre])
         for recording, annotation in clips:
-            half = "even numbers" if recording.stem[-1] in "02468" else "odd numbers"
             result = score(recording, annotation, given.live)
-            for group in (
-                genre,
-                "all",
-                f"all, {half}",
-                *(["dance", f"dance, {half}"] if genre in DANCE else []),
-            ):
+            for group in (genre, "all", *(["dance"] if genre in DANCE else [])):
                 scores[group].append(result)
     for group, results in sorted(scores.items()):
         print(f"{group:22} F = {mean(results):.3f} over {len(results)} clips")

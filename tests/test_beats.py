@@ -27,6 +27,16 @@ def test_changing_notes_tell_the_beat_among_even_hi_hats(tmp_path, bpm, hats_a_b
     assert beats_of(write_wav(tmp_path / "a.wav", hats + notes))[0] == pytest.approx(bpm, abs=1)
 
 
+@pytest.mark.parametrize("bpm", [128, 145])
+def test_the_beat_is_on_the_kick_and_not_on_the_bass_and_hi_hat_between(tmp_path, bpm):
+    seconds, period = np.arange(16 * 44_100) / 44_100, 60 / bpm
+    kicks, since = np.arange(0, 16, period), (seconds + period / 2) % period
+    hats = np.diff(np.random.default_rng(1).normal(0, 0.03, len(seconds) + 1)) * np.exp(-since / 0.06)
+    bass = 0.15 * (2 * (82 * seconds % 1) - 1) * (since < 0.35 * period)
+    beats = beats_of(write_wav(tmp_path / "a.wav", kick_samples(kicks, 16) + hats + bass))[1]
+    assert len(beats) > 30 and np.abs(np.subtract.outer(beats, kicks)).min(axis=1)[:-1].max() < 0.04
+
+
 def test_the_command_finds_the_example_tracks_beats():
     found = json.loads(demofx("beats", ROOT / "examples/show/track.opus", "--json").stdout)
     assert found == {"bpm": pytest.approx(120, abs=0.1), "beats": pytest.approx(np.arange(48) / 2, abs=0.02)}

@@ -10,7 +10,8 @@ from demofx.core.errors import InputError
 from demofx.export.formats import choose_format
 from demofx.export.timeline import Timeline
 from demofx.export.video import VideoSink, _index_first
-from demofx.sound.track import Track, stereo_blocks
+from demofx.sound.decoding import stereo_blocks
+from demofx.sound.track import Track
 from helpers import ROOT, decode_sound, ffmpeg, kick_samples, kick_times, kick_track, write_wav
 
 RATE = 44_100

@@ -14,6 +14,7 @@ from demofx.sound.tempo import MINUTE, beat_periods
 USUAL_PERIOD = MINUTE / 120
 _GAPS = np.arange(14, 90)  # ticks that may lie between two beats
 _TIGHTNESS = 500  # what a gap's squared log ratio to the period costs, in onset strength
+_ACCENT_SHARE = 0.75
 _PAST, _STRIDE, _AHEAD = (seconds * TICK_RATE for seconds in (12, 6, 18))
 
 
@@ -55,7 +56,8 @@ def find_beats(bands: Floats, period: float, known: Iterable[int] = ()) -> list[
     """The beats of one stretch that follow the rows `known` to hold one, each with its own row."""
     before = list(known)
     onsets = find_onsets(bands)
-    found = _best_path(onsets.strength, beat_periods(onsets, period), before[-1] if before else None)
+    strength = _ACCENT_SHARE * onsets.accent + (1 - _ACCENT_SHARE) * onsets.strength
+    found = _best_path(strength, beat_periods(onsets, period), before[-1] if before else None)
     rows = np.array(before + found)
     if len(rows) < 2:
         return []

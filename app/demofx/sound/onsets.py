@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from demofx.sound.accents import Array, accents, features_of
 from demofx.sound.spectra import Bands, Floats
 
 BEAT_BANDS = Bands(48, 40, 11_000)
@@ -12,6 +13,7 @@ DELAY = 1.25  # ticks from a note's beginning to its greatest strength
 
 _TREND = np.hanning(31) / np.hanning(31).sum()  # half a second
 _LEAST_SPREAD = 0.5  # of a sum over bands; a held tone's is under this
+_ACCENT_GAIN = 20  # brings a chance to the scale of those sums
 _LEAST_FLUX = 2.0
 _QUIETEST = 10 ** (-58 / 20)  # RMS
 _AUDIBLE_BANDS = 38  # up to 3 kHz, since hiss is mostly treble
@@ -24,6 +26,7 @@ class Onsets(NamedTuple):
 
     strength: NDArray[np.floating]  # sharp attacks, such as drums
     novelty: NDArray[np.floating]  # new sound that lasts, such as bass notes and chords
+    accent: NDArray[np.floating]  # what sounds like a beat, and not like the space between two
     is_playing: NDArray[np.bool_]
 
 
@@ -42,21 +45,31 @@ def _lasting_rise(loudness: Floats) -> NDArray[np.floating]:
     return np.asarray(np.maximum(means[_SUSTAIN:] - means[:-_SUSTAIN], 0))
 
 
-def find_onsets(bands: Floats) -> Onsets:
-    """Takes a row of amplitudes a tick.
-
-    Both curves are rises in log amplitude, summed over bands: the strength from tick to tick, less its
-    local mean (Klapuri, 1999), and the novelty between two short spans (after Hainsworth and Macleod, 2003).
-    """
+def loudness_and_rises(bands: Floats) -> tuple[Array, Array, Array]:
+    """Each band's log amplitude, how far it has just risen, and how far it rises for a while."""
     means = bands.mean(axis=0) + 1e-9
     usual = np.maximum(means**0.75 * means.mean() ** 0.25, 0.02 * means.max())  # so that gain changes nothing
     loudness = np.log1p(10 * bands / usual)
-    flux = np.maximum(np.diff(loudness, axis=0, prepend=loudness[:1]), 0).sum(axis=1)
+    return loudness, np.maximum(np.diff(loudness, axis=0, prepend=loudness[:1]), 0), _lasting_rise(loudness)
+
+
+def find_onsets(bands: Floats) -> Onsets:
+    """Takes a row of amplitudes a tick.
+
+    The first two curves are rises in log amplitude, summed over bands: the strength from tick to tick,
+    less its local mean (Klapuri, 1999), and the novelty between two short spans (after Hainsworth and
+    Macleod, 2003).
+    """
+    loudness, sudden, lasting = loudness_and_rises(bands)
+    flux = sudden.sum(axis=1)
     is_audible = np.square(bands[:, :_AUDIBLE_BANDS]).sum(axis=1) > _QUIETEST**2
     is_changing = _blurred(1.0 * (flux > _LEAST_FLUX), np.ones(121)) > 0
     is_playing = is_changing & (_blurred(1.0 * is_audible, np.ones(7)) > 0)
     strength = _blurred(flux - _blurred(flux, _TREND), np.array([0.25, 0.5, 0.25]))
     # One crash, or a start from silence, must not outweigh the rest.
     strength = np.minimum(strength, np.percentile(strength, 99.5) + _LEAST_SPREAD)
-    novelty = _lasting_rise(loudness[:, :_PITCHED_BANDS]).sum(axis=1)
-    return Onsets(_scaled(strength) * is_playing, _scaled(novelty) * is_playing, is_playing)
+    novelty = lasting[:, :_PITCHED_BANDS].sum(axis=1)
+    accent = _ACCENT_GAIN * accents(features_of(loudness, sudden, lasting))
+    curves = strength, novelty, accent - accent.mean()
+    strength, novelty, accent = (_scaled(curve) * is_playing for curve in curves)
+    return Onsets(strength, novelty, accent, is_playing)

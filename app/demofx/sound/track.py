@@ -16,8 +16,6 @@ from demofx.sound.onsets import BEAT_BANDS
 from demofx.sound.spectra import HOP, TICK_RATE, Floats, Framer, magnitudes, mono
 from demofx.sound.tempo import MINUTE
 
-__all__ = ["Track", "beats_of", "stereo_blocks"]
-
 _CHUNK = 15 * HOP  # samples analysed at once: few enough to fit inside a frame's time
 _HITS = ("bass_hit", "mid_hit", "high_hit")
 _LEEWAY = SAMPLE_RATE // 1000  # samples that it takes to tell that a sound has begun
