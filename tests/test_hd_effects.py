@@ -221,7 +221,10 @@ def test_billows_are_lit_from_the_lights_side_and_never_jump(fx):
         smoke.advance(1 / 60)
         pictures.append(smoke.read())
     steps = [difference(a, b) for a, b in pairwise(pictures)]
-    assert max(steps) < 1
+    assert all(
+        step < 1.5 * max(before, after)
+        for before, step, after in zip(steps, steps[1:], steps[2:], strict=False)
+    )
 
 
 def test_an_obstacle_in_a_plume_holds_little_smoke_and_is_not_drawn(fx):

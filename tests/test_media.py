@@ -249,3 +249,27 @@ def test_numbered_frames_keep_alpha_and_play_through_a_broken_one(tmp_path, writ
 def test_a_pattern_that_matches_nothing_is_named(tmp_path):
     with pytest.raises(InputError, match=r"no file in .* is named like %05d\.png"):
         picture(tmp_path / "%05d.png")
+
+
+def test_hevc_alpha_is_found_without_its_message(write):
+    unmarked = HEVC_ALPHA.read_bytes().replace(b"\x4e\x01\xa5", b"\x4e\x01\xa4")
+    assert picture(write("a.mov", unmarked))[8, 8, 3] == pytest.approx(40, abs=2)
+
+
+def test_hevc_alpha_survives_a_trim_between_key_frames(tmp_path, caplog):
+    start = 1
+    with av.open(HEVC_ALPHA) as whole, av.open(trimmed := tmp_path / "a.mov", "w") as part:
+        stream, period = (
+            part.add_stream_from_template(whole.streams[0]),
+            1 / (30 * whole.streams[0].time_base),
+        )
+        for stored, (shown, packet) in enumerate(zip([0, 4, 2, 1, 3, 7, 6, 5], whole.demux(), strict=False)):
+            packet.stream, packet.pts, packet.dts = (
+                stream,
+                int((shown - start) * period),
+                int((stored - 3 - start) * period),
+            )
+            part.mux(packet)
+    with opened(trimmed) as clip:
+        alphas = [int(clip.frame_at(k * SECOND // 30)[8, 8, 3]) for k in range(3)]
+    assert alphas == pytest.approx([40 + 20 * (start + k) for k in range(3)], abs=2) and not caplog.messages

@@ -54,6 +54,16 @@ def test_a_buttons_press_and_release_between_two_frames_is_seen(session, send, w
     assert seen == [255, 0]
 
 
+def test_values_that_follow_an_effect_wait_for_it_and_the_master_does_not(session, send):
+    session.paused = False
+    osc = send(("/effect", "marble"), ("/preset", "sky"), ("/param/speed", 0.25), ("/master", 0.5))
+    assert session.show.desk["master"] == 0.5 and not session.scene.tweaks
+    while session.cueing.chosen:
+        session.cueing.work_ahead(has_time_to_spare=True)
+    osc.deliver(session, Transport(session))
+    assert session.scene.look.effect == "marble" and session.scene["speed"] == 0.25 and session.scene["depth"]
+
+
 @pytest.mark.parametrize("channels", [[255, 136, 0], [255.0, 136.0, 0.0], [300, 136.0001, -4]])
 def test_osc_reads_a_colour_as_set_does(session, send, channels):
     send(("/param/background", channels))

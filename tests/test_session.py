@@ -422,9 +422,47 @@ def test_a_half_built_scene_survives_whatever_happens_between_frames(start, writ
 
 
 def test_the_arrows_pass_over_a_scene_that_proves_broken_later(start, write, caplog):
-    session = start(write("a.fs", flat("1")), write("b.fs", isf("oops")), write("c.fs", flat("0.5")))
+    session = start(write("a.fs", flat("1")), write("b.fs", flat("oops")), write("c.fs", flat("0.5")))
     session.choose_neighbour(1)
     assert comes_on(session) == 3 and session.bank.slots[2].error and "b.fs" in caplog.text
+
+
+def test_the_arrows_give_up_when_every_scene_has_failed(start, write, caplog):
+    session = start(write("a.fs", flat("1")), write("b.fs", flat("oops")))
+    session.bank.slots[1].error = "broken"
+    session.choose_neighbour(1)
+    for _ in range(200):
+        session.cueing.work_ahead(has_time_to_spare=False)
+    assert not session.cueing.chosen and caplog.text.count("oops") == 1
+
+
+def test_a_shader_that_is_mended_while_it_waits_comes_on_mended(start, write, no_time):
+    session = start(write("a.fs", flat("1")), shader := write("b.fs", flat("0.25")), params={"show.fade": 0})
+    session.cue(2, session.bank.open(2), otherwise=pytest.fail)
+    session.cueing.work_ahead(has_time_to_spare=False)
+    shader.write_text(flat("0.5, 0, 0, 1"))
+    session.cueing.reload(frozenset([shader]))
+    assert comes_on(session) == 2 and session.renderer.read()[0, 0, 0] == 128
+
+
+def test_an_image_of_a_scene_that_was_built_ahead_is_watched(start, write, tmp_path):
+    Image.new("RGB", (4, 4), "red").save(photo := tmp_path / "a.png")
+    session = start(write("a.fs", flat("1")), write("b.toml", 'effect = "marble"\nparams.texture = "a.png"'))
+    eventually(lambda: session.cueing.work_ahead(has_time_to_spare=True) or photo in session.renderer.files)
+
+
+def test_pausing_while_a_scene_waits_cuts_to_it(start, write):
+    session = start(greys(write, 2))
+    session.choose(2)
+    session.paused = True
+    assert comes_on(session) == 2 and level(session) == 2
+
+
+def test_a_take_plays_on_if_the_chosen_scene_proves_broken(start, write):
+    session = start(write("a.jsonl", '{"effect": "trails"}\n{"t": 9}'))
+    session.choose(session.bank.add(str(write("b.fs", flat("oops")))))
+    comes_on(session)
+    assert session.replaying
 
 
 def test_a_bank_has_the_tempo_of_its_first_preset(start, write):

@@ -1,10 +1,9 @@
 """The options that open a scene, declared once for `Renderer`, `render` and the command line."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple, TypedDict
 
-StrPath = str | os.PathLike[str]
+from demofx.core.paths import StrPath
 
 
 class Flag(NamedTuple):

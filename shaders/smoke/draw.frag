@@ -101,7 +101,7 @@ vec4 smokeView(vec2 uv) {
     seen.rgb += flameColour(burning, glow * clearing + emitter.a * (0.22 + 0.8 * glow));
     seen.a = max(seen.a, min(emitter.a, 1.0));
 #else
-    vec3 face = (is_own ? emitter.rgb : emitter.a * mix(hue, vec3(1.0), 0.35)) * (0.55 + 4.0 * luminance(seen.rgb) / luminance(hue));
+    vec3 face = (is_own ? emitter.rgb : emitter.a * mix(hue, vec3(1.0), 0.35)) * (0.85 + 4.0 * luminance(seen.rgb) / luminance(hue));
     seen = vec4(seen.rgb * clearing * (1.0 - 0.7 * min(emitter.a, 1.0)) + face, mix(seen.a * clearing, 1.0, min(emitter.a, 1.0)));
 #endif
     return vec4(exposure * (seen.rgb + lit.rgb * clearing), seen.a);

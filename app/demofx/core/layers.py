@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from demofx.core.errors import InputError, quoted
 from demofx.core.look import HD, Look
-from demofx.core.params import Choice, Image, Number, Param, Switch, Vector, is_text
+from demofx.core.params import Choice, Image, Number, Param, Switch, is_text, position_param
 
 LAYERS, FILTERS = "scene.layers", "scene.filters"  # the addresses of the two lists
 PLACEMENT = "layer"  # the part of a layer or a filter that says how it is laid on
@@ -27,14 +27,7 @@ PLACEMENTS = {
         (
             *_SHARED,
             Choice("blend", "over", "How its light meets what is under it", BLENDS),
-            Vector(
-                "position",
-                (0.5, 0.5),
-                "Of its centre, as fractions from the top left",
-                (-1, -1),
-                (2, 2),
-                (0, 1),
-            ),
+            position_param(),
             Number("size", 1.0, "At 1 it just fits the picture", 0, 8, usual=(0, 2)),
             Number("angle", 0.0, "Anticlockwise, in degrees", usual=(-180, 180)),
         ),

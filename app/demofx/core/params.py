@@ -391,3 +391,7 @@ class Image(Param):
 
     def names_a_file(self, value: object) -> bool:
         return isinstance(value, str) and not is_name(value) and not is_text(value)
+
+
+def position_param(name: str = "position") -> Vector:
+    return Vector(name, (0.5, 0.5), "Of its centre, as fractions from the top left", (-1, -1), (2, 2), (0, 1))

@@ -9,6 +9,9 @@ from demofx.core.errors import InputError, quoted
 
 StrPath = str | os.PathLike[str]
 
+FRAME_NUMBER = re.compile(r"%(?:0?([1-9]))?d")  # in the name of numbered frames; as in FFmpeg, %5d is %05d
+TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
+
 SHADERS = Path(str(files("demofx.shaders")))
 TEXTURES = Path(str(files("demofx.textures")))
 PRESETS = Path(str(files("demofx.presets")))

@@ -230,19 +230,14 @@ class _Draft:
             self._parts[head] = self._parts[head].changed(values, self._library, self._within)
 
     def scene(self) -> Scene:
-        old, fired = self._old, frozenset(self._fired)
-        scene = Scene(
-            old.look,
-            self._values,
-            self._motions,
-            self._parts,
-            self._stacks,
-            old.seed,
-            old.file,
-            fired,
-            old.origin or old,
-            old.identity,
-            old.written_in,
+        scene = replace(
+            self._old,
+            values=self._values,
+            motions=self._motions,
+            parts=self._parts,
+            stacks=self._stacks,
+            fired=frozenset(self._fired),
+            origin=self._old.origin or self._old,
         )
         if scene.size > limits.PARTS:
             raise InputError(f"the scene is past the limit of {limits.PARTS} effects and images in all")

@@ -23,7 +23,7 @@ from demofx.gl.gpu import Gpu
 
 WARM_UP = 3 * SECOND
 _MOST_FADES = 3  # at once
-_MOST_WARM = 12  # scenes that are warmed up ahead
+_MOST_WARM = 14  # scenes that are warmed up ahead
 
 
 @dataclass
@@ -38,7 +38,7 @@ class _Paused:
 
 @dataclass
 class _Entrance:
-    number: int
+    number: int | None  # None once another scene has taken its number
     node: Node
     began: int = 0
     length: int = 0
@@ -56,7 +56,6 @@ class Mixer:
         self._on = [_Entrance(show.current, self._start(show.scene))]  # the oldest first
         self._paused: dict[int, _Paused] = {}  # by number, the longest unused first
         self._warm: dict[Scene, _Paused] = {}
-        self._saves = 0  # of files; what was begun before the last is out of date
         self._transitions: dict[str, Node] = {}
         self._ends: list[Drawn] = []  # of the transition that is being drawn
         self._pointer: Pointer | None = None
@@ -77,7 +76,7 @@ class Mixer:
     def nodes(self) -> list[Node]:
         return [
             *self._running,
-            *(paused.node for paused in self._paused.values()),
+            *(paused.node for paused in (*self._paused.values(), *self._warm.values())),
             *self._transitions.values(),
         ]
 
@@ -93,7 +92,9 @@ class Mixer:
         """Takes up changed scenes and saved files: all of it, or nothing if any of it fails."""
         for path in {show.desk.values["transition"], *self._transitions} - {CROSS_FADE}:
             self._transition(path, saved)
-        places = {number: (paused.node, paused.time) for number, paused in self._paused.items()}
+        places: dict[int | None, tuple[Node, int]] = {
+            number: (paused.node, paused.time) for number, paused in self._paused.items()
+        }
         places |= {entrance.number: (entrance.node, time) for entrance in self._on}
         with ExitStack() as undo:
             commits = [
@@ -105,8 +106,8 @@ class Mixer:
         for commit in commits:
             commit()
         if saved:
-            self._saves += 1
-            self._forget_ahead()
+            while self._warm:
+                self._warm.popitem()[1].node.release()
 
     def _transition(self, path: str, saved: frozenset[Path] = frozenset()) -> Node:
         old = self._transitions.get(path)
@@ -139,19 +140,25 @@ class Mixer:
     def is_ready(self, cue: Cue, scene: Scene) -> bool:
         """Whether that scene can come on with no work."""
         has_run = not cue.scene and cue.number in (*self._paused, *(one.number for one in self._on))
-        has_transition = cue.transition in (None, CROSS_FADE, *self._transitions)
-        return has_transition and (has_run or (scene in self._warm and self._warm[scene].is_warm))
+        return self._has_transition(cue) and (has_run or (scene in self._warm and self._warm[scene].is_warm))
+
+    def builds_next(self, cue: Cue, scene: Scene) -> bool:
+        """Whether the next `warm_up` of a scene that is not ready builds it."""
+        return self._has_transition(cue) and not self.is_built(scene)
+
+    def _has_transition(self, cue: Cue) -> bool:
+        return cue.transition in (None, CROSS_FADE, *self._transitions)
 
     def is_built(self, scene: Scene | None) -> bool:
         return scene in self._warm
 
     def warm_up(self, cue: Cue, scene: Scene, ticks: int = WARM_UP // TICK) -> None:
         """One step towards `is_ready`: it builds the scene, or else runs so many of its ticks."""
-        if cue.transition not in (None, CROSS_FADE, *self._transitions):
+        if not self._has_transition(cue):
             self._transition(str(cue.transition))
             return
         # This may pause for whole frames (core/patience.py), so it keeps the node to itself meanwhile.
-        saves, warm = self._saves, self._warm.pop(scene, None)
+        warm = self._warm.pop(scene, None)
         with self.in_silence(), ExitStack() as undo:
             node = warm.node if warm else self._start(scene, entered=WARM_UP)
             undo.callback(node.release)
@@ -162,7 +169,7 @@ class Mixer:
                     warm.time = time
             else:
                 self._compile_for(node)
-            if saves == self._saves and scene not in self._warm:
+            if scene not in self._warm:
                 self._warm[scene] = warm or _Paused(node, 0)
                 undo.pop_all()
         if len(self._warm) > _MOST_WARM:
@@ -184,7 +191,7 @@ class Mixer:
         node = next((entrance.node for entrance in self._on if entrance.number == cue.number), None)
         if cue.scene:  # whatever had that number can only fade out
             for entrance in self._on:
-                entrance.number *= entrance.number != cue.number
+                entrance.number = None if entrance.number == cue.number else entrance.number
             if cue.number in self._paused:
                 self._paused.pop(cue.number).node.release()
         elif node is self.node:
@@ -245,11 +252,6 @@ class Mixer:
             drawn = node.draw(time - entrance.began)
         return drawn
 
-    def _forget_ahead(self) -> None:
-        while self._warm:
-            self._warm.popitem()[1].node.release()
-
     def release(self) -> None:
-        self._forget_ahead()
         for node in self.nodes:
             node.release()

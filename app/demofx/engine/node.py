@@ -21,7 +21,14 @@ from demofx.gl.gpu import Gpu
 from demofx.gl.shaders import Shaders
 
 _AS_SRGB = -1  # in the place of a number of filters
-_REDRAWN = ("light", "picture", "fitted", "layered 0", "layered 1")  # full-size buffers that hold no state
+_REDRAWN = (
+    "light",
+    "picture",
+    "sRGB picture",
+    "fitted",
+    "layered 0",
+    "layered 1",
+)  # full-size buffers that hold no state
 
 
 class _NoEffect(Effect):
@@ -95,11 +102,11 @@ class Node:
             else:
                 parts[name] = self._open(scene, name, undo)
         effect, old = self.effect, self.scene
-        built_in = (param.name for param in scene.look.declared if param.rebuilds)
+        structural = (param.name for param in scene.look.declared if param.rebuilds)
         if (
             scene.look is not old.look
             or effect.files & saved
-            or any(scene[name] != old[name] for name in built_in)
+            or any(scene[name] != old[name] for name in structural)
         ):
             # Its buffers stay, and so does its feedback.
             trial = Drive(

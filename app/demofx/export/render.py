@@ -14,7 +14,7 @@ import moderngl
 from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import DemofxError, InputError, located, log, quoted
 from demofx.core.params import Number
-from demofx.core.paths import StrPath, absolute
+from demofx.core.paths import FRAME_NUMBER, StrPath, absolute
 from demofx.core.show import Show
 from demofx.effects.picture import Drawn
 from demofx.export.formats import (
@@ -29,7 +29,6 @@ from demofx.export.pipeline import Planes, Writer, deliver
 from demofx.export.planes import Layout, Srgb, planes
 from demofx.export.shutter import exposed
 from demofx.export.stills import (
-    FRAME_NUMBER,
     STILL_FORMATS,
     SequenceSink,
     check_still,

@@ -9,6 +9,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from demofx.core.errors import InputError
+from demofx.core.paths import FRAME_NUMBER
 from demofx.core.sizes import Size
 from demofx.export.formats import no_alpha
 from demofx.export.pipeline import Planes
@@ -23,8 +24,6 @@ STILL_FORMATS: dict[str, dict[str, int]] = {
     ".webp": {"lossless": True, "exact": True, "quality": 20, "method": 1},
 }
 _WEBP_SIDE = 16383
-
-FRAME_NUMBER = re.compile(r"%(0[1-9])?d")
 
 
 def still_layout(extension: str, bits: int | None) -> Layout:
@@ -85,7 +84,7 @@ class SequenceSink:
 
     def _path(self, number: int) -> Path:
         return self._pattern.with_name(
-            FRAME_NUMBER.sub(lambda spec: spec[0] % number, self._pattern.name, count=1)
+            FRAME_NUMBER.sub(lambda spec: f"{number:0{spec[1] or 1}}", self._pattern.name, count=1)
         )
 
     def write(self, planes: Planes) -> None:

@@ -1,4 +1,4 @@
-"""The window's loop. This is the only place where a picture meets a real clock."""
+"""The window's loop, which moves the picture on by real time."""
 
 import time
 from collections.abc import Iterator, Sequence

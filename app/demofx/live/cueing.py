@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from demofx.core.clock import SECOND, flicks
@@ -34,13 +35,23 @@ class _Work(NamedTuple):
 
 
 class Cueing:
-    def __init__(self, renderer: Renderer, bank: Bank, rehearse: Rehearse | None) -> None:
+    def __init__(
+        self,
+        renderer: Renderer,
+        bank: Bank,
+        rehearse: Rehearse | None,
+        is_paused: Callable[[], bool],
+        take_over: Callable[[], None],
+    ) -> None:
+        """`take_over` is called just before a scene that was chosen comes on."""
+        self._is_paused, self._take_over = is_paused, take_over
         self.chosen: Cue | None = None  # until it is ready
         self._renderer, self._bank, self._rehearse = renderer, bank, rehearse
         self._player, self._mixer = renderer.player, renderer.mixer
         self._when_chosen = renderer.scene
         self._otherwise: Otherwise = log.error
-        self._prepared: set[int] = set()  # each is warmed up unasked only once
+        self._built: set[int] = set()  # each is built unasked only once
+        self._prepared: set[int] = set()  # and warmed up
         self._work: _Work | None = None
         self._is_on_a_card = not is_software(renderer_name(renderer.ctx))  # or it has no core to spare
 
@@ -50,7 +61,8 @@ class Cueing:
             yield
         except DemofxError as error:
             self._prepared.add(number)
-            self._bank.mark(number, error)
+            if number != self._player.show.current:  # what failed was only to take its place
+                self._bank.mark(number, error)
             raise
 
     def _filled_in(self, cue: Cue) -> tuple[Cue, Scene]:
@@ -61,7 +73,7 @@ class Cueing:
         show, cue = player.show.cued(cue)
         return cue, show.scene
 
-    def _is_ready(self, cue: Cue) -> bool:
+    def is_ready(self, cue: Cue) -> bool:
         is_open = bool(cue.scene) or cue.number in self._player.show.scenes
         return is_open and self._mixer.is_ready(*self._filled_in(cue))
 
@@ -69,11 +81,11 @@ class Cueing:
         cue, scene = self._filled_in(cue)
         if self._mixer.is_ready(cue, scene):
             return
-        if rehearse and not self._mixer.is_built(scene):
+        if rehearse and self._mixer.builds_next(cue, scene):
             rehearse(scene, self._renderer)
         self._mixer.warm_up(cue, scene, ticks)
 
-    def choose(self, cue: Cue, at_once: bool, otherwise: Otherwise | None = None) -> None:
+    def choose(self, cue: Cue, otherwise: Otherwise | None = None) -> None:
         """A scene that cannot be built is refused here and now, or later to `otherwise` if that is given."""
         if cue.number not in self._bank.slots:
             raise InputError(f"there is no scene {cue.number}; there are {len(self._bank.slots)}")
@@ -85,14 +97,11 @@ class Cueing:
                 tweaks = show.scenes[cue.number].tweaks if cue.number in show.scenes else {}
                 cue = cue._replace(scene=self._bank.open(cue.number).changed_where_it_fits(tweaks, LIBRARY))
             self._filled_in(cue)
-            if at_once or not otherwise:
+            if self._is_paused() or not otherwise:
                 self._warm_up(cue, 0)
         slot.error, self.chosen, self._when_chosen = "", cue, show.scene
         self._otherwise = otherwise or log.error
-        if at_once:
-            self.chosen = None
-            self._player.send(cue=cue._replace(fade=0))
-        elif self._is_ready(cue):
+        if self._is_paused() or self.is_ready(cue):
             self._bring_on(cue)
 
     def _bring_on(self, cue: Cue) -> None:
@@ -103,8 +112,9 @@ class Cueing:
             cue.scene and cue.number == player.show.current and cue.scene.look is scene.look is before.look
         )
         tweaks = scene.changes_from(before) if is_successor else None
-        if not player.desk.values["on_beat"]:
-            player.send(tweaks, cue=cue)
+        self._take_over()
+        if self._is_paused() or not player.desk.values["on_beat"]:
+            player.send(tweaks, cue=cue._replace(fade=0) if self._is_paused() else cue)
             return
         beat = player.signals.beat_at(player.time)
         wait = (math.ceil(beat) - beat) * 60 / player.signals.bpm
@@ -118,15 +128,16 @@ class Cueing:
 
     def work_ahead(self, has_time_to_spare: bool) -> None:
         """One step of whatever is needed soonest."""
-        if self._work and self.chosen and self.chosen.number != self._work.cue.number:
-            self.close()
+        if self._work and (self.chosen not in (None, self._work.cue) or self.is_ready(self._work.cue)):
+            self.cancel_work()
         if not (work := self._work or self._next_work(has_time_to_spare)):
             return
         chosen, self._work = self.chosen, None
         try:
+            # The job's own silence would outlast a pause, so each step is wrapped in another that ends it.
             with self._marking(work.cue.number), self._mixer.in_silence():
                 self._work = None if work.job.step() else work
-            if chosen and not self._work and self._is_ready(chosen):
+            if chosen and not self._work and self.is_ready(chosen):
                 self._bring_on(chosen)
         except DemofxError as error:
             self.chosen = None
@@ -141,7 +152,7 @@ class Cueing:
 
     def _is_awaited(self, cue: Cue) -> bool:
         is_known = bool(cue.scene) or cue.number in self._player.show.scenes
-        return is_known and not self._bank.slots[cue.number].error and not self._is_ready(cue)
+        return is_known and not self._bank.slots[cue.number].error and not self.is_ready(cue)
 
     def _likely(self, has_time_to_spare: bool) -> Cue | None:
         """The next scene and those on keys. All are built before any is warmed up."""
@@ -150,14 +161,35 @@ class Cueing:
         likely = []
         for number in (one for one in numbers if one not in self._prepared):
             slot = bank.slots[number]
-            if slot.error or not (slot.source or number in show.scenes) or self._is_ready(Cue(number)):
+            is_dropped = number in self._built and not self._mixer.is_built(show.scenes.get(number))
+            if (
+                slot.error
+                or is_dropped
+                or not (slot.source or number in show.scenes)
+                or self.is_ready(Cue(number))
+            ):
                 self._prepared.add(number)
             else:
                 likely.append(number)
-        unbuilt = [one for one in likely if not self._mixer.is_built(show.scenes.get(one))]
+        self._built |= {one for one in likely if self._mixer.is_built(show.scenes.get(one))}
+        unbuilt = [one for one in likely if one not in self._built]
         return next(map(Cue, unbuilt or likely * has_time_to_spare), None)
 
-    def close(self) -> None:
+    def reload(self, saved: frozenset[Path]) -> None:
+        """What was built ahead from the old files is thrown away, and is built again."""
+        self.cancel_work()
+        chosen = self.chosen
+        if chosen and chosen.scene:
+            chosen = chosen._replace(scene=LIBRARY.reloaded(chosen.scene, saved))
+        self._renderer.reload(saved)
+        self.chosen, self._built, self._prepared = chosen, set(), set()
+
+    @property
+    def files(self) -> frozenset[Path]:
+        """Those behind the scene that is waited for."""
+        return self.chosen.scene.documents if self.chosen and self.chosen.scene else frozenset()
+
+    def cancel_work(self) -> None:
         if self._work:
             with self._mixer.in_silence():
                 self._work.job.cancel()

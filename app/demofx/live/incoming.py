@@ -5,20 +5,19 @@ from pathlib import Path
 
 from demofx.core.errors import InputError
 from demofx.core.params import Image
+from demofx.core.paths import TRACK_SUFFIXES
 from demofx.core.show import Show
 from demofx.library import is_document
 from demofx.live.bank import Bank, dated, folder_of_scenes, openings
 from demofx.live.session import Session
 from demofx.loading import load
 
-_TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
-
 
 def drop(session: Session, path: Path) -> None:
     """A preset or a shader joins the bank, and a show, a take or a folder replaces it. A track plays."""
     if folder_of_scenes(str(path)):
         session.open(openings([str(path)], {}))
-    elif path.suffix.lower() in _TRACK_SUFFIXES:
+    elif path.suffix.lower() in TRACK_SUFFIXES:
         session.play_track(path)
     elif is_document(path):
         _add_scene(session, load(path), path)

@@ -19,6 +19,7 @@ from demofx.live.transport import BUTTONS, Transport
 
 _BUNDLE_HEADER = 16  # "#bundle", a zero and a time tag
 _MOST_WAITING = 1024  # addresses between two frames
+_OF_THE_EFFECT = re.compile(r"/preset$|/param/(?!show\.)")
 _MOST_POINTERS = 64
 _MOST_LOGGED = 100  # refused addresses
 
@@ -70,6 +71,7 @@ class OscListener:
         self._waiting: dict[str, list[Any]] = {}
         self._releases: set[str] = set()  # addresses whose waiting message was followed by a 0
         self._pointers: deque[list[Any]] = deque(maxlen=_MOST_POINTERS)
+        self._for_next_effect: dict[str, list[Any]] | None = None  # sent since /effect, while that is built
         self._open = True
         self._thread = threading.Thread(target=self._listen, daemon=True)
         self._thread.start()
@@ -110,7 +112,14 @@ class OscListener:
             released, self._releases = self._releases, set()
             self._waiting.clear()
             self._pointers.clear()
+        if self._for_next_effect is not None and not session.cueing.chosen:
+            arrived, self._for_next_effect = [*self._for_next_effect.items(), *arrived], None
         for address, values in arrived:
+            if self._for_next_effect is not None and _OF_THE_EFFECT.match(address):
+                self._for_next_effect.pop(address, None)
+                if len(self._for_next_effect) < _MOST_WAITING:
+                    self._for_next_effect[address] = [0] if address in released else values
+                continue
             if address in released and isinstance(param_at(session, address), Switch):
                 with self._lock:
                     self._waiting.setdefault(address, [0])
@@ -119,6 +128,8 @@ class OscListener:
             try:
                 with located(f"OSC {quoted(address)}"):
                     carry_out(session, transport, address, values)
+                if address == "/effect" and session.cueing.chosen:
+                    self._for_next_effect = {}
             except InputError as error:
                 self._refuse(address, error)
             except DemofxError as error:

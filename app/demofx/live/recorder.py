@@ -16,7 +16,7 @@ from demofx.sound.capture import Capture
 class Recorder:
     def __init__(self, renderer: Renderer, path: Path, force: bool) -> None:
         """The renderer is at time 0."""
-        self.path, self.is_on = path, True
+        self.is_on = True
         self._renderer, self._player = renderer, renderer.player
         self._capture = renderer.sound if isinstance(renderer.sound, Capture) else None
         self.sound_file = unused(path.with_suffix(".flac")) if self._capture else None

@@ -51,7 +51,8 @@ class Reloader:
 
     @property
     def _files_in_use(self) -> frozenset[Path]:
-        return self._session.renderer.files | self._presets_among(self._session.scene.file)
+        session = self._session
+        return session.renderer.files | session.cueing.files | self._presets_among(session.scene.file)
 
     def update(self) -> bool:
         """Tells whether anything was reloaded, or tried."""
@@ -86,7 +87,7 @@ class Reloader:
 
     def _take_up(self, saved: frozenset[Path]) -> DemofxError | None:
         try:
-            self._session.renderer.reload(saved)
+            self._session.cueing.reload(saved)
             for file in saved & self._presets_among(self._session.scene.file):
                 edited = LIBRARY.open_show(file)
                 follow_file(self._session, self._presets.get(file) or edited, edited)
@@ -101,4 +102,6 @@ class Reloader:
 
 def _identities(session: Session) -> list[object]:
     """These change when a file may have come into use, and not when a slider moves."""
-    return [(node.effect, len(node.gpu.buffers)) for _, node in session.renderer.mixer.node.walk()]
+    mixer = session.renderer.mixer
+    shown = ((node.effect, len(node.gpu.buffers)) for _, node in mixer.node.walk())
+    return [*shown, *mixer.nodes, session.cueing.chosen]

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -31,8 +30,9 @@ from demofx.renderer import Renderer
 from demofx.sound.opening import is_track, open_sound
 
 
-def _raise(error: DemofxError) -> None:
-    raise error
+def _files_gone_from(scene: Scene) -> list[object]:
+    sources = (entry.source for entries in scene.stacks.values() for entry in entries)
+    return [one for one in (*scene.tweaks.values(), *sources) if is_missing(one)]
 
 
 def _without_what_has_gone(scene: Scene) -> Scene:
@@ -139,14 +139,14 @@ class Session:
         )
         if old:
             self.end_take()
-            self.cueing.close()
+            self.cueing.cancel_work()
             old.close()
         if self._input and not is_live:
             self._close_sound()
         self._pace.play(Path(show.audio) if show.audio and not is_live else None)
         self._pace.hold(0)
         self.renderer, self.bank, self.opened = renderer, bank, show
-        self.cueing = Cueing(renderer, bank, self._rehearse)
+        self.cueing = Cueing(renderer, bank, self._rehearse, lambda: self.paused, self._stop_replaying)
         self.edits.asked_to_replace, self.started_at = None, time.perf_counter()
 
     @property
@@ -193,24 +193,14 @@ class Session:
     def cue(self, number: int, scene: Scene | None = None, otherwise: Otherwise | None = None) -> None:
         """With `otherwise`, it is built a little on each frame, and that is told if it cannot be."""
         old = self.show.scenes.get(number)
-
-        def go_on_without(error: DemofxError, refuse: Otherwise) -> None:
-            known = scene or old
-            if not (
-                isinstance(error, InputError) and known and known.tweaks and known.look.effect in BUILT_IN
-            ):
-                return refuse(error)
-            log.error(f"{error}; going on without it")
-            self.cueing.choose(Cue(number, _without_what_has_gone(known)), self.paused, otherwise)
-
-        try:
-            later = otherwise and partial(go_on_without, refuse=otherwise)
-            self.cueing.choose(Cue(number, scene), self.paused, later)
-        except InputError as error:
-            go_on_without(error, _raise)
+        known = scene or old
+        is_built = self.cueing.is_ready(Cue(number, scene))
+        if known and known.look.effect in BUILT_IN and not is_built and (gone := _files_gone_from(known)):
+            log.error(f"there is no file {gone[0]}; going on without it")
+            scene = _without_what_has_gone(known)
+        self.cueing.choose(Cue(number, scene), otherwise)
         if scene and old and old.look.name != scene.look.name:
             self._other_looks[number, old.look.name] = old
-        self._stop_replaying()
         self.edits.asked_to_replace = None
 
     def _in_look(self, number: int, effect: str, look: str) -> Scene:
@@ -237,6 +227,8 @@ class Session:
 
         for _ in self.bank.slots:
             number = self.bank.neighbour(number, step)
+            if self.bank.slots[number].error:  # and so are all the others
+                return None
             try:
                 return self.choose(number, pass_over)
             except DemofxError as error:
@@ -363,7 +355,7 @@ class Session:
 
     def close(self) -> None:
         with closing(self.renderer):
-            self.cueing.close()
+            self.cueing.cancel_work()
             self.edits.let_go_of_all()
             self.end_take()
             self._close_sound()

@@ -104,12 +104,12 @@ class View:
                 self._show()
             if self.projector and self.projector.is_seen:
                 self.projector.show(self._gpu.target("staged", session.renderer.size, dtype="f1").texture)
-            session.cueing.work_ahead(not self._is_software and 0 < self.frame_seconds < _EASY_FRAME)
             self.error = None
         except DemofxError as error:  # such as a slider that asks for too large a buffer
             if str(error) != self.error:
                 log.error(error, extra=LASTING)
             self.error = str(error)
+        session.cueing.work_ahead(not self._is_software and 0 < self.frame_seconds < _EASY_FRAME)
         self._observe(self._timer.seconds, elapsed)
 
     def _show(self) -> None:

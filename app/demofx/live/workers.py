@@ -4,10 +4,9 @@ import multiprocessing
 import os
 import signal
 import time
-from collections.abc import Callable, MutableSequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from multiprocessing.connection import Connection
 from multiprocessing.pool import AsyncResult, Pool
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,6 @@ from demofx.core.patience import meanwhile
 from demofx.core.scene import Scene
 from demofx.core.show import Show
 from demofx.core.sizes import Size, scaled
-from demofx.export.render import render
 from demofx.files.preset import scene_to_table, show_from_table
 from demofx.files.values import Table
 from demofx.gl.context import create_headless
@@ -35,7 +33,7 @@ _REHEARSAL_PATIENCE = 10  # seconds
 Source = str | Table  # an effect or a file, or a preset whose paths start from the working folder
 
 
-def _opened(source: Source) -> str | Show:
+def opened(source: Source) -> str | Show:
     return source if isinstance(source, str) else show_from_table(source, Path.cwd() / "scene", LIBRARY, ())
 
 
@@ -72,13 +70,13 @@ def _context() -> moderngl.Context:
 
 def thumbnail(source: Source) -> bytes:
     """RGBA, the top row first."""
-    with Renderer(_opened(source), size=THUMBNAIL_SIZE, quality="draft", ctx=_context()) as renderer:
+    with Renderer(opened(source), size=THUMBNAIL_SIZE, quality="draft", ctx=_context()) as renderer:
         renderer.advance(_THUMBNAIL_TIME)
         return renderer.read().tobytes()
 
 
 def _draw_once(source: Source, size: Size, quality: str, alpha: bool) -> None:
-    with Renderer(_opened(source), size=size, quality=quality, alpha=alpha, ctx=_context()) as renderer:
+    with Renderer(opened(source), size=size, quality=quality, alpha=alpha, ctx=_context()) as renderer:
         renderer.advance(1 / 60)
         renderer.read()
 
@@ -103,55 +101,3 @@ class Rehearsals(Worker):
                 meanwhile(partial(drawing.wait, 0.2))
             if not drawing.ready():
                 self.close()
-
-
-def _export(
-    source: Source, options: dict[str, Any], done: MutableSequence[float], failure: Connection
-) -> None:
-    def report(_: str, count: int, total: int) -> None:
-        done[0] = count / max(total, 1)
-
-    give_way()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled video is kept
-    try:
-        render(_opened(source), progress=report, **options)
-    except (DemofxError, OSError, KeyboardInterrupt) as error:
-        failure.send("; ".join([str(error) or "the render was cancelled", *getattr(error, "__notes__", [])]))
-
-
-class Export:
-    def __init__(self, source: Source, output: Path, **options: object) -> None:
-        self.output = output
-        self._done = SPAWN.RawArray("d", 1)
-        self._failure, self._sending = SPAWN.Pipe(duplex=False)
-        arguments = source, options | {"output": output}, self._done, self._sending
-        self._process = SPAWN.Process(target=_export, args=arguments)
-        self._process.start()
-
-    @property
-    def progress(self) -> float:
-        return float(self._done[0])
-
-    def has_ended(self) -> bool:
-        """It says how, when it has."""
-        if self._process.is_alive():
-            return False
-        if self._failure.poll():
-            log.error(self._failure.recv())
-        elif self._process.exitcode:
-            log.error(f"the render of {self.output.name} stopped with status {self._process.exitcode}")
-        else:
-            log.info(f"Rendered {self.output}")
-        return True
-
-    def cancel(self) -> None:
-        self._process.terminate()
-
-    def finish(self) -> None:
-        log.info(f"Finishing {self.output}; Ctrl-C keeps what there is")
-        try:
-            self._process.join()
-        finally:
-            self.cancel()
-            self._process.join()
-            self.has_ended()

@@ -1,6 +1,5 @@
 """A video file's frames by number, with two in memory."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain, dropwhile, islice
@@ -9,7 +8,7 @@ from typing import NamedTuple, cast
 
 import av
 
-from demofx.core.errors import InputError
+from demofx.core.errors import InputError, log
 from demofx.sources.hevc_alpha import LayeredCodec, alpha_use
 from demofx.sources.images import check_pixel_count
 from demofx.sources.timetable import Timetable
@@ -74,7 +73,7 @@ class Decoder:
 
     def _note_damage(self) -> None:
         if not self._damaged:
-            logging.getLogger("demofx").warning("%s is damaged; playing what can be read", self._file)
+            log.warning("%s is damaged; playing what can be read", self._file)
         self._damaged = True
 
     def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:

@@ -15,15 +15,18 @@ from numpy.typing import NDArray
 _START = b"\0\0\1"
 _VPS = 32  # the type of NAL unit that describes the layers
 _ALPHA_INFO = re.compile(rb"\x4e\x01\xa5.(.)", re.DOTALL)  # a prefix SEI of type 165, its size and first byte
+# An SPS of layer 1 that stands alone, after its length. That of a stereo video refers to the other eye's.
+_PLAIN_SECOND_LAYER = re.compile(rb"\x00.\x42\x09[\x00-\x0d]", re.DOTALL)
 
 
 def alpha_use(stream: av.VideoStream, first_packet: bytes) -> str | None:
     """How the colours are stored, `straight` or `premultiplied`, if this is HEVC with alpha."""
     codec = stream.codec_context
-    info = codec.name == "hevc" and _ALPHA_INFO.search((codec.extradata or b"") + first_packet[:1024])
-    if not info:
+    header = (codec.extradata or b"") + first_packet[:1024]
+    info = _ALPHA_INFO.search(header)
+    if codec.name != "hevc" or not (info or _PLAIN_SECOND_LAYER.search(header)):
         return None
-    return "premultiplied" if info[1][0] >> 4 == 1 else "straight"
+    return "premultiplied" if info and info[1][0] >> 4 == 1 else "straight"
 
 
 def _split(data: bytes) -> tuple[bytes, bytes]:
@@ -64,16 +67,18 @@ class LayeredCodec:
         self._colour.extradata = None  # the filter puts it before each key frame
         self._alpha.thread_type = "SLICE"  # so that a mask is never later than its colours
         self._masks: dict[int | None, av.VideoFrame] = {}
+        self._cut: set[int | None] = set()  # frames that an edit list hides, which others still refer to
 
     def decode(self, packet: "av.Packet[av.VideoStream] | None") -> list[av.VideoFrame]:
         colour = alpha = None
         if packet is not None:
+            self._cut |= {packet.pts} if packet.is_discard else set()
             whole = self._with_start_codes.filter(packet)[0]
             colour, alpha = (_like(whole, data) if data else None for data in _split(bytes(whole)))
         if alpha is not None or packet is None:
             self._masks |= {mask.pts: mask for mask in self._alpha.decode(alpha)}
         frames = self._colour.decode(colour) if colour is not None or packet is None else []
-        return [self._with_mask(frame) for frame in frames]
+        return [frame for frame in map(self._with_mask, frames) if frame.pts not in self._cut]
 
     def _with_mask(self, frame: av.VideoFrame) -> av.VideoFrame:
         mask = self._masks.pop(frame.pts, None)

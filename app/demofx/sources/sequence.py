@@ -1,6 +1,5 @@
 """Numbered stills, such as frames/%05d.png, played as a video."""
 
-import logging
 import re
 from bisect import bisect_right
 from collections.abc import Callable
@@ -10,12 +9,12 @@ from pathlib import Path
 from PIL import Image
 
 from demofx.core.clock import SECOND
-from demofx.core.errors import InputError
+from demofx.core.errors import InputError, log
+from demofx.core.paths import FRAME_NUMBER
 from demofx.sources.clip import Clip, Pixels
 from demofx.sources.image_files import open_image
 from demofx.sources.images import decoding
 
-FRAME_NUMBER = re.compile(r"%(?:0?([1-9]))?d")
 _RATE = 60  # frames a second, as export's default
 
 
@@ -43,9 +42,7 @@ class Sequence(Clip):
         self._damaged = False
         super().__init__(self._read(self._shown), frozenset(self._paths.values()))
         if missing := self._span.stop - self._span.start - len(self._numbers):
-            logging.getLogger("demofx").warning(
-                "%s lacks %d of its frames; the frame before each gap is held", pattern, missing
-            )
+            log.warning("%s lacks %d of its frames; the frame before each gap is held", pattern, missing)
 
     def _read(self, number: int) -> Pixels:
         path = self._paths[number]
@@ -63,7 +60,7 @@ class Sequence(Clip):
                 if number == self._span.start:
                     raise
                 if not self._damaged:
-                    logging.getLogger("demofx").warning("%s; the frame before it is held", error)
+                    log.warning("%s; the frame before it is held", error)
                 self._damaged = True
                 self._numbers.remove(number)
         return self._pixels

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from demofx.core.colours import light_of
 from demofx.core.errors import InputError, located, quoted
 from demofx.core.look import Look
-from demofx.core.params import TEXT_PREFIX, Colour, File, Number, Vector, Words
+from demofx.core.params import TEXT_PREFIX, Colour, File, Number, Words, position_param
 from demofx.core.paths import TEXTURES, file_size
 from demofx.core.patience import meanwhile
 from demofx.effects.effect import Effect, Environment
@@ -24,7 +24,7 @@ BUILT_IN_FONT = TEXTURES / "fonts/Inter-ExtraBold.otf"
 PARAMS = (
     File("font", "default", "A .ttf or .otf file"),
     Number("size", 0.3, "Height of a line, in picture heights; text that would not fit is smaller", 0.01, 1),
-    Vector("position", (0.5, 0.5), "Of its centre, as fractions from the top left", (-1, -1), (2, 2), (0, 1)),
+    position_param(),
     Colour("colour", "#ffffff", "Colour of the letters"),
 )
 

@@ -1,13 +1,12 @@
 """A video file as a clip, decoded as it plays."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import av
 
-from demofx.core.errors import InputError
+from demofx.core.errors import InputError, log
 from demofx.sources.clip import Clip, Pixels
 from demofx.sources.decoder import Decoder
 from demofx.sources.video_frames import FrameConverter, has_alpha, unpremultiplied
@@ -34,7 +33,7 @@ class Video(Clip):
             super().__init__(self._converted(self._shown), frozenset([file]))
             undo.pop_all()
         if self._decoder.claims_alpha and not has_alpha(self._shown.format):
-            logging.getLogger("demofx").warning(
+            log.warning(
                 "%s is marked as transparent, but no alpha can be decoded from it; it is shown opaque", file
             )
 

@@ -1,6 +1,6 @@
 """The parameters of HD smoke."""
 
-from demofx.core.params import Choice, Colour, Image, Integer, Number, Palette, Param, Switch, Vector
+from demofx.core.params import Choice, Colour, Image, Integer, Number, Palette, Param, Switch, position_param
 from demofx.effects.shared.bloom import bloom_param
 from demofx.effects.shared.react import REACT
 from demofx.effects.smoke.hand import AUTOPILOT
@@ -12,14 +12,7 @@ def _placed(name: str, help: str) -> tuple[Param, ...]:
     return (
         Image(name, NONE, help, repeats=False, mipmaps=True, is_mask=True, keywords=(NONE,)),
         Number(f"{name}_size", 1.0, f"Size of the {name}; at 1 it just fits the picture", 0.02, 2),
-        Vector(
-            f"{name}_position",
-            (0.5, 0.5),
-            "Of its centre, as fractions from the top left",
-            (-1, -1),
-            (2, 2),
-            (0, 1),
-        ),
+        position_param(f"{name}_position"),
     )
 
 

@@ -12,7 +12,7 @@ import moderngl
 
 from demofx.core.errors import InputError, located, quoted, unknown
 from demofx.core.params import OWN_FRAME, Colour, Param, Vector
-from demofx.core.paths import SHADERS, absolute
+from demofx.core.paths import SHADERS, TRACK_SUFFIXES, absolute
 from demofx.importers.glsl.samplers import CUBE, FLAT
 from demofx.importers.glsl.tokens import Text, Token, spelling
 from demofx.importers.shader import AUDIO, KEYBOARD_AND_RELEASES, LINEAR, Channel, Files, Sampling
@@ -44,7 +44,6 @@ _FACE_NAMES = [
     "px nx py ny pz nz",
     "posx negx posy negy posz negz",
 ]
-_SOUND_SUFFIXES = (".mp3", ".ogg", ".wav", ".flac", ".m4a")
 
 
 def keyboard_functions() -> Text:
@@ -123,7 +122,7 @@ def _feed(source: str, sampler_type: str, folder: Path, buffer_for: Callable[[Pa
                 return Files(files)
         raise InputError(f"cannot find the six faces of {quoted(name)}")
     file = absolute(name, folder)
-    if file.suffix.lower() in _SOUND_SUFFIXES:
+    if file.suffix.lower() in TRACK_SUFFIXES:
         return AUDIO
     return buffer_for(file) if is_shader(file) else str(file)
 

@@ -10,9 +10,10 @@ from demofx.core.show import Show
 from demofx.core.sizes import NAMED_SIZES
 from demofx.files.preset import show_to_table
 from demofx.files.saving import check_output, unused
+from demofx.live.background_render import Export
 from demofx.live.panel.context import Context
 from demofx.live.panel.widgets import ACCENT, button, em, gap, label, note, picker, room
-from demofx.live.workers import Export, Source
+from demofx.live.workers import Source
 from demofx.sound.opening import is_track
 
 _SCENE = "this scene"
