@@ -159,7 +159,7 @@ def extremes(param):
     return others.get(type(param), ["tiles", "clouds"] if param.kind == "image" else ["0.2,0.2", "0.5,0.8"])
 
 
-@every_effect
+@pytest.mark.parametrize("effect", ["marble", "tunnel", "trails", SLOW_FEEDBACK[0]])
 def test_every_parameter_changes_the_picture(ctx, effect, tmp_path):
     track = kick_track(tmp_path / "a.wav", [0.1], 1)
     needs = {

@@ -89,9 +89,9 @@ vec4 smokeView(vec2 uv) {
     float clearing = 1.0;
 #if EMITTER
     // The air frays its edges. What rises from it is dimmed close by, so that its outline can be read.
-    vec4 whole = max(maskAt(uv, pixel), 0.7 * maskAt(uv - vec2(0.014, 0.03) * texture(shear, uv).xy, 0.002));
+    vec4 whole = max(maskAt(uv, pixel), (FIRE == 1 ? 0.7 : 0.3) * maskAt(uv - vec2(0.014, 0.03) * texture(shear, uv).xy, 0.002));
     emitter = whole * emitter_light;
-    clearing = 1.0 - 0.85 * min(emitter_light, 1.0) * saturate(3.0 * maskAt(uv + vec2(0.0, 0.006), 0.04).a) * (1.0 - whole.a);
+    clearing = 1.0 - (FIRE == 1 ? 0.85 : 0.94) * min(emitter_light, 1.0) * saturate(3.0 * maskAt(uv + vec2(0.0, 0.006), 0.04).a) * (1.0 - whole.a);
 #endif
 #if FIRE
     vec4 hot = smoothSample(heat, place);
