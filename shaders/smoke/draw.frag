@@ -63,7 +63,7 @@ vec4 smokeView(vec2 uv) {
     vec2 place = uv - texture(wind, uv).xy * ahead;
     vec4 dyed = texture(dye, place), lit = texture(lighting, uv), seen = vec4(0.0);
     vec4 near = dyed + 0.1 * texture(halo, uv); // the layers stray a little from the dye
-    vec3 colour = near.rgb / (near.a + 1e-4);
+    vec3 colour = (near.rgb + 1e-4 * fresh_colour) / (near.a + 1e-4);
 #if EMITTER
     bool is_own = usesOwnColours();
 #else

@@ -8,7 +8,7 @@ uniform sampler2D noise; // xy: gusts
 uniform sampler2D solid;
 uniform float strength;  // picture heights a second
 uniform float fineness;
-uniform float laminar; // 0 to 1: how smoothly fresh, hot smoke rises
+uniform float laminar; // 0 to 1: how smoothly smoke rises while it is hot, or near the floor
 uniform vec4 scroll;
 
 in vec2 uv;
@@ -27,6 +27,7 @@ void main() {
     vec4 differences = vec4(
         eddies(0.3 * place + scroll.xy) + eddies(0.23 * place.yx + scroll.wz).yx,
         eddies(0.3 * place + scroll.xy + 0.5) + eddies(0.23 * place.yx + scroll.wz + 0.37).yx);
-    float stirred = (0.35 + min(3.0 * length(air.xy), 1.0)) * (1.0 - laminar * smoothstep(0.02, 0.25, air.z));
+    float calm = max(smoothstep(0.02, 0.25, air.z), 1.0 - smoothstep(0.15, 0.65, uv.y));
+    float stirred = (0.35 + min(3.0 * length(air.xy), 1.0)) * (1.0 - laminar * calm);
     shear = (strength * stirred * differences + vec4(0.12 * air.xy, 0.0, 0.0)) * (1.0 - min(2.0 * texture(solid, uv).a, 1.0));
 }

@@ -34,7 +34,7 @@ BURN = 4.5  # how fast a flame cools
 # Sheets and flames are contours of smooth fields, so they stay sharp however far these are enlarged.
 DETAIL_ROWS = {"full": 720, "draft": 288}
 ENVELOPE_ROWS = {"full": 360, "draft": 216}
-SLICES = {"full": 14, "draft": 8}
+SLICES = {"full": 12, "draft": 8}
 LAYERS = {"thickness": "veils", "labels": "veils", "heat": "fire"}  # each is kept while its parameter is on
 
 
@@ -175,7 +175,7 @@ class Smoke(Effect):
             + 0.04 * values["turbulence"]
             + 0.05 * min(values["fire"], 1),
             laminar=values["sheer"] ** 2,
-            fineness=1.0 + 0.9 * min(values["fire"], 1),
+            fineness=1.0 + 0.9 * min(values["fire"], 1) - 0.25 * values["sheer"] ** 2,
             scroll=_scrolled(time, 0.013, -0.05, -0.011, -0.03),
         )
         carried = carried | {"shear": shear, "clouds": self._clouds, "aspect": aspect}
