@@ -18,6 +18,7 @@ from demofx.core.patience import meanwhile
 from demofx.core.scene import Scene
 from demofx.core.show import Show
 from demofx.core.sizes import Size, scaled
+from demofx.engine.output import cross_faded, present
 from demofx.files.preset import scene_to_table, show_from_table
 from demofx.files.values import Table
 from demofx.gl.context import create_headless
@@ -76,9 +77,12 @@ def thumbnail(source: Source) -> bytes:
 
 
 def _draw_once(source: Source, size: Size, quality: str, alpha: bool) -> None:
+    """In a fade, and on its own."""
     with Renderer(opened(source), size=size, quality=quality, alpha=alpha, ctx=_context()) as renderer:
+        gpu, screen = renderer.gpu, renderer.gpu.target("screen", size, dtype="f1").framebuffer
+        present(gpu, cross_faded(gpu, renderer.draw(), renderer.draw(), 0.5), screen, alpha)
         renderer.advance(1 / 60)
-        renderer.read()
+        renderer.show(screen)
 
 
 class Rehearsals(Worker):
