@@ -18,6 +18,7 @@ from demofx.core.patience import meanwhile
 from demofx.core.scene import Scene
 from demofx.core.show import Show
 from demofx.core.sizes import Size, scaled
+from demofx.effects.picture import Light
 from demofx.engine.output import cross_faded, present
 from demofx.files.preset import scene_to_table, show_from_table
 from demofx.files.values import Table
@@ -28,7 +29,7 @@ from demofx.renderer import Renderer
 SPAWN = multiprocessing.get_context("spawn")  # OpenGL does not survive a fork
 THUMBNAIL_SIZE = (256, 144)
 _THUMBNAIL_TIME = 2.5  # seconds
-_REHEARSAL_ROWS = 150
+_REHEARSAL_ROWS = 720  # at most; a driver may compile again for buffers of other sizes
 _REHEARSAL_PATIENCE = 10  # seconds
 
 Source = str | Table  # an effect or a file, or a preset whose paths start from the working folder
@@ -77,12 +78,16 @@ def thumbnail(source: Source) -> bytes:
 
 
 def _draw_once(source: Source, size: Size, quality: str, alpha: bool) -> None:
-    """In a fade, and on its own."""
+    """In a fade from plain light, and then on its own."""
     with Renderer(opened(source), size=size, quality=quality, alpha=alpha, ctx=_context()) as renderer:
-        gpu, screen = renderer.gpu, renderer.gpu.target("screen", size, dtype="f1").framebuffer
-        present(gpu, cross_faded(gpu, renderer.draw(), renderer.draw(), 0.5), screen, alpha)
+        gpu, arriving = renderer.gpu, renderer.draw()
+        screen = gpu.target("screen", size, dtype="f1").framebuffer
+        present(
+            gpu, cross_faded(gpu, Light(arriving.texture, bloom=0, knee=0.5), arriving, 0.5), screen, alpha
+        )
         renderer.advance(1 / 60)
         renderer.show(screen)
+        renderer.ctx.finish()
 
 
 class Rehearsals(Worker):
@@ -97,7 +102,7 @@ class Rehearsals(Worker):
         with suppress(DemofxError):  # building it will say why
             source, size = (
                 scene_to_table(scene, Path.cwd()),
-                scaled(stage.size, _REHEARSAL_ROWS / stage.size[1]),
+                scaled(stage.size, min(_REHEARSAL_ROWS / stage.size[1], 1)),
             )
             drawing = self.start(_draw_once, source, size, stage.quality, stage.transparent)
             deadline = time.monotonic() + _REHEARSAL_PATIENCE
