@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -250,6 +251,17 @@ def test_a_performance_replays_to_the_same_pixels_and_at_three_times_the_size(pl
     assert rgb(live).std() > 10 and np.array_equal(still(take, take.length / SECOND, quality="draft"), live)
     large = still(take, take.length / SECOND, size=(1440, 960))
     assert correlation(reduced(large, (120, 80)), reduced(live, (120, 80))) > 0.95
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_it_quits_though_a_signal_has_killed_its_helpers(play):
+    window = play("trails --size 320x180")
+    window.xdotool("key", "1")
+    eventually(lambda: "marble" in window.title and "warming" not in window.title)
+    children = Path(f"/proc/{window.process.pid}/task/{window.process.pid}/children").read_text().split()
+    for child in children:
+        os.kill(int(child), signal.SIGTERM)
+    assert children and "Traceback" not in window.quit()
 
 
 def test_a_set_on_a_projector_holds_nothing_but_the_picture_and_renders_the_same(play, fx, write, tmp_path):

@@ -8,7 +8,15 @@ from demofx.core.errors import InputError, unknown
 from demofx.core.layers import FILTER_INPUT, FILTERS, LAYERS, PLACEMENT, PLACEMENTS, Entry
 from demofx.core.look import HD, Look
 from demofx.core.params import is_text
-from demofx.core.paths import BUILT_IN_FILTERS, BUILT_IN_TEXTURES, StrPath, built_in_presets, is_name, locate
+from demofx.core.paths import (
+    BUILT_IN_FILTERS,
+    BUILT_IN_TEXTURES,
+    StrPath,
+    absolute,
+    built_in_presets,
+    is_name,
+    locate,
+)
 from demofx.core.scene import Scene, is_same
 from demofx.core.show import Show
 from demofx.effects.built_in import BUILT_IN
@@ -52,6 +60,13 @@ class Library:
             raise InputError(f"an effect cannot feed or include itself, and this is a cycle: {chain}")
         if len(set(within)) > limits.EFFECT_DEPTH:
             raise InputError(f"effects nest past the limit of {limits.EFFECT_DEPTH}: {chain}")
+        if reference not in BUILT_IN and path.is_dir():
+            from demofx.importers.sniffing import project_file
+
+            if not project_file(absolute(path)):
+                raise InputError(
+                    f"{path} is a folder, which only the window opens; name a file in it, a show or a take"
+                )
         if path.suffix.lower() == PRESET_SUFFIX:
             from demofx.files.preset import read_preset
 

@@ -52,7 +52,7 @@ def print_effects(as_json: bool) -> None:
 
 def print_params(effect: str, options: Options, as_json: bool) -> None:
     """With those of the effects inside its images, by address."""
-    scene = load(effect, **options).scene
+    scene = load(BUILT_IN_FILTERS.get(effect, effect), **options).scene
     look, params = scene.look, {address: param for address, _, param in scene.walk()}
     if as_json:
         described = [param.describe() | {"name": address} for address, param in params.items()]

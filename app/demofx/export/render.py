@@ -85,10 +85,13 @@ def _for_yuv(renderer: Renderer, moments: list[int]) -> Drawn | Srgb:
     return Srgb(texture) if (texture := renderer.draw_srgb()) else renderer.draw()
 
 
-def _warn_of_untimed_scenes(show: Show) -> None:
-    timed = {show.current, *(event.cue.number for event in show.events if event.cue)}
-    if untimed := sorted(show.scenes.keys() - timed):
+def _warn_of_missing_scenes(show: Show, end: int | None) -> None:
+    """`end` is that of the track, where that ends the render."""
+    cues = {event.cue.number: event.time for event in reversed(show.events) if event.cue} | {show.current: 0}
+    if untimed := sorted(show.scenes.keys() - cues.keys()):
         log.warning(f"these scenes have no `at`, and so are not in the render: {quoted(untimed)[1:-1]}")
+    if late := sorted(number for number, time in cues.items() if end and time >= end):
+        log.warning(f"these scenes come after the end, and so are not in the render: {quoted(late)[1:-1]}")
 
 
 @contextmanager
@@ -236,5 +239,7 @@ def render(
             advice = "; --quality draft is quicker" * (renderer.quality != "draft")
             log.warning(f"rendering on software GL ({name}), which is slow{advice}")
         if moves and not show.is_take:
-            _warn_of_untimed_scenes(show)
+            _warn_of_missing_scenes(show, show.length if duration is None else None)
+        if show.audio and extension == ".gif":
+            log.warning("a GIF has no sound; the picture still moves to it")
         deliver((planes(renderer.gpu, picture, layout, alpha) for picture in pictures), write)

@@ -12,6 +12,7 @@ from demofx.core.errors import DemofxError, InputError, located, log, quoted
 from demofx.core.params import Switch, Trigger, Values
 from demofx.core.paths import read_text
 from demofx.files.saving import write_text
+from demofx.live.edits import Place
 from demofx.live.faders import Fader
 from demofx.live.midi_port import Message, MidiPort
 from demofx.live.session import Session
@@ -52,6 +53,7 @@ class Midi:
         self._positions: dict[str, float] = {}  # where each control last was
         self._set: dict[str, object] = {}  # the value that each last gave; while that stands, it has hold
         self._releases: list[Message] = []
+        self._before_note: dict[str, tuple[Place, object]] = {}  # what each held note will give back
 
     def bind(self, control: str, target: str | None) -> None:
         others = {known: one for known, one in self.bindings.items() if known != control}
@@ -122,7 +124,12 @@ class Midi:
         if isinstance(fader.param, Trigger) or (isinstance(fader.param, Switch) and is_note):
             if is_pressed:
                 self._session.set({fader.address: not fader.value})
+        elif is_note and not position:
+            if (held := self._before_note.pop(control, None)) and held[0] == self._session.place:
+                self._session.set({fader.address: held[1]})
         elif is_note or self._has_hold(control, fader, position, before):
+            if is_note:
+                self._before_note.setdefault(control, (self._session.place, fader.value))
             self._session.set({fader.address: fader.value_at(position)})
             self._set[control] = Fader(self._session.show, target).position
 

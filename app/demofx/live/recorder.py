@@ -55,10 +55,13 @@ class Recorder:
         self._write(Event(self._player.time))
         if not self.is_on:
             return
-        log.info(f"Recorded {self._player.time / SECOND:.1f} s in {self._close()}")
+        file = self._close()
         if dropped := self._player.dropped_ticks:
-            log.warning(f"Its replay will differ: {dropped} ticks were dropped to keep time, and it runs all")
+            log.warning(
+                f"Its replay will differ: it will run the {dropped} ticks that were skipped to keep time"
+            )
         if self._capture:
             log.warning("Its replay will differ a little: the sound is analysed again, from the file")
         if self._renderer.quality == "draft":
-            log.info("It was drawn in draft. For the very same pixels, render it with --quality draft")
+            log.info("It was drawn in draft; a render is in full quality unless you give --quality draft")
+        log.info(f"Recorded {self._player.time / SECOND:.1f} s in {file}")  # last, so that it stays on screen

@@ -28,6 +28,7 @@ from demofx.live.pace import Pace, Step
 from demofx.live.recorder import Recorder
 from demofx.renderer import Renderer
 from demofx.sound.opening import is_track, open_sound
+from demofx.sound.track import Track
 
 
 def _files_gone_from(scene: Scene) -> list[object]:
@@ -332,7 +333,10 @@ class Session:
             runs = groupby(spread, lambda event: (event.time // tick, event.pointer and event.pointer.down))
             renderer.player.schedule([*run][-1] for _, run in runs)
             pointers.clear()
-        renderer.advance_to(renderer.time + step.flicks, step.most_ticks)
+        before = renderer.time
+        renderer.advance_to(before + step.flicks, step.most_ticks)
+        if isinstance(renderer.sound, Track) and before < renderer.sound.length <= renderer.time:
+            log.info("The track has ended; Restart plays it again")
         if self.recorder:
             self.recorder.keep_up()
 

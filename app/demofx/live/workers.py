@@ -5,9 +5,11 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache, partial
-from multiprocessing.pool import AsyncResult, Pool
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
@@ -47,22 +49,50 @@ def give_way(niceness: int = 15) -> None:
         os.nice(niceness)
 
 
+def _serve(line: Connection, niceness: int) -> None:
+    give_way(niceness)
+    with suppress(EOFError, OSError):  # the window has gone
+        while True:
+            work, arguments = line.recv()
+            try:
+                line.send(work(*arguments))
+            except DemofxError as error:
+                line.send(DemofxError(str(error)))
+
+
 class Worker:
-    """One process, started when it is first needed."""
+    """One process, started when it is needed. A Pool would hang once a signal had killed it."""
 
     def __init__(self, niceness: int) -> None:
         self._niceness = niceness
-        self._pool: Pool | None = None
+        self._process: BaseProcess | None = None
 
-    def start(self, work: Callable[..., Any], *arguments: object) -> "AsyncResult[Any]":
-        self._pool = self._pool or SPAWN.Pool(1, give_way, [self._niceness])
-        return self._pool.apply_async(work, arguments)
+    def start(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:
+        """The result is a DemofxError, and is not raised, if the work fails or the process ends."""
+        if not (self._process and self._process.is_alive()):
+            self.close()
+            self._line, theirs = SPAWN.Pipe()
+            self._caller = ThreadPoolExecutor(1)
+            process = SPAWN.Process(target=_serve, args=(theirs, self._niceness), daemon=True)
+            with theirs:
+                process.start()
+            self._process = process
+        return self._caller.submit(self._call, work, arguments)
+
+    def _call(self, *task: object) -> Any:
+        try:
+            self._line.send(task)
+            return self._line.recv()
+        except (EOFError, OSError):
+            return DemofxError("its process has ended")
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.terminate()
-            self._pool.join()
-        self._pool = None
+        if self._process:
+            self._process.kill()
+            self._process.join()
+            self._caller.shutdown(cancel_futures=True)
+            self._line.close()
+        self._process = None
 
 
 @cache
@@ -106,7 +136,7 @@ class Rehearsals(Worker):
             )
             drawing = self.start(_draw_once, source, size, stage.quality, stage.transparent)
             deadline = time.monotonic() + _REHEARSAL_PATIENCE
-            while not drawing.ready() and time.monotonic() < deadline:
-                meanwhile(partial(drawing.wait, 0.2))
-            if not drawing.ready():
+            while not drawing.done() and time.monotonic() < deadline:
+                meanwhile(partial(wait, [drawing], 0.2))
+            if not drawing.done():
                 self.close()

@@ -29,6 +29,11 @@ def _fader(context: Context, name: str, text: str, width: float) -> None:
     imgui.same_line()
 
 
+def _is_wide() -> bool:
+    """Otherwise the least needed controls make way, so that the master and the blackout are in reach."""
+    return bool(imgui.get_window_width() > em(45.4))
+
+
 class Deck:
     def __init__(self, context: Context) -> None:
         self._context, self._session = context, context.session
@@ -47,14 +52,17 @@ class Deck:
             ("Restart", "restart", None),
             ("Stop" if session.recorder else "Record", "record", ALARM if session.recorder else None),
         ):
+            imgui.begin_disabled(name == "restart" and bool(session.recorder))  # it would end the take
             context.transport_button(text, name, em(4.2), lit)
+            imgui.end_disabled()
             imgui.same_line()
         minutes, seconds = divmod(session.renderer.time / SECOND, 60)
         imgui.text(f" {minutes:.0f}:{seconds:04.1f}")
         signals, height = session.renderer.player.signals, imgui.get_frame_height()
-        imgui.same_line(max(imgui.get_window_width() - em(21.4), em(24)))
-        bars([float(one) for one in signals.hearing.bands[1::2]], ImVec2(em(6), height))
-        imgui.same_line()
+        imgui.same_line(max(imgui.get_window_width() - em(21.4 if _is_wide() else 15), em(23)))
+        if _is_wide():
+            bars([float(one) for one in signals.hearing.bands[1::2]], ImVec2(em(6), height))
+            imgui.same_line()
         beat_lights(context, ImVec2(em(4), height))
         imgui.same_line()
         context.transport_button("Tap", "tap", em(4.2))
@@ -90,12 +98,15 @@ class Deck:
         imgui.same_line()
         context.transport_button(">", "next", em(1.8))
         imgui.same_line()
-        _fader(context, "fade", " Fade", em(7))
-        imgui.text(f"{values['fade']:.1f} s ")
-        imgui.same_line()
-        with context.learnable("show.on_beat"):
-            if button("On the beat", lit=ACCENT if values["on_beat"] else None):
-                context.set("show.on_beat", not values["on_beat"])
-        imgui.same_line(max(imgui.get_window_width() - em(21.4), em(24)))
-        _fader(context, "master", "Master", em(10.6))
+        if imgui.get_window_width() > em(38):
+            _fader(context, "fade", " Fade", em(7 if _is_wide() else 4))
+            imgui.text(f"{values['fade']:.1f} s ")
+            imgui.same_line()
+            with context.learnable("show.on_beat"):
+                if button("On the beat", lit=ACCENT if values["on_beat"] else None):
+                    context.set("show.on_beat", not values["on_beat"])
+            imgui.same_line()
+        master = em(10.6 if _is_wide() else 4.5)
+        imgui.set_cursor_pos_x(max(imgui.get_window_width() - master - em(10.8), imgui.get_cursor_pos_x()))
+        _fader(context, "master", "Master", master)
         context.transport_button("Blackout", "blackout", em(6), ALARM if values["blackout"] else None)

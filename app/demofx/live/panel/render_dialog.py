@@ -17,6 +17,7 @@ from demofx.live.workers import Source
 from demofx.sound.opening import is_track
 
 _SCENE = "this scene"
+_FOR_PHONES = ("1080x1080", "1080x1920")
 _RATES = ("24", "25", "30", "50", "60")
 
 
@@ -35,7 +36,8 @@ class RenderDialog:
 
     def open(self) -> None:
         self._what = next(iter(self._files), _SCENE)
-        self._name = unused(absolute(f"{Path(self._session.scene.title).stem}.mp4")).name
+        named_after = self._files.get(self._what) or Path(self._session.scene.title)
+        self._name = unused(absolute(f"{named_after.stem}.mp4")).name
         self._seconds = "" if is_track(self._session.opened.audio) else "10"
         imgui.open_popup("render")
 
@@ -67,7 +69,7 @@ class RenderDialog:
         imgui.dummy(ImVec2(em(21), 0))
         choices = {
             "what": [*self._files, _SCENE],
-            "size": list(NAMED_SIZES),
+            "size": [*NAMED_SIZES, *_FOR_PHONES],
             "fps": list(_RATES),
             "quality": ["full", "draft"],
         }

@@ -1,8 +1,8 @@
 """Small pictures of scenes and presets. Another process draws them, and only those that are in view."""
 
 import time
+from concurrent.futures import Future
 from contextlib import suppress
-from multiprocessing.pool import AsyncResult
 from pathlib import Path
 
 import moderngl
@@ -22,7 +22,7 @@ class Thumbnails:
         self._ctx = ctx
         self._textures: dict[object, moderngl.Texture | None] = {}  # None for one that failed
         self._worker = Worker(niceness=15)
-        self._job: tuple[object, AsyncResult[bytes], float] | None = None
+        self._job: tuple[object, Future[bytes | DemofxError], float] | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -43,7 +43,12 @@ class Thumbnails:
 
     def of_slot(self, slot: Slot, scene: Scene | None) -> int | None:
         if scene:
-            return self._texture((scene.identity, scene.file), scene)
+            # A new preset or layer gets a new picture. A slider does not, or they would never be done.
+            settings = (value for value in scene.values.values() if isinstance(value, str))
+            return self._texture(
+                (scene.identity, scene.file, repr(scene.values.get("palette")), *settings, *scene.parts),
+                scene,
+            )
         return self.of_source(slot.source) if slot.source else None
 
     def collect(self) -> None:
@@ -51,10 +56,10 @@ class Thumbnails:
         if not self._job:
             return
         key, result, began = self._job
-        if result.ready():
+        if result.done():
             self._job, self._textures[key] = None, None
-            with suppress(DemofxError):
-                self._textures[key] = self._ctx.texture(THUMBNAIL_SIZE, 4, result.get())
+            if isinstance(pixels := result.result(), bytes):
+                self._textures[key] = self._ctx.texture(THUMBNAIL_SIZE, 4, pixels)
         elif time.monotonic() > began + _PATIENCE:
             self._textures[key] = None
             self._stop()
