@@ -215,6 +215,15 @@ def test_a_knob_is_learnt_and_saved_and_takes_over_without_a_jump(midi, session)
     assert session.scene["tangle"] == 0.9
 
 
+def test_a_pad_gives_a_number_back_when_it_is_let_go(midi, session):
+    midi.bind("note60", "tangle")
+    seen = []
+    for message in ([0x90, 60, 127], [0x80, 60, 0]):
+        midi.play(message)
+        seen.append(session.scene["tangle"])
+    assert seen == [1, 0.5]
+
+
 def test_pads_choose_scenes_and_press_buttons_and_formulas_read_any_control(midi, session):
     midi.bind("note36", "/scene/1")
     midi.bind("note37", "/blackout")

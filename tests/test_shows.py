@@ -9,7 +9,7 @@ from demofx import InputError, render
 from demofx.core import limits
 from demofx.core.clock import SECOND
 from demofx.loading import load
-from helpers import ROOT, decode, encoded, flat, isf
+from helpers import ROOT, decode, encoded, flat, isf, kick_track
 
 WIPE = "vec4 transition(vec2 p) { return p.x < progress ? getToColor(p) : getFromColor(p); }"
 ISF_WIPE = isf(
@@ -96,6 +96,17 @@ def test_a_timed_show_renders_with_its_master_keyed(ctx, show, tmp_path):
 def test_a_render_says_which_scenes_never_come_on(ctx, show, tmp_path, caplog):
     render(show(tail='[[scenes]]\neffect = "marble"'), tmp_path / "a.mp4", size=(16, 16), fps=1, ctx=ctx)
     assert caplog.messages == ["these scenes have no `at`, and so are not in the render: 3"]
+
+
+def test_a_render_says_which_scenes_come_after_its_track(ctx, show, tmp_path, caplog):
+    track = kick_track(tmp_path / "a.wav", [0.1], 0.8)
+    render(show(), tmp_path / "a.gif", size=(16, 16), fps=5, audio=track, ctx=ctx)
+    assert "after the end, and so are not in the render: 2" in caplog.text and "no sound" in caplog.text
+
+
+def test_a_folder_of_scenes_is_refused_with_what_to_do(ctx, tmp_path):
+    with pytest.raises(InputError, match="only the window opens"):
+        render(tmp_path, tmp_path / "a.png", ctx=ctx)
 
 
 def test_a_hand_written_take_may_change_scene(still, show, write):

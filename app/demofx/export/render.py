@@ -158,6 +158,8 @@ def render(
             raise InputError(f"a render needs --audio to be a file, and there is no {quoted(show.audio)}")
         with closing(Track(Path(show.audio))) as track:
             show = replace(show, length=show.length or track.length)
+    elif show.events and not show.length:  # the last scene lasts as long as the others do on average
+        show = replace(show, length=show.events[-1].time * (len(show.events) + 1) // len(show.events))
     raw, path = str(output) == "-", absolute(output)
     extension = path.suffix.lower()
     if not raw and extension not in STILL_FORMATS | VIDEO_FORMATS:

@@ -112,9 +112,7 @@ def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, with
         for number in sorted(times, key=times.__getitem__)
         if times[number]
     ]
-    # With nothing else to go by, the last scene lasts as long as the others do on average.
-    length = events[-1].time * (len(events) + 1) // len(events) if events else 0
-    show = Show(scenes, first, cues, names, events=tuple(events), length=length)
+    show = Show(scenes, first, cues, names, events=tuple(events))
     return with_stored(show, table, file.parent, library, (*within, str(file)))[0]
 
 
@@ -153,7 +151,7 @@ def show_from_table(table: object, file: Path, library: Library, within: tuple[s
             f'audio: it is a file, as in audio = "track.mp3", not {quoted(audio)}; only --audio listens'
         )
     with located("duration"):
-        length = flicks(finite(table["duration"])) if "duration" in table else 0 if audio else show.length
+        length = flicks(finite(table["duration"])) if "duration" in table else 0
     size = parse_size(table["size"]) if "size" in table else None
     return replace(show, audio=absolute_reference(audio, file.parent), size=size, length=length, file=file)
 
