@@ -286,7 +286,6 @@ def test_trails_can_run_up_a_portrait_picture(still):
 @pytest.mark.parametrize("preset", built_in_presets("tunnel"))
 def test_the_tunnel_does_not_crawl(fx, preset):
     plain, fine = (fx("tunnel", preset=preset, size=(320, 180), scale=scale) for scale in (1, 4))
-    rate = 60 if preset == "default" else 12  # each frame takes seconds
-    for _ in range(rate):
-        plain.advance(1 / rate), fine.advance(1 / rate)
+    for _ in range(60):
+        plain.advance(1 / 60), fine.advance(1 / 60)
         assert psnr(rgb(plain.read()), rgb(fine.read())) >= 30
