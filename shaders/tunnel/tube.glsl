@@ -5,6 +5,7 @@ const float FAR = 40.0;
 
 uniform vec2 bend;           // the axis lies at bend * z²
 uniform float sides;
+uniform float half_flat;     // half the length of a flat side: tan(PI / sides)
 uniform float shape;         // 0 is round and 1 a polygon; beyond those lie petals and stars
 uniform float turned;        // turns
 uniform vec2 facets[FACETS]; // the normals of a polygon that fits the cross-section closely
@@ -12,6 +13,11 @@ uniform vec2 shell;          // the sizes of that polygon between which the whol
 
 vec2 offAxis(vec3 point) {
     return point.xy - bend * square(point.z);
+}
+
+// Round the axis, in turns.
+float bearingOf(vec2 off_axis) {
+    return atan(off_axis.y, off_axis.x + 1e-9) / TAU;
 }
 
 // Where a ray enters the shell, and where it leaves it. Each facet of the bent tube is one quadratic.
@@ -39,7 +45,7 @@ Polar polar(float from_axis, float bearing) {
     float side = (bearing + turned) * sides, half_side = PI / sides;
     float off = (2.0 * fract(side) - 1.0) * half_side, off2 = off * off; // radians from the middle of the side
     float cosine = 1.0 - off2 * (0.5 - off2 / 24.0), sine = off * (1.0 - off2 * (1.0 / 6.0 - off2 / 120.0));
-    float along_side = mix(fract(side), 0.5 + 0.5 * sine / (cosine * tan(half_side)), saturate(shape));
+    float along_side = mix(fract(side), 0.5 + 0.5 * sine / (cosine * half_flat), saturate(shape));
     vec2 gradient = vec2(mix(1.0, cosine, shape), -shape * sine);
     return Polar(from_axis * gradient.x, (floor(side) + along_side) / sides, gradient);
 }

@@ -42,6 +42,7 @@ float variation(vec2 place) {
 // scripts/make_materials.py says what the channels hold.
 uniform sampler2D heights;
 uniform sampler2D normals;
+uniform sampler2D streaks; // the glowing parts, drawn out along the tube
 uniform float saturation; // of the palette's colours on it
 uniform vec2 lamp_strengths;
 
@@ -67,6 +68,11 @@ vec3 lampsOf(vec2 coverage) {
 
 vec3 emissionAt(vec2 place, float level) {
     return lampsOf(textureLod(material, shuffle(place).xy, level).gb);
+}
+
+// The emission over `cone` radii, and further along the tube, as a grazing reflection sees it.
+vec3 reflectedAt(vec2 place, float cone) {
+    return lampsOf(textureLod(streaks, shuffle(place).xy, log2(cone * texels) - 2.0).rg);
 }
 
 Wall wallAt(vec2 place, float level) {
@@ -100,6 +106,12 @@ vec3 emissionOf(vec3 texel) {
 
 vec3 emissionAt(vec2 place, float level) {
     return emissionOf(materialAt(place, level));
+}
+
+vec3 reflectedAt(vec2 place, float cone) {
+    vec2 along = vec2(0.0, 0.65 * cone * copies.y);
+    float level = log2(cone * texels);
+    return 0.5 * (emissionAt(place - along, level) + emissionAt(place + along, level));
 }
 
 Wall wallAt(vec2 place, float level) {

@@ -4,7 +4,7 @@ import cmath
 import math
 import random
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pyrr import matrix33
@@ -73,22 +73,21 @@ LAMPS, TORCHES = 4, 6  # in sight at once
 LAMP_SPACING = 4.0  # radii
 LAMP_PACE = 0.8  # at which the lamps draw ahead, as a share of the speed
 LONGEST_PERIOD = 256  # copies of the texture
-
-STEPS = {
-    "full": {"STRIDES": 7, "CLOSINGS": 3, "BOUNCES": 3, "SUPERSAMPLED": True},
-    "draft": {"STRIDES": 3, "CLOSINGS": 1, "BOUNCES": 1, "SUPERSAMPLED": False},
-}
+MISS = 0.45  # pixels by which an interpolated range may miss the wall before its ray is traced
 
 
-def _rays(quality: str, rows: int) -> tuple[int, int, float]:
-    """The fewest and the most to a pixel, and the width of each in pixels.
+class Sampling(NamedTuple):
+    prepass_rows: int
+    rays: tuple[int, int]  # the fewest and the most to a pixel
+    ray_width: float  # pixels
 
-    Ribs and glints cannot be mipmapped away without changing the look, so a small picture gets more rays.
-    """
+
+def _sampling(quality: str, rows: int) -> Sampling:
+    """Mipmapping ribs and glints away would change the look, so a small picture gets more rays."""
     if quality == "draft":
-        return 1, 1, 0.8
+        return Sampling(max(rows // 2, min(rows, 360)), (1, 1), 0.8)
     most = min(max(round(5000 / rows), 3), 25) | 1
-    return most // 5 | 1, most, min(rows / DETAIL_ROWS, 2)
+    return Sampling(max(rows // 2, min(2 * rows, 540)), (most // 5 | 1, most), min(rows / DETAIL_ROWS, 2))
 
 
 class Tunnel(Effect):
@@ -109,27 +108,27 @@ class Tunnel(Effect):
         left = math.exp((self._gaze_since - time) / SECOND / GAZE_SECONDS)
         return self._gaze_to + (self._gaze_from - self._gaze_to) * left
 
+    @property
+    def _lens(self) -> float:
+        """Half the picture's height, one radius ahead."""
+        return math.tan(math.radians(self.values["fov"]) / 2)
+
     def _camera(self, time: int) -> dict[str, Any]:
-        values, aspect, (width, height) = self.values, self.conditions.aspect, self.conditions.size
+        values, aspect, lens = self.values, self.conditions.aspect, self._lens
         *angles, bearing = (
             math.tau * (self.travel("sway_rate").phase(time, cycles) + start)
             for cycles, start in zip(SWAY_CYCLES, self._sway_starts, strict=True)
         )
         yaw, pitch, eye_x, eye_y = (values["sway"] * math.sin(angle) for angle in angles)
-        lens = math.tan(math.radians(values["fov"]) / 2)  # half the picture's height, one radius ahead
         gaze = self._gaze(time) * values["follow"] * 2 * lens
         pan = matrix33.create_from_y_rotation(0.16 * yaw + math.atan(gaze.real * min(aspect, 2)))
         turn = pan @ matrix33.create_from_x_rotation(0.1 * pitch - math.atan(gaze.imag))
         bend = cmath.rect(BEND * values["sway"], bearing)
-        fewest, most, width_in_pixels = _rays(self.conditions.quality, height)
         dry = 1 - min(5 * values["water"], 1)  # water needs a level tube
         return {
             "camera": (turn * [[lens * aspect], [lens], [1]]).astype("f4"),
             "eye": (0.35 * eye_x, 0.3 * eye_y * (0.5 + dry / 2)),
             "bend": (bend.real, 0.6 * bend.imag * dry),
-            "pixel_size": (2 / width, 2 / height),
-            "rays": (fewest, most),
-            "ray_width": 2 * lens / height * width_in_pixels,
         }
 
     def _maps(self) -> tuple[Finish, dict[str, Any]]:
@@ -148,8 +147,8 @@ class Tunnel(Effect):
 
     def _lamps(
         self, time: int, flown: float, copy_length: float, bend: tuple[float, float], finish: Finish
-    ) -> dict[str, Any]:
-        """They pass in turn, on the left and on the right, fading in and out at the ends of their row."""
+    ) -> tuple[dict[str, Any], tuple[float, ...]]:
+        """A row that passes on the left and the right in turn, fading at its ends; and the headlamp."""
         values = self.values
         flicker = math.tau * Travel(1.0, self.conditions.loop).phase(time, 0.25, may_stop=False)
         if values["torches"]:
@@ -162,74 +161,99 @@ class Tunnel(Effect):
         sides = (np.arange(count) - math.floor(passed)) % 2
         z = (slots - 0.75) * spacing
         strengths = values["lamps"] * np.interp(slots, (0.1, 0.8, count - 1, count), (0, 1, 1, 0))
-        colours = self._accents()[sides * (not values["torches"])]
+        colours = self._accents()[sides[:2] * (not values["torches"])]
         if values["torches"]:
             strengths *= 1 + 0.12 * np.sin(7 * flicker + sides) * np.sin(11 * flicker + 3 * sides)
         elif finish is PICTURE:
             colours = 0.6 + 0.4 * colours  # a picture must keep its own colours
         x, y = (1 - 2 * sides) * off_axis[0] + bend[0] * z * z, off_axis[1] + bend[1] * z * z
         return {
-            "lamp_places": np.column_stack([x, y, z]).astype("f4"),
-            "lamp_colours": (colours * strengths[:, None]).astype("f4"),
+            "lamps": np.column_stack([x, y, z, strengths]).astype("f4"),
+            "lamp_colours": colours,
             "scatter": 0.004 if values["torches"] else 0.0015,
-            "headlamp": tuple(values["lamps"] * finish.headlamp * colours[sides.argmax()]),
             "flicker": flicker,
-        }
+        }, tuple(values["lamps"] * finish.headlamp * colours[sides.argmax()])
 
     def _accents(self) -> np.ndarray:
         return np.array([accent(stop) for stop in self.values["palette"][-2:]], "f4")
 
-    def draw(self, time: int) -> Light:
-        values, camera = self.values, self._camera(time)
-        finish, maps = self._maps()
-        texture, pair = (
-            maps["material"],
-            2 if maps.get("mirrored") else 1,
-        )  # copies before the pattern repeats
+    def _cross_section(self, time: int, finish: Finish) -> dict[str, Any]:
+        sides, turned = self.values["sides"], self.travel("spin").phase(time)
+        shape, depth = usable_shape(self.values["shape"], sides), finish.depth * self.values["relief"]
+        hull, crest = hull_of(sides, shape), 1 - 0.25 * depth
+        normals = np.exp(1j * math.tau * ((np.arange(hull.facets) + 0.5) / hull.facets - turned))
+        return {
+            "sides": sides,
+            "half_flat": math.tan(math.pi / sides),
+            "shape": shape,
+            "turned": turned,
+            "facets": normals.astype(np.complex64),
+            "shell": (hull.inner * crest, hull.outer * (crest + depth) + 1e-3),
+            "crest": crest,
+            "depth": depth,
+        }
+
+    def _tiling(self, time: int, maps: dict[str, Any], finish: Finish) -> dict[str, Any]:
+        values, texture = self.values, maps["material"]
+        pair = 2 if maps.get("mirrored") else 1  # copies before the pattern repeats
         around = math.ceil(values["repeats"] / pair) * pair
         along = around / math.tau * texture.width / texture.height / finish.length  # copies a radius
         unit = 2 if values["torches"] else pair  # there is one to a copy, on alternate sides
         laps, period = self.travel("speed").laps(time, along / unit, LONGEST_PERIOD // unit)
-        shape, depth = usable_shape(values["shape"], values["sides"]), finish.depth * values["relief"]
-        hull, crest = hull_of(values["sides"], shape), 1 - 0.25 * depth
-        turned = self.travel("spin").phase(time)
-        normals = np.exp(1j * math.tau * ((np.arange(hull.facets) + 0.5) / hull.facets - turned))
+        return {
+            "copies": (around, along),
+            "flown": laps * unit,
+            "period": period * unit,
+            "twist": values["twist"] / 10,
+            "texels": texture.width * around / math.tau,
+        }
 
-        light = self.gpu.target("light", self.conditions.size)
-        defines: dict[str, Any] = STEPS[self.conditions.quality] | {
-            "FACETS": hull.facets,
-            "KNEE": KNEE,
-            "LAMPS": TORCHES if values["torches"] else LAMPS,
+    def draw(self, time: int) -> Light:
+        values, gpu, (width, height) = self.values, self.gpu, self.conditions.size
+        camera, (finish, maps), accents = self._camera(time), self._maps(), self._accents()
+        tiling, sampling = self._tiling(time, maps, finish), _sampling(self.conditions.quality, height)
+        lamps, headlamp = self._lamps(time, tiling["flown"], 1 / tiling["copies"][1], camera["bend"], finish)
+        pixel, rows = 2 * self._lens / height, sampling.prepass_rows
+        columns = max(rows * width // height, 1)
+        scene = {
+            **camera,
+            **maps,
+            **tiling,
+            **lamps,
+            **self._cross_section(time, finish),
+            "cell": (1 / columns, 1 / rows),
+            "ray_width": sampling.ray_width * pixel,
+            "glow": values["glow"],
+            "accents": accents,
+            "water": values["water"] - 1,
+            "fog": values["fog"],
+            "fog_light": light_of(values["fog_colour"]),
+            "end_light": light_of(values["light_colour"], END_GAIN * values["light"]),
+        }
+        defines = {
+            "FACETS": len(scene["facets"]),
+            "LAMPS": len(lamps["lamps"]),
             "BAKED": finish is not PICTURE,
             "SHUFFLED": finish.shuffled,
             "PICTURE_DEPTH": PICTURE.depth,
             "WATER": values["water"] > 0,
             "TORCHES": values["torches"],
         }
-        self.gpu.shader("tunnel/draw.frag", **defines)(
+        prepass = gpu.target("prepass", (columns + 1, rows + 1), dtype="f4")
+        gpu.shader("tunnel/prepass.frag", **defines)(prepass, **scene)
+        light = gpu.target("light", (width, height))
+        gpu.shader("tunnel/draw.frag", **defines, KNEE=KNEE, REFINED=self.conditions.quality == "full")(
             light,
-            **camera,
-            **maps,
-            **self._lamps(time, laps * unit, 1 / along, camera["bend"], finish),
-            **{name: values[name] for name in ("sides", "relief", "gloss", "glow", "fog", "exposure")},
-            shape=shape,
-            turned=turned,
-            facets=normals.astype(np.complex64),
-            shell=(hull.inner * crest, hull.outer * (crest + depth) + 1e-3),
-            crest=crest,
-            depth=depth,
-            copies=(around, along),
-            flown=laps * unit,
-            period=period * unit,
-            twist=values["twist"] / 10,
-            texels=texture.width * around / math.tau,
-            accents=self._accents(),
+            **scene,
+            **{name: values[name] for name in ("relief", "gloss", "exposure")},
+            prepass=prepass,
+            tolerance=MISS * pixel,
+            pixel_size=(1 / width, 1 / height),
+            rays=sampling.rays,
+            headlamp=headlamp,
             metal=finish.metal,
             fill=finish.fill,
             sheen=finish.sheen,
-            water=values["water"] - 1,
-            fog_light=light_of(values["fog_colour"]),
-            end_light=light_of(values["light_colour"], END_GAIN * values["light"]),
         )
         return Light(light.texture, values["bloom"], KNEE)
 

@@ -57,13 +57,17 @@ def _mipmaps(channels: list[Floats]) -> list[Floats]:
     return levels
 
 
+def _streaked(level: Floats) -> Floats:
+    return np.asarray(0.52 * level + 0.24 * (np.roll(level, 1, axis=1) + np.roll(level, -1, axis=1)))
+
+
 def _packed(*channels: Floats) -> Bytes:
     return np.dstack([(channel * 255 + 0.5).astype(np.uint8) for channel in channels])
 
 
 @lru_cache(maxsize=3)
 def maps_of(material: str) -> dict[str, list[Bytes]]:
-    """The mipmaps of each of the shader's three maps."""
+    """The mipmaps of each of the shader's maps."""
     side = 2048
 
     def channels(*names: str) -> list[Floats]:
@@ -77,8 +81,10 @@ def maps_of(material: str) -> dict[str, list[Bytes]]:
         length = np.sqrt(sum(axis * axis for axis in normal), dtype="f4").clip(1e-3, 1)
         rough = np.sqrt(np.sqrt(np.square(smooth * smooth) + 1.2 * (1 - length) / length)).clip(0, 1)
         normals.append(_packed(*((axis / length * 127 + 128) / 255 for axis in normal[:2]), rough, open_))
+    paint = _mipmaps(channels("tone", "accent", "lamp", "hue"))
     return {
         "heights": [_packed(*level) for level in _mipmaps([_channel(material, "height", side // 2)])],
         "normals": normals,
-        "material": [_packed(*level) for level in _mipmaps(channels("tone", "accent", "lamp", "hue"))],
+        "material": [_packed(*level) for level in paint],
+        "streaks": [_packed(*_streaked(level[1:3])) for level in paint[2:]],
     }

@@ -1,0 +1,14 @@
+#version 330 core
+// What changes slowly from ray to ray, on a coarse grid: how far the wall is, and the glow of the air.
+#include "tunnel/ray.glsl"
+
+uniform vec2 cell; // in uv; the grid's outer texels lie on the picture's edges
+
+out vec4 coarse; // the whole way to the wall, its square, and the glow from the even lamps and the odd
+
+void main() {
+    Ray first = cameraRay((gl_FragCoord.xy - 0.5) * cell), last = pastWater(first);
+    float range = trace(last), whole = last.travelled + range;
+    coarse = vec4(whole, whole * whole, last.kept * lampGlow(last.origin, last.heading, range));
+    if (last.travelled > 0.0) coarse.zw += ABOVE_WATER * lampGlow(first.origin, first.heading, last.travelled);
+}
