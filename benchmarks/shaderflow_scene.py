@@ -16,5 +16,5 @@ class Plasma(ShaderScene):  # type: ignore[misc]
 
 
 scene = Plasma(backend="headless")
-scene.ffmpeg.h264(preset="veryfast", crf=int(crf), x264params=["aq-mode=3", "mbtree=0"])
+scene.ffmpeg.h264(preset="veryfast", crf=int(crf), x264params=["aq-mode=3", "mbtree=0", "pbratio=1"])
 scene.main(output=output, time=float(seconds), width=1920, height=1080, fps=60, subsample=1)

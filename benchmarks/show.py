@@ -150,7 +150,7 @@ def hour() -> None:
 def encoder() -> None:
     """From the planes that were read back to the frame that the encoder is given."""
     video, size = choose_format(".mp4", None, None, None, False, None), (3840, 2160)
-    planes = [np.full((size[1] // n, size[0] // n, 1), 100, np.uint8) for n in (1, 2, 2)]
+    planes = [np.full((size[1] // n, size[0] // n, n), 100, np.uint8) for n in (1, 2)]
     with TemporaryDirectory() as folder, av.open(f"{folder}/a.mp4", "w") as container:
         sink = VideoSink(container, video, size, Timeline(range(1), Fraction(60)), None)
         print(

@@ -219,6 +219,19 @@ def test_chroma_is_sited_on_the_left_pixel_of_its_pair(fx, write):
     assert list(blue.read())[1:] == [round(128 + 112 * x / 17) for x in range(2, 16, 2)]
 
 
+@pytest.mark.parametrize(("bits", "shift"), [(8, 0), (10, 6)])
+def test_paired_planes_hold_the_same_levels_as_nv12_and_p010_do(fx, bits, shift):
+    renderer = fx("marble", size=(32, 18))
+
+    def levels(is_paired):
+        textures = planes(renderer.gpu, renderer.draw(), Layout(bits, (2, 2), is_paired), alpha=False)
+        return [np.frombuffer(one.read(), f"u{one.dtype[-1]}") for one in textures]
+
+    (y, cb, cr), (paired_y, pairs) = levels(False), levels(True)
+    assert np.array_equal(paired_y, y << shift)
+    assert np.array_equal(pairs, np.column_stack([cb, cr]).ravel() << shift)
+
+
 @pytest.mark.parametrize("bits", [8, 10])
 def test_a_lone_shader_gives_the_same_planes_without_the_output_pass(fx, write, bits):
     code = "void mainImage(out vec4 c, vec2 p) { c = vec4(sin(p.xyx * vec3(0.9, 0.4, 0.1)) * 0.7 + 0.5, 0); }"

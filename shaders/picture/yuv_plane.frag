@@ -1,10 +1,11 @@
 #version 330 core
-// One PLANE of a video frame (Y, Cb, Cr or alpha) of so many BITS, in BT.709's limited range, from sRGB colours.
+// One plane of a video frame of so many BITS, in BT.709's limited range, from sRGB colours. It holds one
+// CHANNEL of Y, Cb, Cr and alpha; if it has room for two, the next as well. A level is stored as so many STEPS.
 // A chroma sample lies on the left pixel of its pair, and between its two rows, where H.264 and its kin expect it.
 
 uniform sampler2D source;
 
-out float level;
+out vec2 levels;
 
 const vec4 LUMA = vec4(0.2126, 0.7152, 0.0722, 0.0);
 const float TOP = float((1 << BITS) - 1), UNIT = float(1 << (BITS - 8)); // levels to one of 8 bits
@@ -27,5 +28,7 @@ void main() {
     ivec2 at = ivec2(gl_FragCoord.xy) * ivec2(SUBSAMPLE_X, SUBSAMPLE_Y);
     vec4 colour = column(at.x, at.y);
     if (SUBSAMPLE_X == 2) colour = 0.5 * colour + 0.25 * (column(at.x - 1, at.y) + column(at.x + 1, at.y));
-    level = floor(dot(colour, WEIGHTS[PLANE]) + OFFSETS[PLANE] + 0.5) / (BITS == 8 ? 255.0 : 65535.0);
+    const int NEXT = (CHANNEL + 1) % 4;
+    vec2 exact = vec2(dot(colour, WEIGHTS[CHANNEL]) + OFFSETS[CHANNEL], dot(colour, WEIGHTS[NEXT]) + OFFSETS[NEXT]);
+    levels = floor(exact + 0.5) * float(STEPS) / (BITS == 8 ? 255.0 : 65535.0);
 }

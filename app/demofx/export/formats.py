@@ -43,7 +43,13 @@ class VideoFormat:
     def layout(self) -> Layout:
         subsamplings = {"420": (2, 2), "422": (2, 1), "444": (1, 1)}
         subsampling = next((pair for name, pair in subsamplings.items() if name in self.pixels), None)
-        return Layout(10 if "p10" in self.pixels else 8, subsampling)
+        return Layout(10 if "p10" in self.pixels else 8, subsampling, self.frame_pixels != self.pixels)
+
+    @property
+    def frame_pixels(self) -> str:
+        """The form in which the encoder is handed them. x264 and every card work on paired chroma."""
+        takes_pairs = self.needs or self.encoder == "libx264"
+        return {"yuv420p": "nv12", "yuv420p10le": "p010le"}[self.pixels] if takes_pairs else self.pixels
 
 
 # MP4 and QuickTime files are written in fragments, so that one which a full disk cuts short still plays.

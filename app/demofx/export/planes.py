@@ -12,6 +12,7 @@ from demofx.gl.gpu import Gpu
 class Layout(NamedTuple):
     bits: int = 8
     subsampling: tuple[int, int] | None = None  # pixels to a chroma sample, across and down; None for RGBA
+    is_paired: bool = False  # as NV12 and P010: Cb and Cr share a plane, and ten bits are the top ten
 
 
 class Srgb(NamedTuple):
@@ -25,17 +26,17 @@ def planes(gpu: Gpu, drawn: Drawn | Srgb, layout: Layout, alpha: bool) -> list[m
     encoded = drawn.texture if isinstance(drawn, Srgb) else for_a_file(gpu, drawn, alpha, layout.bits)
     if not layout.subsampling:
         return [encoded]
-    steps = {"Y": (1, 1), "Cb": layout.subsampling, "Cr": layout.subsampling} | (
-        {"alpha": (1, 1)} if alpha else {}
-    )
+    chroma = {"CbCr": 1} if layout.is_paired else {"Cb": 1, "Cr": 2}
     textures = []
-    for index, (name, (across, down)) in enumerate(steps.items()):
+    for name, channel in ({"Y": 0} | chroma | ({"alpha": 3} if alpha else {})).items():
+        across, down = layout.subsampling if name in chroma else (1, 1)
         size = encoded.width // across, encoded.height // down
-        plane = gpu.target(name, size, channels=1, dtype="f1" if layout.bits == 8 else "nu2")
+        plane = gpu.target(name, size, 2 if name == "CbCr" else 1, "f1" if layout.bits == 8 else "nu2")
         gpu.shader(
             "picture/yuv_plane.frag",
-            PLANE=index,
+            CHANNEL=channel,
             BITS=layout.bits,
+            STEPS=64 if layout.is_paired and layout.bits == 10 else 1,
             SUBSAMPLE_X=across,
             SUBSAMPLE_Y=down,
             FLIP=isinstance(drawn, Srgb),

@@ -19,18 +19,17 @@ from demofx.export.timeline import Timeline
 from demofx.files.saving import draft_for, drafting, publish, set_aside
 from demofx.sound.muxing import ENCODERS, Soundtrack
 
-_INTERLEAVED = {"yuv420p": "nv12", "yuv420p10le": "p010le"}  # as every hardware encoder takes them
 _BT709 = 1  # FFmpeg's number for its matrix, its primaries and its transfer alike
 
 
-def _tag_filter(size: Size, rate: Fraction, pixels: str, wanted: str) -> av.filter.Graph:
+def _tag_filter(size: Size, rate: Fraction, pixels: str) -> av.filter.Graph:
     """ProRes tags each frame, and older releases of PyAV cannot."""
     graph = av.filter.Graph()
     source = graph.add_buffer(
         width=size[0], height=size[1], format=av.VideoFormat(pixels), time_base=1 / rate
     )
     tags = graph.add("setparams", "range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709")
-    graph.link_nodes(source, tags, graph.add("format", wanted), graph.add("buffersink")).configure()
+    graph.link_nodes(source, tags, graph.add("buffersink")).configure()
     return graph
 
 
@@ -74,7 +73,7 @@ class VideoSink:
         assert isinstance(stream, av.VideoStream)
         self._stream = stream
         stream.width, stream.height = size
-        stream.pix_fmt = _INTERLEAVED[video.pixels] if video.needs else video.pixels
+        stream.pix_fmt = video.frame_pixels
         encoder = stream.codec_context
         encoder.thread_type = "AUTO"
         if video.tag:
@@ -83,7 +82,7 @@ class VideoSink:
         if video.layout.subsampling:
             encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
             encoder.color_range = ColorRange.MPEG
-            self._filter = _tag_filter(size, rate, video.pixels, stream.pix_fmt)
+            self._filter = _tag_filter(size, rate, video.frame_pixels)
         try:
             encoder.open()
         except av.FFmpegError as error:
@@ -101,10 +100,10 @@ class VideoSink:
     def _filled(self, planes: Planes) -> av.VideoFrame:
         if not self._video.layout.subsampling:
             return av.VideoFrame.from_numpy_buffer(planes[0], "rgba")
-        frame = av.VideoFrame(self._stream.width, self._stream.height, self._video.pixels)
+        frame = av.VideoFrame(self._stream.width, self._stream.height, self._video.frame_pixels)
         for plane, levels in zip(frame.planes, planes, strict=True):
             padded = np.frombuffer(memoryview(plane), levels.dtype).reshape(len(levels), -1)
-            padded[:, : levels.shape[1]] = levels[..., 0]
+            padded[:, : levels[0].size] = levels.reshape(len(levels), -1)
         return frame
 
     def frame_of(self, planes: Planes) -> av.VideoFrame:
