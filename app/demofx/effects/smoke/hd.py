@@ -240,6 +240,7 @@ class Smoke(Effect):
             "EMITTER": has_emitter,
             "WIND": values["view"] != "smoke",
             "SLICES": SLICES[self.conditions.quality],
+            "DRAFT": self.conditions.quality == "draft",
         }
         gpu.shader("smoke/draw.frag", **parts)(
             light,
