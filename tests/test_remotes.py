@@ -79,6 +79,11 @@ def test_failures_during_an_osc_change_are_logged(session, send, tmp_path, monke
     assert [record.levelname for record in caplog.records] == ["ERROR", "WARNING"]
 
 
+def test_a_refusal_goes_once_its_address_is_taken(send):
+    assert "'ember'" in send(("/param/palette", "embre"), ("/param/waves", 2)).refusal
+    assert not send(("/param/palette", "ember")).refusal
+
+
 def test_osc(session, send, write):
     send(
         ("/param/waves", 99.0),

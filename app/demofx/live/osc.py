@@ -54,7 +54,7 @@ class OscListener:
     def __init__(self, address: str, wake: Callable[[], None]) -> None:
         host, port = parse_address(address)
         self.status = f"OSC on {host}:{port}"
-        self.refusal = ""  # the latest
+        self.refusal = self._refused = ""  # the latest and its address, until that is taken
         self._logged: set[str] = set()
         self._wake = wake
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
@@ -128,6 +128,8 @@ class OscListener:
             try:
                 with located(f"OSC {quoted(address)}"):
                     carry_out(session, transport, address, values)
+                if address == self._refused:
+                    self.refusal = ""
                 if address == "/effect" and session.cueing.chosen:
                     self._for_next_effect = {}
             except InputError as error:
@@ -138,7 +140,7 @@ class OscListener:
 
     def _refuse(self, address: str, error: InputError) -> None:
         """A controller may send an address that means nothing here on every frame, so each is logged once."""
-        self.refusal = str(error)
+        self.refusal, self._refused = str(error), address
         if address not in self._logged and len(self._logged) < _MOST_LOGGED:
             self._logged.add(address)
             log.warning(error)
