@@ -37,6 +37,13 @@ def test_the_beat_is_on_the_kick_and_not_on_the_bass_and_hi_hat_between(tmp_path
     assert len(beats) > 30 and np.abs(np.subtract.outer(beats, kicks)).min(axis=1)[:-1].max() < 0.04
 
 
+def test_an_intro_on_the_off_beat_does_not_spoil_the_rest(tmp_path):
+    kicks, between = np.arange(30, 80, 0.5), np.arange(0.25, 80, 0.5)
+    samples = kick_samples(kicks, 80, gain=0.6) + kick_samples(between, 80, gain=0.3)
+    beats = [beat for beat in beats_of(write_wav(tmp_path / "a.wav", samples))[1] if 49.9 < beat < 79.6]
+    assert beats == pytest.approx(kicks[40:], abs=0.03)
+
+
 def test_the_command_finds_the_example_tracks_beats():
     found = json.loads(demofx("beats", ROOT / "examples/show/track.opus", "--json").stdout)
     assert found == {"bpm": pytest.approx(120, abs=0.1), "beats": pytest.approx(np.arange(48) / 2, abs=0.02)}

@@ -15,6 +15,7 @@ USUAL_PERIOD = MINUTE / 120
 _GAPS = np.arange(14, 90)  # ticks that may lie between two beats
 _TIGHTNESS = 500  # what a gap's squared log ratio to the period costs, in onset strength
 _ACCENT_SHARE = 0.75
+_LOYALTY = 0.15  # strength added to beats that are already given out, so that a tie changes nothing
 _PAST, _STRIDE, _AHEAD = (seconds * TICK_RATE for seconds in (12, 6, 18))
 
 
@@ -24,20 +25,17 @@ class Beat(NamedTuple):
     is_heard: bool  # the count runs on through silence
 
 
-def _best_path(strength: NDArray[np.floating], periods: NDArray[np.floating], first: int | None) -> list[int]:
+def _best_path(strength: NDArray[np.floating], periods: NDArray[np.floating]) -> list[int]:
     shortest, longest, length = int(_GAPS[0]), int(_GAPS[-1]), len(strength)
-    scores = np.full(longest + length, 0.0 if first is None else -np.inf)  # of the best path to each tick
-    if first is not None:
-        scores[longest + first] = 0
-    begin = 0 if first is None else first + 1
+    scores = np.zeros(longest + length)  # of the best path to each tick
     costs = _TIGHTNESS * (np.log(_GAPS) - np.log(periods)[:, None]) ** 2
     earlier = longest + np.arange(length)[:, None] - _GAPS
-    for start in range(begin, length, shortest):  # ticks nearer than the shortest gap are independent
+    for start in range(0, length, shortest):  # ticks nearer than the shortest gap are independent
         ticks = slice(start, start + shortest)
         scores[longest:][ticks] = strength[ticks] + (scores[earlier[ticks]] - costs[ticks]).max(axis=1)
     last = max(length - round(periods[-1]), 0)
     path = [last + int(scores[longest + last :].argmax())]
-    while path[-1] >= begin:
+    while path[-1] >= 0:
         path.append(path[-1] - int(_GAPS[(scores[earlier[path[-1]]] - costs[path[-1]]).argmax()]))
     return path[-2::-1]
 
@@ -53,11 +51,16 @@ def _fitted(ticks: NDArray[np.integer], reach: int) -> tuple[NDArray[np.floating
 
 
 def find_beats(bands: Floats, period: float, known: Iterable[int] = ()) -> list[tuple[int, Beat]]:
-    """The beats of one stretch that follow the rows `known` to hold one, each with its own row."""
+    """The beats of one stretch that follow the rows `known` to hold one, each with its own row.
+
+    The path need not run through the known ones, so an intro that misleads does not spoil the whole track.
+    """
     before = list(known)
     onsets = find_onsets(bands)
     strength = _ACCENT_SHARE * onsets.accent + (1 - _ACCENT_SHARE) * onsets.strength
-    found = _best_path(strength, beat_periods(onsets, period), before[-1] if before else None)
+    strength[before] += _LOYALTY
+    path = _best_path(strength, beat_periods(onsets, period))
+    found = [row for row in path if not before or row > before[-1] + 0.6 * period]
     rows = np.array(before + found)
     if len(rows) < 2:
         return []
