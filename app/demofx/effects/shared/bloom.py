@@ -7,6 +7,7 @@ import math
 import moderngl
 
 from demofx.core.params import Number
+from demofx.core.patience import pause
 from demofx.gl.gpu import Gpu
 from demofx.gl.targets import Buffer, Target, texture_of
 
@@ -40,6 +41,7 @@ def blurred(gpu: Gpu, name: str, source: Buffer, shares: dict[int, float]) -> mo
     rows = [count for count in shares if count <= texture_of(source).height] or [min(shares)]
     chain = [shrunk(gpu, f"{name} {rows[0]}", source, rows[0])]
     for count in rows[1:]:
+        pause()  # a driver may compile a pass again for each new kind of buffer
         finer = chain[-1]
         chain.append(
             gpu.target(f"{name} {count}", (max(round(finer.size[0] * count / finer.size[1]), 1), count))
@@ -47,6 +49,7 @@ def blurred(gpu: Gpu, name: str, source: Buffer, shares: dict[int, float]) -> mo
         gpu.shader("picture/blur_down.frag")(chain[-1], source=finer, texel=_texel(finer))
     blur, covered = chain[-1], shares[rows[-1]]
     for finer in reversed(chain[:-1]):
+        pause()
         total = 1.0 if finer is chain[0] else covered + shares[finer.size[1]]
         coarser, blur = blur, gpu.target(f"{name} {finer.size[1]} and up", finer.size)
         gpu.shader("picture/blur_up.frag")(
