@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from demofx.core.paths import BUILT_IN_TEXTURES, built_in_presets
+from demofx.gl.context import longest_side
 from helpers import correlation, difference, isf, load, psnr, reduced, rgb
 
 STILL_AIR = {
@@ -274,6 +275,12 @@ def test_draft_has_the_same_composition(still, effect):
     size = (160, 320) if effect == "smoke" else (320, 180)
     draft, full = (still(effect, 1, size=size, quality=quality) for quality in ("draft", "full"))
     assert 0.9 < correlation(reduced(draft, (40, 40)), reduced(full, (40, 40))) < 1
+
+
+@pytest.mark.parametrize("quality", ["draft", "full"])
+def test_the_tunnel_can_be_as_wide_as_the_driver_allows(still, ctx, quality):
+    strip = still("tunnel", size=(longest_side(ctx), 1), quality=quality)
+    assert strip.shape[1] == longest_side(ctx) and rgb(strip).max() > 20
 
 
 def test_trails_can_run_up_a_portrait_picture(still):

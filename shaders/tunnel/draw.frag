@@ -48,7 +48,7 @@ vec3 shadeWall(Ray ray, Hit hit, float level) {
     vec3 heading = ray.heading, point = hit.point;
     vec2 place = textureCoordinate(hit.polar.angle, point.z);
     float range = hit.range;
-    Wall wall = wallAt(place, level - 0.3);
+    Wall wall = wallAt(place, level - 0.3); // a little sharper than the heights
 
     vec2 radial = normalize(offAxis(point)), gradient = normalize(hit.polar.gradient);
     vec2 outward = gradient.x * radial + gradient.y * vec2(-radial.y, radial.x);
@@ -84,17 +84,17 @@ vec3 shadeWall(Ray ray, Hit hit, float level) {
 vec3 shade(vec2 uv) {
     Ray ray = pastWater(cameraRay(uv));
     vec4 coarse = textureLod(prepass, (uv + 0.5 * cell) / (1.0 + cell), 0.0);
-    Hit hit = hitAt(ray, coarse.x - ray.travelled);
+    Hit hit = hitAt(ray, coarse.z - ray.travelled);
     float level = levelAt(ray, hit.range);
 #if REFINED
-    if (abs(clearanceAt(hit.polar, hit.point.z, level)) > tolerance * coarse.x) hit = hitAt(ray, trace(ray));
+    if (abs(clearanceAt(hit.polar, hit.point.z, level)) > tolerance * coarse.z) hit = hitAt(ray, trace(ray));
 #endif
     vec3 seen = shadeWall(ray, hit, level) * transmittance(hit.range);
 #if TORCHES
     seen = withTorches(seen, ray, hit.range);
 #endif
     seen = ray.kept * (seen + haze(hit.range)) + ABOVE_WATER * haze(ray.travelled);
-    return seen + coarse.z * lamp_colours[0] + coarse.w * lamp_colours[1];
+    return seen + coarse.x * lamp_colours[0] + coarse.y * lamp_colours[1];
 }
 
 // A lens darkens the corners, and film the shadows.

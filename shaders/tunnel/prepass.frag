@@ -4,11 +4,12 @@
 
 uniform vec2 cell; // in uv; the grid's outer texels lie on the picture's edges
 
-out vec4 coarse; // the whole way to the wall, its square, and the glow from the even lamps and the odd
+out vec4 coarse; // the glow from the even lamps and from the odd, and the whole way to the wall
 
 void main() {
     Ray first = cameraRay((gl_FragCoord.xy - 0.5) * cell), last = pastWater(first);
-    float range = trace(last), whole = last.travelled + range;
-    coarse = vec4(whole, whole * whole, last.kept * lampGlow(last.origin, last.heading, range));
-    if (last.travelled > 0.0) coarse.zw += ABOVE_WATER * lampGlow(first.origin, first.heading, last.travelled);
+    float range = trace(last);
+    vec2 glowing = last.kept * lampGlow(last.origin, last.heading, range);
+    if (last.travelled > 0.0) glowing += ABOVE_WATER * lampGlow(first.origin, first.heading, last.travelled);
+    coarse = vec4(glowing, last.travelled + range, 0.0);
 }

@@ -73,6 +73,7 @@ LAMPS, TORCHES = 4, 6  # in sight at once
 LAMP_SPACING = 4.0  # radii
 LAMP_PACE = 0.8  # at which the lamps draw ahead, as a share of the speed
 LONGEST_PERIOD = 256  # copies of the texture
+MOST_FINE_COLUMNS = 2048  # of a prepass that is finer than half the picture
 MISS = 0.45  # pixels by which an interpolated range may miss the wall before its ray is traced
 
 
@@ -214,7 +215,7 @@ class Tunnel(Effect):
         tiling, sampling = self._tiling(time, maps, finish), _sampling(self.conditions.quality, height)
         lamps, headlamp = self._lamps(time, tiling["flown"], 1 / tiling["copies"][1], camera["bend"], finish)
         pixel, rows = 2 * self._lens / height, sampling.prepass_rows
-        columns = max(rows * width // height, 1)
+        columns = min(max(rows * width // height, 1), max(width // 2, MOST_FINE_COLUMNS))
         scene = {
             **camera,
             **maps,
