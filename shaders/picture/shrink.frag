@@ -11,11 +11,11 @@ out vec4 mean;
 
 void main() {
     mean = vec4(0.0);
-    int tap = 0;
-    vec2 at = vec2(0.5);
-    do {
-        mean += finiteLight(textureLod(source, uv + (at / float(taps) - 0.5) * cell, 0.0));
-        at = at.x + 1.0 < float(taps) ? at + vec2(1.0, 0.0) : vec2(0.5, at.y + 1.0);
-    } while (++tap < taps * taps);
+    for (int y = 0; y < taps; y++) {
+        for (int x = 0; x < taps; x++) {
+            vec2 offset = (vec2(x, y) + 0.5) / float(taps) - 0.5;
+            mean += finiteLight(textureLod(source, uv + offset * cell, 0.0));
+        }
+    }
     mean /= float(taps * taps);
 }

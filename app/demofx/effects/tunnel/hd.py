@@ -216,7 +216,7 @@ class Tunnel(Effect):
         lamps, headlamp = self._lamps(time, tiling["flown"], 1 / tiling["copies"][1], camera["bend"], finish)
         pixel, rows = 2 * self._lens / height, sampling.prepass_rows
         columns = min(max(rows * width // height, 1), max(width // 2, MOST_FINE_COLUMNS))
-        scene = {
+        for_both_passes = {
             **camera,
             **maps,
             **tiling,
@@ -232,7 +232,7 @@ class Tunnel(Effect):
             "end_light": light_of(values["light_colour"], END_GAIN * values["light"]),
         }
         defines = {
-            "FACETS": len(scene["facets"]),
+            "FACETS": len(for_both_passes["facets"]),
             "LAMPS": len(lamps["lamps"]),
             "BAKED": finish is not PICTURE,
             "SHUFFLED": finish.shuffled,
@@ -241,11 +241,11 @@ class Tunnel(Effect):
             "TORCHES": values["torches"],
         }
         prepass = gpu.target("prepass", (columns + 1, rows + 1), dtype="f4")
-        gpu.shader("tunnel/prepass.frag", **defines)(prepass, **scene)
+        gpu.shader("tunnel/prepass.frag", **defines)(prepass, **for_both_passes)
         light = gpu.target("light", (width, height))
         gpu.shader("tunnel/draw.frag", **defines, KNEE=KNEE, REFINED=self.conditions.quality == "full")(
             light,
-            **scene,
+            **for_both_passes,
             **{name: values[name] for name in ("relief", "gloss", "exposure")},
             prepass=prepass,
             tolerance=MISS * pixel,

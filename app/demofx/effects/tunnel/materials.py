@@ -58,6 +58,7 @@ def _mipmaps(channels: list[Floats]) -> list[Floats]:
 
 
 def _streaked(level: Floats) -> Floats:
+    """Blurred along the tube, as a grazing reflection is."""
     return np.asarray(0.52 * level + 0.24 * (np.roll(level, 1, axis=1) + np.roll(level, -1, axis=1)))
 
 
