@@ -8,6 +8,7 @@ import pytest
 from demofx import InputError, render
 from demofx.export.formats import VIDEO_FORMATS, choose_format, warn_of_players
 from helpers import decode, difference, encoded, ffmpeg, flat, load, probe
+from media_files import picture
 
 RAMP = flat("vec3(0.2 + 0.05 * isf_FragNormCoord.x), 1")  # 13 levels of 8 bits
 
@@ -58,6 +59,7 @@ def test_dxv(ctx, still, tmp_path, size):
     frames = decode(tmp_path / "a.mov")
     assert probe(tmp_path / "a.mov")["codec_tag_string"] == "DXD3" and len(frames) == 3
     assert difference(frames[0], still("marble", size=size, params={"zoom": 4})) < 10
+    assert difference(picture(tmp_path / "a.mov"), frames[0]) < 1
 
 
 @pytest.mark.parametrize("codec", [name for name in VIDEO_FORMATS[".mp4"] if "_" in name])
@@ -104,3 +106,9 @@ def test_what_goes_beyond_them_gets_a_notice(caplog, size, rate, crf, advice):
 def test_refusals(ctx, tmp_path, name, options, complaint):
     with pytest.raises(InputError, match=complaint):
         render("marble", tmp_path / name, ctx=ctx, **options)
+
+
+def test_a_blurred_still_takes_a_frame_rate(ctx, tmp_path):
+    for name, timing in (("a.png", {"time": 1}), ("%d.png", {"start": 1, "duration": 0.1})):
+        render("marble", tmp_path / name, size=(32, 18), shutter=180, fps=10, ctx=ctx, **timing)
+    assert np.array_equal(load(tmp_path / "a.png"), load(tmp_path / "10.png"))

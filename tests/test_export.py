@@ -223,8 +223,8 @@ def test_chroma_is_sited_on_the_left_pixel_of_its_pair(fx, write):
 def test_paired_planes_hold_the_same_levels_as_nv12_and_p010_do(fx, bits, shift):
     renderer = fx("marble", size=(32, 18))
 
-    def levels(is_paired):
-        textures = planes(renderer.gpu, renderer.draw(), Layout(bits, (2, 2), is_paired), alpha=False)
+    def levels(is_semi_planar):
+        textures = planes(renderer.gpu, renderer.draw(), Layout(bits, (2, 2), is_semi_planar), alpha=False)
         return [np.frombuffer(one.read(), f"u{one.dtype[-1]}") for one in textures]
 
     (y, cb, cr), (paired_y, pairs) = levels(False), levels(True)

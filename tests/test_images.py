@@ -61,6 +61,15 @@ def test_an_embedded_profile_is_honoured(drawn, tmp_path):
     swapped = swapped.replace("sRGB".encode("utf-16-be"), "swap".encode("utf-16-be"))
     Image.fromarray(QUADRANTS).save(path := tmp_path / "swapped.png", icc_profile=swapped)
     assert np.abs(drawn(path).astype(int) - drawn(QUADRANTS[..., ::-1])).max() <= 2
+    for image, clear in (
+        (Image.fromarray(QUADRANTS), (255, 255, 255)),
+        (Image.fromarray(QUADRANTS).quantize(4), 0),
+    ):
+        image.save(path, icc_profile=swapped, transparency=clear)
+        assert (
+            picture(path)[0, 0].tolist() == pytest.approx([0, 0, 255, 255], abs=2)
+            and not picture(path)[-1, -1, 3]
+        )
 
 
 @pytest.mark.parametrize(

@@ -273,3 +273,9 @@ def test_hevc_alpha_survives_a_trim_between_key_frames(tmp_path, caplog):
     with opened(trimmed) as clip:
         alphas = [int(clip.frame_at(k * SECOND // 30)[8, 8, 3]) for k in range(3)]
     assert alphas == pytest.approx([40 + 20 * (start + k) for k in range(3)], abs=2) and not caplog.messages
+
+
+def test_a_gif_of_hundredths_plays_as_slowly_as_in_a_browser(tmp_path):
+    first, *rest = map(Image.fromarray, counting(3))
+    first.save(path := tmp_path / "a.gif", save_all=True, append_images=rest, duration=10)
+    assert numbers_shown(path, [0, 1, 2], 10) == [0, 1, 2]

@@ -408,3 +408,10 @@ def test_each_wrap_mode_of_a_directive(still, write, tmp_path, caplog, mode, exp
     reads = ", ".join(f"texture(iChannel0, vec2({u}, 0.5)).r" for u in (1.25, -0.25, 1.75))
     shown = still(write("a.glsl", directives + toy(f"255.0 * vec3({reads})")), size=(4, 4))
     assert shown[0, 0, :3].tolist() == [*expected, 0 if mode == "Mirror" else 200] and not caplog.messages
+
+
+def test_a_comment_may_name_a_file_with_a_space(write, tmp_path):
+    Image.new("RGB", (1, 1)).save(photo := tmp_path / "my photo.png")
+    assert read_look(write("a.glsl", toy(FIRST, "// iChannel0: my photo.png"))).defaults == {
+        "iChannel0": str(photo)
+    }

@@ -103,3 +103,7 @@ def test_a_layers_words_are_live_take_keys_and_are_saved(fx, still, write, tmp_p
             for one, more in ((write("b.toml", keyed), []), ("marble", ["text:2"]))
         )
     )
+
+
+def test_hundreds_of_lines_fit(lettered):
+    assert lettered("MM\n" * 330)[..., 3].any()

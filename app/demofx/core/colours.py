@@ -1,11 +1,15 @@
 """The named palettes, and colour arithmetic on the host."""
 
+from collections.abc import Callable
 from functools import lru_cache
+from math import lcm
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Rgb = tuple[float, ...]  # sRGB, 0 to 1; a fourth number is alpha
+Stops = tuple[Rgb, ...]  # of a palette
 
 PALETTES = {
     "agate": "#04101c #0a3550 #12788a #8fd0c8 #f6efdc #e2a63e #7a3210",
@@ -29,7 +33,7 @@ PALETTES = {
 }
 
 
-def _to_linear(srgb: NDArray[np.float64]) -> NDArray[np.float64]:
+def decode_srgb(srgb: NDArray[np.float64]) -> NDArray[np.float64]:
     """IEC 61966-2-1."""
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
@@ -37,7 +41,7 @@ def _to_linear(srgb: NDArray[np.float64]) -> NDArray[np.float64]:
 @lru_cache(maxsize=64)
 def light_of(colour: Rgb, strength: float = 1.0) -> Rgb:
     """A colour as a vec3 of linear light."""
-    return tuple((_to_linear(np.array(colour)) * strength).tolist())
+    return tuple((decode_srgb(np.array(colour)) * strength).tolist())
 
 
 def accent(colour: Rgb) -> Rgb:
@@ -50,14 +54,37 @@ def mixed(start: Rgb, end: Rgb, share: float) -> Rgb:
     return tuple(a + (b - a) * share for a, b in zip(start, end, strict=True))
 
 
-def along_palette(stops: tuple[Rgb, ...], position: float) -> Rgb:
+def along_palette(stops: Stops, position: float) -> Rgb:
     """The colour at 0 to 1."""
     along = position * (len(stops) - 1)
     span = min(int(along), len(stops) - 2)
     return mixed(stops[span], stops[span + 1], along - span)
 
 
-def gradient(stops: tuple[Rgb, ...], length: int = 256) -> NDArray[np.float32]:
+class PaletteMix(tuple[Rgb, ...]):
+    """The stops at `share` of the way from one palette to another. Every stop of both is among them."""
+
+    ends: tuple[Stops, Stops]
+    share: float
+
+    @classmethod
+    def of(cls, start: Stops, end: Stops, share: float) -> Self:
+        spans = lcm(len(start) - 1, len(end) - 1)
+        places = (index / spans for index in range(spans + 1))
+        mix = cls(mixed(along_palette(start, place), along_palette(end, place), share) for place in places)
+        mix.ends, mix.share = (start, end), share
+        return mix
+
+
+def derived(function: Callable[[Stops], NDArray[np.float32]], stops: Stops) -> NDArray[np.float32]:
+    """For what depends on the number of stops, and would jump as a palette begins to turn into another."""
+    if not isinstance(stops, PaletteMix):
+        return function(stops)
+    start, end = map(function, stops.ends)
+    return start + (end - start) * stops.share
+
+
+def gradient(stops: Stops, length: int = 256) -> NDArray[np.float32]:
     """A palette as a one-row texture of linear light, (1, length, 4), without creases at its stops."""
     points = np.array([stops[0], *stops, stops[-1]])
     along = np.linspace(0, len(stops) - 1, length)
@@ -65,5 +92,5 @@ def gradient(stops: tuple[Rgb, ...], length: int = 256) -> NDArray[np.float32]:
     t = (along - span)[:, None]
     a, b, c, d = (points[span + offset] for offset in range(4))
     catmull_rom = b + t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))) / 2
-    light = _to_linear(catmull_rom.clip(0, 1))
+    light = decode_srgb(catmull_rom.clip(0, 1))
     return np.column_stack([light, np.ones(length)])[None].astype("f4")

@@ -69,6 +69,17 @@ def read_text(path: Path, most_bytes: int, errors: str = "strict") -> str:
         raise InputError(f"{path} is not UTF-8 text; save it again with that encoding") from None
 
 
+def numbered_files(pattern: Path) -> dict[int, Path]:
+    """Those that exist of a name such as frames/%05d.png."""
+    before, digits, after = FRAME_NUMBER.split(pattern.name, maxsplit=1)
+    name = re.compile(f"{re.escape(before)}([0-9]{{{digits or 1},}}){re.escape(after)}")
+    return {
+        int(match[1]): file
+        for file in sorted(pattern.parent.iterdir())
+        if (match := name.fullmatch(file.name))
+    }
+
+
 def built_in_presets(effect: str) -> dict[str, Path]:
     """By name, the default first."""
     paths = (PRESETS / effect).glob("*.toml") if is_name(effect) else ()

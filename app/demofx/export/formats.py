@@ -127,8 +127,13 @@ VIDEO_FORMATS = {
 }
 
 
+def keeps_alpha(extension: str) -> bool:
+    """With its usual codec."""
+    return any(video.with_alpha for video in VIDEO_FORMATS.get(extension.lower(), {}).values())
+
+
 def no_alpha(name: str) -> InputError:
-    return InputError(f"{name} has no alpha channel for --alpha; use .png, .webp, .webm or .mov")
+    return InputError(f"{name} has no alpha channel for --alpha; use .png, .webp, .webm, or .mov as ProRes")
 
 
 def choose_format(
@@ -161,8 +166,9 @@ def choose_format(
         if crf is not None or preset is not None:
             raise InputError(f"{chosen.name} has no --crf or --encoder-preset")
     elif crf is not None:
-        if not 0 <= crf <= chosen.worst_crf:
-            raise InputError(f"--crf for {chosen.name} is from 0 to {chosen.worst_crf}, not {crf:g}")
+        best = 1 if chosen.needs else 0  # to a card's encoder, 0 may mean that it is to choose
+        if not best <= crf <= chosen.worst_crf:
+            raise InputError(f"--crf for {chosen.name} is from {best} to {chosen.worst_crf}, not {crf:g}")
         options |= dict.fromkeys(chosen.quality_options, str(round(crf)))
     if preset is not None:
         if preset not in ENCODER_PRESETS:
@@ -183,7 +189,7 @@ def with_clean_ends(video: VideoFormat, frames: int) -> VideoFormat:
     return replace(video, options=video.options | {"crf": "8", "x264-params": zones})
 
 
-def check_even(video: VideoFormat, size: Size) -> None:
+def check_sides(video: VideoFormat, size: Size) -> None:
     """Subsampled colour is stored for pairs of pixels, and DXV for blocks."""
     width, height = size
     if "420" in video.pixels and (width % 2 or height % 2):

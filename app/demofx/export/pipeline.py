@@ -46,7 +46,7 @@ def _read_back(frames: Iterable[list[moderngl.Texture]]) -> Generator[Planes, No
         yield [transfer.fetch() for transfer in later]
 
 
-def see_through(work: Future[None]) -> None:
+def wait_uninterrupted(work: Future[None]) -> None:
     """Waits for work that must not be cut short, even by Ctrl-C."""
     while not work.done():
         with suppress(KeyboardInterrupt):
@@ -71,4 +71,4 @@ def deliver(frames: Iterable[list[moderngl.Texture]], write: Writer) -> None:
                     waiting.popleft().result()
         finally:
             if waiting:
-                see_through(waiting[-1])
+                wait_uninterrupted(waiting[-1])

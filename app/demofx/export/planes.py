@@ -12,7 +12,7 @@ from demofx.gl.gpu import Gpu
 class Layout(NamedTuple):
     bits: int = 8
     subsampling: tuple[int, int] | None = None  # pixels to a chroma sample, across and down; None for RGBA
-    is_paired: bool = False  # as NV12 and P010: Cb and Cr share a plane, and ten bits are the top ten
+    is_semi_planar: bool = False  # as NV12 and P010: Cb and Cr share a plane, and ten bits are the top ten
 
 
 class Srgb(NamedTuple):
@@ -26,7 +26,7 @@ def planes(gpu: Gpu, drawn: Drawn | Srgb, layout: Layout, alpha: bool) -> list[m
     encoded = drawn.texture if isinstance(drawn, Srgb) else for_a_file(gpu, drawn, alpha, layout.bits)
     if not layout.subsampling:
         return [encoded]
-    chroma = {"CbCr": 1} if layout.is_paired else {"Cb": 1, "Cr": 2}
+    chroma = {"CbCr": 1} if layout.is_semi_planar else {"Cb": 1, "Cr": 2}
     textures = []
     for name, channel in ({"Y": 0} | chroma | ({"alpha": 3} if alpha else {})).items():
         across, down = layout.subsampling if name in chroma else (1, 1)
@@ -36,7 +36,7 @@ def planes(gpu: Gpu, drawn: Drawn | Srgb, layout: Layout, alpha: bool) -> list[m
             "picture/yuv_plane.frag",
             CHANNEL=channel,
             BITS=layout.bits,
-            STEPS=64 if layout.is_paired and layout.bits == 10 else 1,
+            STEPS=64 if layout.is_semi_planar and layout.bits == 10 else 1,
             SUBSAMPLE_X=across,
             SUBSAMPLE_Y=down,
             FLIP=isinstance(drawn, Srgb),

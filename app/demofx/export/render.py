@@ -4,80 +4,43 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 import moderngl
 
-from demofx.core.clock import SECOND, flicks
-from demofx.core.errors import DemofxError, InputError, located, log, quoted
-from demofx.core.params import Number
-from demofx.core.paths import FRAME_NUMBER, StrPath, absolute
+from demofx.core.errors import DemofxError, InputError, log, quoted
+from demofx.core.paths import StrPath
 from demofx.core.show import Show
 from demofx.effects.picture import Drawn
-from demofx.export.formats import (
-    GIF_FPS,
-    VIDEO_FORMATS,
-    check_even,
-    choose_format,
-    warn_of_players,
-    with_clean_ends,
-)
+from demofx.export.formats import check_sides, choose_format, warn_of_players, with_clean_ends
 from demofx.export.pipeline import Planes, Writer, deliver
+from demofx.export.plan import Output, Timing, refuse
 from demofx.export.planes import Layout, Srgb, planes
 from demofx.export.shutter import exposed
-from demofx.export.stills import (
-    STILL_FORMATS,
-    SequenceSink,
-    check_still,
-    save_still,
-    still_layout,
-)
-from demofx.export.timeline import (
-    Progress,
-    Quantity,
-    Timeline,
-    blended_loop,
-    frames,
-    nearest_frame,
-    parse_rate,
-    parse_seconds,
-)
+from demofx.export.stills import SequenceSink, check_still, save_still, still_layout
+from demofx.export.timeline import Progress, Quantity, blended_loop, frames, past_the_opening
 from demofx.files.saving import check_output
 from demofx.gl.context import is_software, renderer_name
 from demofx.loading import QUALITY, load
 from demofx.options import Options
 from demofx.renderer import Renderer
 
-STILL_TIME = 4
-FPS = 60
-_SHUTTER = Number("shutter", 0, "Degrees", 0, 360)
-_SHUTTER_SAMPLES = {"draft": 6, "full": 16}
 
+def _with_length(show: Show) -> Show:
+    """That of its track, or of its timed scenes, unless it has one of its own."""
+    if show.audio:
+        from demofx.sound.opening import is_track
+        from demofx.sound.track import Track
 
-def _refuse(reason: str, **options: object) -> None:
-    """An option that would be ignored is a mistake."""
-    for name, value in options.items():
-        if value is not None and value is not False:
-            raise InputError(f"--{name.replace('_', '-')} {reason}")
-
-
-def _timeline(
-    show: Show, start: Quantity | None, duration: Quantity | None, rate: Fraction, loop: bool
-) -> Timeline:
-    """Both ends go to the nearest frame of one grid, so that parts cut anywhere make the whole."""
-    begins = parse_seconds(start or 0, "--start")
-    if duration is not None:
-        ends = begins + parse_seconds(duration, "--duration")
-    elif not show.length:
-        raise InputError("a video needs --duration, in seconds")
-    elif (ends := Fraction(show.length, SECOND)) <= begins:
-        raise InputError(f"--start is past the end at {float(ends):g} s; give a --duration")
-    first = nearest_frame(begins, rate)
-    last = first + nearest_frame(ends - begins, rate) if loop else nearest_frame(ends, rate)
-    return Timeline(range(first, last), rate)
+        if not is_track(show.audio):
+            raise InputError(f"a render needs --audio to be a file, and there is no {quoted(show.audio)}")
+        with closing(Track(Path(show.audio))) as track:
+            return replace(show, length=show.length or track.length)
+    if show.events and not show.length:  # the last scene lasts as long as the others do on average
+        return replace(show, length=show.events[-1].time * (len(show.events) + 1) // len(show.events))
+    return show
 
 
 def _for_yuv(renderer: Renderer, moments: list[int]) -> Drawn | Srgb:
@@ -149,57 +112,23 @@ def render(
 
     The extension picks the format. All that can be checked is checked before the first frame.
     """
-    show, alpha = load(effect, **options), options.get("alpha", False)
-    if show.audio:
-        from demofx.sound.opening import is_track
-        from demofx.sound.track import Track
-
-        if not is_track(show.audio):
-            raise InputError(f"a render needs --audio to be a file, and there is no {quoted(show.audio)}")
-        with closing(Track(Path(show.audio))) as track:
-            show = replace(show, length=show.length or track.length)
-    elif show.events and not show.length:  # the last scene lasts as long as the others do on average
-        show = replace(show, length=show.events[-1].time * (len(show.events) + 1) // len(show.events))
-    raw, path = str(output) == "-", absolute(output)
-    extension = path.suffix.lower()
-    if not raw and extension not in STILL_FORMATS | VIDEO_FORMATS:
-        known = ", ".join(STILL_FORMATS | VIDEO_FORMATS)
-        raise InputError(f"cannot tell a format from the name {quoted(path.name)}; end it in one of {known}")
-    numbered = extension in STILL_FORMATS and bool(FRAME_NUMBER.search(path.name))
-    may_move = raw or numbered or extension in VIDEO_FORMATS
-    may_be_still = raw or (extension in STILL_FORMATS and not numbered)
-    moves = may_move and not (may_be_still and duration is None and (time is not None or not show.length))
-    is_video = moves and not raw and not numbered
-    if not raw and not numbered:
+    show, alpha = _with_length(load(effect, **options)), options.get("alpha", False)
+    target, timing = Output.named(output), Timing(time, start, duration, fps, loop, shutter)
+    path, moves = target.path, timing.moves(show, target)
+    is_video = moves and target.is_one_file
+    if target.is_one_file:
         check_output(path, force)
     if not is_video:
-        _refuse("is for video files", codec=codec, crf=crf, encoder_preset=encoder_preset)
-
-    if moves:
-        _refuse("is for a still; a video begins at --start", time=time)
-        rate = parse_rate((GIF_FPS if extension == ".gif" else FPS) if fps is None else fps)
-        if extension == ".gif" and rate > GIF_FPS:
-            raise InputError(f"a GIF plays at {GIF_FPS} fps at most; give a lower --fps")
-        timeline = _timeline(show, start, duration, rate, loop)
-        if not timeline.numbers:
-            message = f"so short a duration has no frames at {float(rate):g} fps"
-            if not numbered:
-                raise InputError(message)
-            log.warning(message)  # it may be one part of a longer job
-            return
-    else:
-        reason = "needs --duration" if may_move else "is for a video, or a sequence such as frames/%05d.png"
-        _refuse(reason, duration=duration, start=start, fps=fps, loop=loop)
-        timeline = Timeline(
-            range(1), Fraction(FPS), flicks(parse_seconds(STILL_TIME if time is None else time, "--time"))
-        )
-    with located("--shutter"):
-        samples = _SHUTTER_SAMPLES[str(QUALITY.parse(options.get("quality") or QUALITY.default))]
-        timeline = replace(timeline, shutter=_SHUTTER.parse(shutter) / 360, samples=samples)
-    video = choose_format(extension, codec, crf, encoder_preset, alpha, bits) if is_video else None
-    layout = video.layout if video else still_layout("" if raw else extension, bits)
-    if video and loop and crf is None:
-        video = with_clean_ends(video, len(timeline.numbers))
+        refuse("is for video files", codec=codec, crf=crf, encoder_preset=encoder_preset)
+    timeline = timing.timeline(show, target, str(QUALITY.parse(options.get("quality") or QUALITY.default)))
+    if not timeline.numbers:
+        message = f"so short a duration has no frames at {float(timeline.rate):g} fps"
+        if not target.is_numbered:
+            raise InputError(message)
+        log.warning(message)  # it may be one part of a longer job
+        return
+    video = choose_format(target.extension, codec, crf, encoder_preset, alpha, bits) if is_video else None
+    layout = video.layout if video else still_layout(target.extension, bits)
 
     with ExitStack() as stack:
         open_renderer = partial(
@@ -210,29 +139,32 @@ def render(
                 ctx=ctx, device=device, loop=len(timeline.numbers) / timeline.rate if loop else None
             )
         )
-        draw = _for_yuv if layout.subsampling and not timeline.shutter else exposed
-        pictures: Iterator[Drawn | Srgb] = frames(renderer, timeline, progress, draw)
+        pictures: Iterator[Drawn | Srgb]
         if loop and not renderer.loops_exactly:
-            pictures = blended_loop(
-                renderer, stack.enter_context(open_renderer(ctx=renderer.ctx)), timeline, progress
-            )
+            timeline = past_the_opening(renderer, timeline, keeps_end=bool(show.audio) and duration is None)
+            twin = stack.enter_context(open_renderer(ctx=renderer.ctx))
+            pictures = blended_loop(renderer, twin, timeline, progress)
+        else:
+            draw = _for_yuv if layout.subsampling and not timeline.shutter else exposed
+            pictures = frames(renderer, timeline, progress, draw)
 
         write: Writer
         if video:
             from demofx.export.video import video_file  # PyAV loads only for a video
 
-            check_even(video, renderer.size)
+            video = with_clean_ends(video, len(timeline.numbers)) if loop and crf is None else video
+            check_sides(video, renderer.size)
             warn_of_players(video, renderer.size, timeline.rate)
             write = stack.enter_context(
                 video_file(path, video, renderer.size, timeline, show.audio, force)
             ).write
-        elif raw:
+        elif target.is_raw:
             write = stack.enter_context(_standard_output())
         else:
             check_still(path, renderer.size, alpha)
             write = (
                 SequenceSink(path, timeline.numbers, alpha, force).write
-                if numbered
+                if target.is_numbered
                 else partial(save_still, path=path, alpha=alpha, force=force)
             )
         if alpha:
@@ -242,6 +174,6 @@ def render(
             log.warning(f"rendering on software GL ({name}), which is slow{advice}")
         if moves and not show.is_take:
             _warn_of_missing_scenes(show, show.length if duration is None else None)
-        if show.audio and extension == ".gif":
-            log.warning("a GIF has no sound; the picture still moves to it")
+        if show.audio and video and target.extension in (".gif", ".webp"):
+            log.warning(f"a {video.name} has no sound; the picture still moves to it")
         deliver((planes(renderer.gpu, picture, layout, alpha) for picture in pictures), write)

@@ -1,7 +1,6 @@
 """Single pictures, and numbered sequences of them."""
 
 import os
-import re
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from demofx.core.errors import InputError
-from demofx.core.paths import FRAME_NUMBER
+from demofx.core.paths import FRAME_NUMBER, numbered_files
 from demofx.core.sizes import Size
 from demofx.export.formats import no_alpha
 from demofx.export.pipeline import Planes
@@ -76,11 +75,9 @@ class SequenceSink:
             check_output(folder.parent / pattern.name, force=True)
             folder.mkdir(exist_ok=True)  # another part of the same job may be making it too
         check_output(self._path(numbers[0]), force)
-        before, after = map(re.escape, FRAME_NUMBER.split(pattern.name, maxsplit=1)[::2])
-        for file in folder.iterdir():
-            number = re.fullmatch(f"{before}([0-9]+){after}", file.name)
-            if number and int(number[1]) in numbers:
-                check_output(self._path(int(number[1])), force)
+        for number in numbered_files(pattern):
+            if number in numbers:
+                check_output(self._path(number), force)
 
     def _path(self, number: int) -> Path:
         return self._pattern.with_name(

@@ -95,18 +95,27 @@ def frames(
         progress("Rendering", done, len(timeline.numbers))
 
 
+def _overlap(timeline: Timeline) -> int:
+    """The frames over which a blended loop fades into its own beginning."""
+    return min(len(timeline.numbers) // 2, round(_LONGEST_OVERLAP * timeline.rate))
+
+
+def past_the_opening(renderer: Renderer, timeline: Timeline, keeps_end: bool) -> Timeline:
+    """A blended loop needs frames before its first. They keep their numbers, but show later times."""
+    # A take or a track is a performance: as little as possible of its opening is given up.
+    warm_up = 0 if renderer.opened.events or renderer.sound else nearest_frame(_WARM_UP, timeline.rate)
+    skipped = max(_overlap(timeline), warm_up, timeline.numbers.start) - timeline.numbers.start
+    numbers = range(timeline.numbers.start, timeline.numbers.stop - skipped * keeps_end)
+    return replace(timeline, numbers=numbers, origin=timeline.time(skipped))
+
+
 def blended_loop(
     renderer: Renderer, twin: Renderer, timeline: Timeline, progress: Progress
 ) -> Iterator[Drawn]:
     """Ends by fading into the twin's frames that lead up to the first one. No frame is ever stored."""
-    count = len(timeline.numbers)
-    overlap = min(count // 2, round(_LONGEST_OVERLAP * timeline.rate))
-    # A take is a performance: as little as possible of its opening is given up.
-    warm_up = 0 if renderer.opened.events or renderer.sound else nearest_frame(_WARM_UP, timeline.rate)
-    first = max(timeline.numbers.start, overlap, warm_up)
-    run_up(twin, timeline.time(first - overlap), progress)
-    shifted = replace(timeline, numbers=range(first, first + count))
-    for index, frame in enumerate(frames(renderer, shifted, progress, exposed)):
+    first, count, overlap = timeline.numbers.start, len(timeline.numbers), _overlap(timeline)
+    run_up(twin, max(timeline.time(first - overlap), 0), progress)
+    for index, frame in enumerate(frames(renderer, timeline, progress, exposed)):
         left = count - index
         if left > overlap:
             yield frame

@@ -14,7 +14,7 @@ from demofx.core.clock import SECOND
 from demofx.core.errors import DemofxError, InputError
 from demofx.core.sizes import Size
 from demofx.export.formats import VideoFormat
-from demofx.export.pipeline import Planes, see_through
+from demofx.export.pipeline import Planes, wait_uninterrupted
 from demofx.export.timeline import Timeline
 from demofx.files.saving import draft_for, drafting, publish, set_aside
 from demofx.sound.muxing import ENCODERS, Soundtrack
@@ -23,7 +23,7 @@ _BT709 = 1  # FFmpeg's number for its matrix, its primaries and its transfer ali
 
 
 def _tag_filter(size: Size, rate: Fraction, pixels: str) -> av.filter.Graph:
-    """ProRes tags each frame, and older releases of PyAV cannot."""
+    """ProRes tags each frame, and PyAV 15, the last for macOS 13, cannot."""
     graph = av.filter.Graph()
     source = graph.add_buffer(
         width=size[0], height=size[1], format=av.VideoFormat(pixels), time_base=1 / rate
@@ -62,11 +62,9 @@ class VideoSink:
         rate, start = timeline.rate, timeline.time(timeline.numbers.start)
         self.count = 0
         self._container, self._video, self._rate = container, video, rate
-        advice = f"; it needs {video.needs} and its driver, and --codec h264 needs neither" * bool(
-            video.needs
-        )
         if video.encoder not in av.codecs_available:
-            raise InputError(f"this system's PyAV has no {video.name} encoder{advice}")
+            advice = "; --codec h264 works everywhere" * bool(video.needs)
+            raise InputError(f"this system's PyAV was built with no {video.name} encoder{advice}")
         if video.encoder == "dxv" and av.library_versions["libavcodec"] < (62,) and any(n % 16 for n in size):
             raise InputError("this release of PyAV spoils DXV unless 16 divides both sides; upgrade it")
         stream = container.add_stream(video.encoder, rate, video.options)
@@ -86,9 +84,10 @@ class VideoSink:
         try:
             encoder.open()
         except av.FFmpegError as error:
+            advice = f"; it needs {video.needs} and its driver, and --codec h264 needs neither"
             raise InputError(
                 f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: "
-                f"{error.strerror}{advice}"
+                f"{error.strerror}{advice * bool(video.needs)}"
             ) from None
         self._sound = None
         if audio and video.container in ENCODERS:
@@ -177,7 +176,7 @@ def video_file(
     is_whole = not isinstance(failure, av.FFmpegError)
     try:
         with ThreadPoolExecutor(1) as thread:
-            see_through(thread.submit(close))
+            wait_uninterrupted(thread.submit(close))
     except av.FFmpegError as error:
         failure, is_whole = failure or error, False
     if failure is None:

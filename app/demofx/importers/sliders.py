@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
-from demofx.core.errors import InputError, located
+from demofx.core.errors import InputError, located, log
 from demofx.core.params import Colour, Integer, Number, Param, Switch, Vector, finite
 from demofx.importers.glsl.code import Code
+from demofx.importers.glsl.constants import initial_value
 from demofx.importers.glsl.tokens import spelling
 
 SLIDER_TYPE = re.compile("float|int|bool|i?vec[234]")
 _NOTE_LENGTH = 400  # characters that are read of a comment
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+|\.(?!\.))?|\.\d+)(?:[eE][-+]?\d+)?"
+_FLOAT_SUFFIX = re.compile(r"(?<![\w#])(\d*\.\d*(?:[eE][-+]?\d+)?)[fF]\b")
 _RANGE = re.compile(
     rf"(?:range\W*?)?[\[(]?\s*({_NUMBER})\s*(?:\.{{2,3}}|to\b)\s*({_NUMBER})\s*[\])]?"
     rf"|(?:range\W*?[\[(]?|\[)\s*({_NUMBER})[\s,]+({_NUMBER})\s*[\])]?"
@@ -73,15 +75,15 @@ def _described(name: str, glsl_type: str, note: str) -> Param:
             Integer if glsl_type == "int" else Number, name, help, next(iter(numbers), None), low, high
         )
     default = (numbers or [0.0]) * (1 if len(numbers) == count else count)
-    if count > 2 and not ends and re.search("colou?r|tint", name, re.IGNORECASE):
-        colour = Colour(name, None, help, channels=count)
-        return replace(colour, default=colour.clip(default))
+    is_in_gamut = not ends and all(0 <= channel <= 1 for channel in default)
+    if count > 2 and is_in_gamut and re.search("colou?r|tint", name, re.IGNORECASE):
+        return Colour(name, tuple(default), help, channels=count)
     return vector_param(name, help, default, ends[:1] * count, ends[1:] * count)
 
 
 def slider(name: str, glsl_type: str, note: str, place: str) -> Param:
     with located(place):
-        param = _described(name, glsl_type, note[:_NOTE_LENGTH])
+        param = _described(name, glsl_type, _FLOAT_SUFFIX.sub(r"\1", note[:_NOTE_LENGTH]))
         param.parse(param.default)
     return replace(param, help=param.help or name)
 
@@ -103,6 +105,12 @@ def added_uniforms(code: Code, taken: Container[str]) -> Iterator[tuple[Param, s
                 continue
             if types.setdefault(name, glsl_type) != glsl_type:
                 raise code.tokens[variable.at].error(f"{name} is declared with two types")
-            if initialiser:
+            if initialiser and glsl_type == "bool":
                 note = f"{spelling(code.tokens[initialiser.start : initialiser.stop])}; {note}"
+            elif initialiser and (numbers := initial_value(code, variable)):
+                note = f"{', '.join(map(repr, numbers))}; {note}"
+            elif initialiser:
+                log.warning(
+                    f"{file}:{line}: cannot work out {name}; give its default in a comment, as // 0.5"
+                )
             yield slider(name, glsl_type, note, f"{file}:{line}"), glsl_type

@@ -12,7 +12,7 @@ Numbers = NDArray[np.floating]
 
 _BASS_TO, _HIGH_FROM = 150, 3000  # Hz
 _BANDS = Bands(BANDS, 40, 16_000)
-_LEVEL, _BASS, _MID, _HIGH = range(4)  # columns; the bands follow
+_LEVEL, _BASS, _HIGH = 0, 1, 3  # columns, in the order of a Hearing; the bands follow
 
 _GAIN_SECONDS = 8.0  # for the memory of a peak to fall to 1/e, and so on
 _RELEASE_SECONDS = 0.1

@@ -8,7 +8,6 @@ import av
 import numpy as np
 
 from demofx.core.clock import SECOND
-from demofx.core.errors import InputError
 from demofx.sound.decoding import even_blocks, stereo_blocks
 
 _RATE = 48_000  # what video uses, and all that Opus takes
@@ -23,8 +22,6 @@ class Soundtrack:
     def __init__(
         self, container: av.container.OutputContainer, path: Path, start_flicks: int, length_flicks: int
     ) -> None:
-        if container.format.name not in ENCODERS:
-            raise InputError(f"a {container.format.name} file cannot hold sound; use .mp4, .webm or .mov")
         self._container, self._length = container, length_flicks
         self._source = stereo_blocks(path, start_flicks, _RATE)
         silence = np.zeros((_BLOCK, 2), "f4")

@@ -4,11 +4,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from demofx.core.clock import SECOND, TICK
 from demofx.core.sound import SAMPLE_RATE
 
 Floats = NDArray[np.float32]
 
-TICK_RATE = 60
+TICK_RATE = SECOND // TICK
 HOP = SAMPLE_RATE // TICK_RATE  # samples a tick
 FRAME = 2048  # samples
 FREQUENCIES = np.fft.rfftfreq(FRAME, 1 / SAMPLE_RATE)

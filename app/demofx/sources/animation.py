@@ -9,7 +9,7 @@ from PIL import Image
 
 from demofx.core.clock import SECOND
 from demofx.sources.clip import Clip, Pixels
-from demofx.sources.images import check_pixel_count, decoding
+from demofx.sources.images import check_pixel_count, read_errors
 
 
 def is_animation(image: Image.Image) -> bool:
@@ -34,7 +34,9 @@ def _frame_ends(image: Image.Image, frames: range) -> list[int]:
         image.seek(frame)
         image.load()  # WebP and AVIF tell a frame's duration only then
         start = image.info["timestamp"] if image.format == "AVIF" else ends[-1]
-        ends.append(start + float(image.info.get("duration") or 100))  # as browsers take 0
+        duration = float(image.info.get("duration") or 0)
+        # Browsers slow down a frame that has no time, or in a GIF only one hundredth of a second.
+        ends.append(start + (duration if duration > (10 if image.format == "GIF" else 0) else 100))
     ends = _steadied(ends[1:]) if image.format == "AVIF" else ends[1:]
     return [max(round(end * SECOND / 1000), 1) for end in ends]
 
@@ -60,7 +62,7 @@ class Animation(Clip):
     def frame_at(self, time: int) -> Pixels:
         frame = self._frames[bisect_right(self._ends, time % self._ends[-1])]
         if frame != self._shown:
-            with decoding(self._file):
+            with read_errors(self._file):
                 self._pixels, self._shown = self._read(frame), frame
         return self._pixels
 

@@ -5,6 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from demofx.core.colours import decode_srgb
+
 Colours = NDArray[np.float64]  # (..., 3)
 
 LUT_SIDE = 64
@@ -56,10 +58,6 @@ def _tone_mapped(light: Colours) -> Colours:
     return np.asarray(light / peak * (_KNEE + room * excess / (excess + room)))
 
 
-def _srgb_decoded(signal: Colours) -> Colours:
-    return np.where(signal <= 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
-
-
 def _srgb_encoded(light: Colours) -> Colours:
     return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
 
@@ -77,7 +75,7 @@ def srgb_lut(primaries: int, transfer: int) -> Colours:
         primaries = BT2020  # HDR's own
     to_bt709 = np.linalg.solve(_to_xyz(BT709), _to_xyz(primaries)).T
     if transfer == SRGB:
-        return _srgb_encoded((_srgb_decoded(signal) @ to_bt709).clip(0, 1))
+        return _srgb_encoded((decode_srgb(signal) @ to_bt709).clip(0, 1))
     if transfer in (PQ, HLG):
         nits = _pq_nits(signal) if transfer == PQ else _hlg_nits(signal)
         light = _tone_mapped((nits / _REFERENCE_WHITE @ to_bt709).clip(0))

@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 import av
 
 from demofx.core.errors import InputError, log
+from demofx.sources.dxv import PaddedCodec
 from demofx.sources.hevc_alpha import LayeredCodec, alpha_use
 from demofx.sources.images import check_pixel_count
 from demofx.sources.timetable import Timetable
@@ -63,8 +64,10 @@ class Decoder:
             undo.pop_all()
         self._container, self.stream = container, stream
 
-    def _chosen_codec(self) -> av.VideoCodecContext | LayeredCodec:
+    def _chosen_codec(self) -> av.VideoCodecContext | LayeredCodec | PaddedCodec:
         codec = self.stream.codec_context
+        if codec.name == "dxv":
+            return PaddedCodec(self.stream)
         if self.claims_alpha and codec.name in _ALPHA_DECODERS:
             codec = cast(av.VideoCodecContext, av.Codec(_ALPHA_DECODERS[codec.name], "r").create())
         # On several frames at once, FFmpeg's Theora decoder now and then gives wrong pictures.

@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import AvifImagePlugin, Image, UnidentifiedImageError
 
 from demofx.core.paths import file_size
-from demofx.sources.images import decoding
+from demofx.sources.images import read_errors
 
 _HEADER_BYTES = 256
 _AVIF_BRANDS = {b"avif", b"avis"}
@@ -55,7 +55,7 @@ def _refuse_if_image(path: Path, header: bytes) -> None:
 def open_image(path: Path) -> Image.Image | None:
     """None if the file is no image at all. An image that cannot be read is an InputError."""
     file_size(path)
-    with decoding(path):
+    with read_errors(path):
         with path.open("rb") as file:
             header = file.read(_HEADER_BYTES)
         if brands := _brands(header):

@@ -26,7 +26,7 @@ def check_pixel_count(size: Size) -> None:
 
 
 @contextmanager
-def decoding(source: object) -> Iterator[None]:
+def read_errors(source: object) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # odd metadata is no reason to print
             yield
@@ -38,7 +38,7 @@ def decoding(source: object) -> Iterator[None]:
 
 def from_array(array: NDArray[Any]) -> Image.Image:
     """Takes grey, RGB or RGBA rows, top first: uint8, uint16, or floats from 0 to 1."""
-    with decoding(f"an array of {array.dtype} shaped {array.shape}"):
+    with read_errors(f"an array of {array.dtype} shaped {array.shape}"):
         if array.ndim not in (2, 3):
             raise ValueError("it must be (height, width) or (height, width, channels)")
         if array.ndim == 3 and array.shape[2] == 1:
@@ -82,6 +82,8 @@ def _as_srgb(image: Image.Image) -> Image.Image:
     """Honours an embedded profile, such as a phone's Display P3 or a printer's CMYK, or HEIF's tags."""
     if image.mode in ("RGBa", "La"):  # premultiplied
         image = image.convert(image.mode.upper())
+    elif image.mode in ("P", "PA") or (image.mode == "RGB" and "transparency" in image.info):
+        image = image.convert("RGBA")
     if image.mode in ("RGB", "RGBA", "CMYK") and (embedded := image.info.get("icc_profile")):
         with suppress(OSError, ImageCms.PyCMSError):  # viewers ignore a broken profile too
             profile = ImageCms.ImageCmsProfile(io.BytesIO(embedded))

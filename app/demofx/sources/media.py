@@ -13,7 +13,7 @@ from demofx.core.paths import FRAME_NUMBER
 from demofx.sources.animation import Animation, is_animation
 from demofx.sources.clip import Clip
 from demofx.sources.image_files import open_image
-from demofx.sources.images import decoding, from_array, to_pixels
+from demofx.sources.images import from_array, read_errors, to_pixels
 from demofx.sources.sequence import Sequence
 
 
@@ -24,7 +24,7 @@ def open_clip(
     convert = partial(to_pixels, longest_side=longest_side, side=side)
     if not isinstance(source, Path):
         image = source if isinstance(source, PIL.Image.Image) else from_array(source)
-        with decoding("the image"):
+        with read_errors("the image"):
             return Clip(convert(image))
     if FRAME_NUMBER.search(source.name) and not os.path.lexists(source):
         return Sequence(source, convert)
@@ -32,7 +32,7 @@ def open_clip(
         from demofx.sources.video import Video  # PyAV is slow to load
 
         return Video(source, longest_side)
-    with decoding(source), ExitStack() as undo:
+    with read_errors(source), ExitStack() as undo:
         undo.callback(opened.close)
         if not is_animation(opened):
             return Clip(convert(opened), frozenset([source]))

@@ -1,6 +1,5 @@
 """Numbered stills, such as frames/%05d.png, played as a video."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import closing
@@ -10,20 +9,12 @@ from PIL import Image
 
 from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, log
-from demofx.core.paths import FRAME_NUMBER
+from demofx.core.paths import numbered_files
 from demofx.sources.clip import Clip, Pixels
 from demofx.sources.image_files import open_image
-from demofx.sources.images import decoding
+from demofx.sources.images import read_errors
 
 _RATE = 60  # frames a second, as export's default
-
-
-def _numbered_files(pattern: Path) -> dict[int, Path]:
-    before, digits, after = FRAME_NUMBER.split(pattern.name, maxsplit=1)
-    name = re.compile(f"{re.escape(before)}([0-9]{{{digits or 1},}}){re.escape(after)}")
-    with decoding(pattern):
-        files = sorted(pattern.parent.iterdir())
-    return {int(match[1]): file for file in files if (match := name.fullmatch(file.name))}
 
 
 class Sequence(Clip):
@@ -33,7 +24,8 @@ class Sequence(Clip):
 
     def __init__(self, pattern: Path, convert: Callable[[Image.Image], Pixels]) -> None:
         self._convert = convert
-        self._paths = _numbered_files(pattern)
+        with read_errors(pattern):
+            self._paths = numbered_files(pattern)
         if not self._paths:
             raise InputError(f"no file in {pattern.parent} is named like {pattern.name}")
         self._numbers = sorted(self._paths)
@@ -48,7 +40,7 @@ class Sequence(Clip):
         path = self._paths[number]
         if (image := open_image(path)) is None:
             raise InputError(f"{path} is not an image")
-        with decoding(path), closing(image):
+        with read_errors(path), closing(image):
             return self._convert(image)
 
     def frame_at(self, time: int) -> Pixels:

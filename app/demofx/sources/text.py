@@ -29,6 +29,7 @@ PARAMS = (
 )
 
 _EM = 640  # pixels that a line is drawn at, which is enough for 4K
+_LEADING = 1 / 160  # between lines, in ems
 _MOST_PIXELS = 1 << 24
 _MOST_OF_THE_PICTURE = 0.9  # each way
 
@@ -58,7 +59,8 @@ def _lettering(text: str, file: Path, longest: int) -> tuple[NDArray[np.uint8], 
 
     def measured(em: float) -> tuple[ImageFont.FreeTypeFont, list[int]]:
         font = ImageFont.truetype(file, em)
-        return font, [round(edge) for edge in pen.multiline_textbbox((0, 0), text, font, align="center")]
+        box = pen.multiline_textbbox((0, 0), text, font, spacing=_LEADING * em, align="center")
+        return font, [round(edge) for edge in box]
 
     font, (left, top, right, bottom) = measured(_EM)
     width, height = right - left + _EM / 4, bottom - top + _EM / 4
@@ -66,7 +68,9 @@ def _lettering(text: str, file: Path, longest: int) -> tuple[NDArray[np.uint8], 
     font, (left, top, right, bottom) = measured(em)
     margin = round(em / 16) + 1
     image = Image.new("L", (right - left + 2 * margin, bottom - top + 2 * margin))
-    ImageDraw.Draw(image).multiline_text((margin - left, margin - top), text, 255, font, align="center")
+    ImageDraw.Draw(image).multiline_text(
+        (margin - left, margin - top), text, 255, font, spacing=_LEADING * em, align="center"
+    )
     return np.asarray(image)[..., None], em
 
 

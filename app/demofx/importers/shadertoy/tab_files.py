@@ -3,6 +3,7 @@
 Nothing records its wiring, so that comes from comments and directives, and from what cannot be otherwise.
 """
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -111,10 +112,15 @@ def _commented(
                 name,
                 Channel(_UNSET[_SOLIDS[word]], _SOLIDS[word], _sampling(settings, TILED)),
             )
-        elif word in _KEYWORDS or (text.may_include and re.fullmatch(r"\S+\.\w+", said)):
+        elif word in _KEYWORDS or (text.may_include and _names_a_file(said, text.file.parent)):
             usual = LINEAR if word in (OWN_FRAME, AUDIO, KEYBOARD) else TILED
             sampler_type = CUBE if samplers[name] == CUBE else FLAT
             yield name, Channel(locate(said, text.file.parent), sampler_type, _sampling(settings, usual))
+
+
+def _names_a_file(said: str, folder: Path) -> bool:
+    """Words with spaces between them are a remark, unless there is such a file."""
+    return bool(re.fullmatch(r"\S+\.\w+", said)) or (" " in said and os.path.lexists(folder / said))
 
 
 def _sampling(settings: set[str], usual: Sampling) -> Sampling | None:
