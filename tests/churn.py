@@ -37,12 +37,17 @@ def holdings(app):
 
 with ExitStack() as cleanup:
     app, measured = (
-        App(iter([Bank.round(load("trails", size=(96, 64)))]), WindowOptions(auto_scale=False), {}, cleanup),
+        App(
+            iter([Bank.for_show(load("trails", size=(96, 64)), {})]),
+            WindowOptions(auto_scale=False),
+            {},
+            cleanup,
+        ),
         [],
     )
     app.session.paused = True
     for turn in range(210):
-        app.session.open([Bank.round(SCENES[turn % 5])])
+        app.session.open([Bank.for_show(SCENES[turn % 5], {})])
         app._redraw()
         app.session.step()
         app.display.window.size = 64 + turn % 10 * 8, 64

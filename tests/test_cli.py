@@ -98,6 +98,7 @@ def test_bench_reports_each_look(cli):
         ("render smoke -o a.mp4 --duration 1 --crf 99", "--crf"),
         ("render smoke -o a.webm --duration 1 --codec hevc", "vp9"),
         ("render smoke -o a.png --device 99", "no device 99"),
+        ("new look.toml", ".fs"),
         ("smoke --osc 99999", "--osc"),
         ("smoke --record a.txt", ".jsonl"),
     ],

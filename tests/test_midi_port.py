@@ -4,7 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from demofx.live.midi_port import Message, MidiPort, ports
+from demofx.live.midi_port import MidiMessage, MidiPort, ports
 from demofx.sound.midi_clock import CONTINUE, PULSE, SONG_POSITION, START, STOP, MidiClock
 from helpers import eventually
 
@@ -54,10 +54,10 @@ def test_a_port_and_its_server_may_come_and_go(stopped_jack, caplog):
             knobs = jack.plug("knobs")
             eventually(lambda: port.connected)
             knobs.send([0x90, 60, 127])
-            assert received(port, 1) == [Message("note", 60, 1)]
+            assert received(port, 1) == [MidiMessage("note", 60, 1)]
             (knobs.unplug if leave == "unplug" else jack.stop)()
             eventually(lambda: not port.connected)
-            assert port.receive() == [Message("note", 60, 0)]
+            assert port.receive() == [MidiMessage("note", 60, 0)]
     assert caplog.text.count("listening to") == caplog.text.count("has gone") == 3
     assert caplog.text.count("no MIDI port") == 1
 

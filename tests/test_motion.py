@@ -4,13 +4,14 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from demofx import InputError
 from demofx.core.setting import Setting
 from demofx.core.show import Show
 from demofx.files.preset import write_preset
 from demofx.loading import load
-from helpers import demofx, flat
+from helpers import demofx, flat, isf
 
 INPUTS = [
     {"NAME": "x", "TYPE": "float", "DEFAULT": 2, "MIN": -1000, "MAX": 1000},
@@ -168,3 +169,112 @@ def test_a_slider_can_be_smoothed(fx, shader):
     renderer = fx(shader, size=(4, 4), params={"x": "max(smooth(value, 0.1), 0)"})
     renderer.set(x=50)
     assert values_at(renderer, "x", 0, 2) == pytest.approx([2, 50])
+
+
+def test_the_shows_own_formulas_follow_a_controller_at_once(fx, shader):
+    renderer, seen = fx(shader, size=(4, 4), params={"show.master": "1 - note(60)"}), []
+    for held in (1, 0, 1):
+        renderer.set({"show.note60": held})
+        seen.append(renderer.live("show.master"))
+    assert seen == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("params", "beat"), [({"show.bpm": "60 + 60 * cc(1)"}, 1), ({"show.beat": 5}, 7)])
+def test_the_beat_starts_from_the_shows_values(fx, shader, params, beat):
+    assert values_at(fx(shader, size=(4, 4), params=params | {"x": "beat"}), "x", 1) == [beat]
+
+
+def test_a_tempo_beside_its_keys_is_only_their_base(fx, shader, write):
+    preset = write("a.toml", 'effect = "a.fs"\nbpm = 100\nkeys."show.bpm" = [[0, 100], [1, 140]]')
+    assert values_at(fx(preset, size=(4, 4)), "show.bpm", 0.5) == [120]
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ('keys."show.beat" = [[0, 1]]', "beat counts by itself"),
+        ('keys.preset = [[0, "ink"]]', "preset takes no keys"),
+    ],
+)
+def test_what_cannot_move_is_refused(write, line, complaint):
+    with pytest.raises(InputError, match=complaint):
+        load(write("a.toml", f'effect = "marble"\n{line}'))
+
+
+def test_react_is_worked_out_first_wherever_it_is_written(fx):
+    renderer = fx("trails", size=(4, 4), params={"glow": "react", "react": "t"})
+    assert values_at(renderer, "glow", 0.25) == [0.25]
+
+
+@pytest.mark.parametrize(
+    ("address", "complaint"), [("sped", "did you mean 'speed'"), ("preset", "only be set")]
+)
+def test_a_wrong_address_has_no_live_value(fx, address, complaint):
+    with pytest.raises(InputError, match=complaint):
+        fx("trails", size=(4, 4)).live(address)
+
+
+def test_a_live_value_does_not_wait_for_a_frame(fx, shader):
+    renderer = fx(shader, size=(4, 4), params={"x": "t"})
+    renderer.advance(0.025)
+    assert renderer.live("x") == 0.025
+
+
+@pytest.mark.parametrize("effect", ["tunnel", "marble"])
+def test_a_palette_sets_out_for_a_longer_one_without_a_jump(fx, effect):
+    keys = Setting(keys=[[0.1, "steel"], [60, "brick"]])
+    renderer = fx(effect, size=(48, 27), quality="draft", params={"palette": keys, "speed": 0})
+    renderer.advance(0.1)
+    before = renderer.read().astype(int)
+    renderer.advance(1e-5)
+    assert np.abs(renderer.read() - before).max() <= 3
+
+
+PICTURE = isf(
+    "void main() { gl_FragColor = IMG_THIS_PIXEL(image); }", INPUTS=[{"NAME": "image", "TYPE": "image"}]
+)
+
+
+@pytest.fixture
+def slides(write, tmp_path):
+    write("slide.fs", PICTURE)
+    for colour in ("red", "lime", "blue"):
+        Image.new("RGB", (1, 1), colour).save(tmp_path / f"{colour}.png")
+    return 'effect = "slide.fs"\nkeys.image = [[0, "red.png"], [1, "lime.png"], [2, "blue.png"]]\n'
+
+
+@pytest.mark.parametrize("head", ["", '[[scenes]]\neffect = "trails"\n[[scenes]]\n'])
+def test_an_image_that_keys_name_is_missed_at_the_start(fx, slides, write, tmp_path, head):
+    (tmp_path / "lime.png").unlink()
+    with pytest.raises(InputError, match=r"lime\.png"):
+        fx(write("a.toml", head + slides), size=(4, 4))
+
+
+def test_one_that_goes_later_fails_once(fx, slides, write, tmp_path):
+    renderer = fx(write("a.toml", slides), size=(4, 4))
+    (tmp_path / "lime.png").unlink()
+    with pytest.raises(InputError, match=r"lime\.png"):
+        renderer.advance(1.5)
+    renderer.advance(1.5)
+    assert renderer.read()[0, 0].tolist() == [0, 0, 255, 255]
+
+
+def test_a_scene_comes_back_with_its_first_image(fx, slides, write):
+    renderer = fx(
+        write("a.toml", f'fade = 0\n[[scenes]]\n{slides}[[scenes]]\neffect = "slide.fs"'), size=(4, 4)
+    )
+    renderer.advance(1.5)
+    renderer.cue(2)
+    renderer.cue(1)
+    assert renderer.read()[0, 0].tolist() == [255, 0, 0, 255]
+
+
+@pytest.mark.parametrize("at", [0.5, 0.505])
+def test_a_trigger_at_the_start_of_a_scene_fires_once(fx, write, at):
+    write("go.fs", flat("go", INPUTS=[{"NAME": "go", "TYPE": "event"}]))
+    scenes = f'[[scenes]]\neffect = "go.fs"\n[[scenes]]\neffect = "go.fs"\nat = {at}\nkeys.go = [[0, true]]'
+    renderer, lit = fx(write("a.toml", f"fade = 0\n{scenes}"), size=(4, 4)), 0
+    for _ in range(40):
+        renderer.advance(Fraction(1, 60))
+        lit += renderer.read()[0, 0, 0] == 255
+    assert lit == 1

@@ -170,3 +170,19 @@ def test_a_take_keeps_its_live_sound_and_renders_with_it(pulse, start, lamp, ctx
     render(take, tmp_path / "a.mp4", ctx=ctx)
     heard, seen = kick_times(decode_sound(tmp_path / "a.mp4")), flashes(decode(tmp_path / "a.mp4"), 60)
     assert len(heard) >= 3 and np.abs(seen - heard[1]).min() < 0.04
+
+
+@pytest.mark.parametrize(("duration", "length"), [(1.2, 1.2), (None, 1)])
+def test_a_loop_has_the_sound_of_its_pictures(ctx, lamp, track, tmp_path, duration, length):
+    render(lamp, tmp_path / "a.mov", audio=track, size=(16, 16), loop=True, duration=duration, ctx=ctx)
+    frames, heard = decode(tmp_path / "a.mov"), kick_times(decode_sound(tmp_path / "a.mov"))
+    assert len(frames) == 60 * length and flashes(frames, 60)[0] == pytest.approx(
+        heard[heard > 0.05][0], abs=0.04
+    )
+
+
+def test_a_formula_that_fails_is_not_fed_its_own_reaction(fx, tmp_path):
+    hum = write_wav(tmp_path / "hum.wav", 0.3 * np.sin(np.arange(44_100) / 100))
+    renderer = fx("trails", size=(4, 4), audio=hum, params={"speed": "0.2 + 0 * sqrt(0.5 - t)"})
+    renderer.advance(0.9)
+    assert 0.2 < renderer.live("speed") < 0.6

@@ -11,6 +11,7 @@ from demofx import InputError
 from demofx.core import limits
 from demofx.core.clock import SECOND
 from demofx.core.colours import PALETTES
+from demofx.core.setting import Setting
 from demofx.live.incoming import drop
 from demofx.live.midi import Midi, read_bindings
 from demofx.live.midi_port import MidiPort
@@ -243,3 +244,29 @@ def test_pads_choose_scenes_and_press_buttons_and_formulas_read_any_control(midi
 def test_a_wrong_bindings_file_is_named(write, text):
     with pytest.raises(InputError, match=r"midi\.toml"):
         read_bindings(write("midi.toml", text))
+
+
+def test_values_that_follow_an_effect_wait_for_its_beat_too(session, send):
+    session.paused = False
+    session.set({"show.on_beat": True})
+    session.advance(0.05)
+    osc = send(("/effect", "marble"), ("/param/speed", 0.25))
+    while session.cueing.coming:
+        session.cueing.work_ahead(has_time_to_spare=True)
+        session.advance(0 if session.cueing.chosen else 0.05)
+        osc.deliver(session, Transport(session))
+    assert (session.scene["speed"], session.show.scenes[4]["speed"]) == (0.25, 0.5)
+
+
+def test_a_pad_gives_back_keys_and_outlasts_a_change_of_scene(midi, session):
+    session.set({"tangle": Setting(keys=[[0, 0.1], [9, 0.2]])})
+    before = session.scene
+    midi.bind("note60", "tangle")
+    midi.bind("note61", "show.master")
+    midi.play([0x90, 60, 127], [0x90, 61, 10])
+    session.choose(1)
+    midi.play([0x80, 60, 0], [0x80, 61, 0])
+    assert session.show.desk["master"] == 1
+    session.choose(4)
+    midi.deliver()
+    assert not session.scene.changes_from(before)

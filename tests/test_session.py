@@ -156,16 +156,16 @@ def test_saved_presets_images_and_includes_are_followed(session, tmp_path, write
 def test_the_governor_takes_draft_before_it_lowers_the_scale():
     governor = Governor()
     for _ in range(200):
-        governor.observe(0.01 * governor.setting.cost, 1 / 30)
-    assert governor.setting == (True, 1)
+        governor.observe(0.01 * governor.level.cost, 1 / 30)
+    assert governor.level == (True, 1)
 
 
 def test_the_governor_lowers_the_scale_settles_and_comes_back():
     governor, history = Governor("full"), []
     for full_scale_cost in [0.03] * 600 + [0.005] * 600:
-        work = full_scale_cost * governor.setting.factor**2
+        work = full_scale_cost * governor.level.factor**2
         governor.observe(work, max(work, 1 / 60))
-        history.append(governor.setting.factor)
+        history.append(governor.level.factor)
     assert set(history[200:600]) == {0.7} and history[-1] == 1
 
 
@@ -173,7 +173,7 @@ def test_one_hitch_does_not_lower_the_scale():
     governor = Governor()
     for work in [0.005] * 10 + [2.0] + [0.005] * 10:
         governor.observe(work, max(work, 1 / 60))
-    assert governor.setting == (False, 1)
+    assert governor.level == (False, 1)
 
 
 def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tmp_path, monkeypatch, caplog):
@@ -581,3 +581,27 @@ def test_a_users_preset_is_a_whole_scene(session, write):
     assert "text" in session.scene.parts
     session.choose_preset(write("b.toml", 'effect = "trails"'))
     assert not session.scene.parts
+
+
+def test_a_built_in_preset_keeps_the_layers_of_a_classic_look(start):
+    session = start("trails", classic=True, layers=["text:HI"], params={"text.size": 0.5})
+    session.paused = True
+    session.choose_preset("gold")
+    assert session.scene.look.name == "hd" and session.scene.tweaks["text.size"] == 0.5
+
+
+def test_arrows_within_one_beat_add_up(start, write):
+    session, cues = start(greys(write, 3), params={"show.on_beat": True}), []
+    session.renderer.player.listeners.append(lambda event: cues.append(event.cue.number))
+    session.advance(0.05)
+    for _ in range(2):
+        session.choose_neighbour(1)
+        comes_on(session)
+    session.renderer.advance(0.5)
+    assert cues == [3]
+
+
+def test_a_restart_counts_the_beats_afresh(session):
+    session.set({"show.beat": 40})
+    session.restart()
+    assert session.renderer.player.signals.beat_at(0) == 0

@@ -160,3 +160,59 @@ def test_the_example_show_plays(fx):
     renderer = fx(ROOT / "examples/show/show.toml", size=(32, 18), quality="draft")
     renderer.advance_to(renderer.opened.events[0].time + SECOND)
     assert renderer.player.show.current == 2 and renderer.read()[..., :3].max() > 50
+
+
+def test_keys_move_the_fade(still, show):
+    picture = still(show('keys."show.fade" = [[0, 0], [0.5, 2]]'), 2, size=(4, 4))
+    assert np.abs(picture[0, 0, :3] - encoded((0.5, 0, 0.5))).max() < 1.6
+
+
+def test_options_go_to_each_scene_where_they_fit(show):
+    options = {"layers": ["text:HI"], "seed": 5, "classic": True, "params": {"text.size": 0.5, "waves": 2}}
+    first, second = load(show(second="trails"), **options).scenes.values()
+    assert (first["text.size"], first.seed, second["text.size"], second.seed) == (0.5, 5, 0.5, 5)
+    assert (second["waves"], second.look.name) == (2, "classic")
+    with pytest.raises(InputError, match="unknown parameter 'swirl'"):
+        load(show(second="trails"), params={"swirl": 1})
+
+
+def test_options_outlast_a_takes_presets_layers_and_scenes(fx, write):
+    lines = [
+        '{"effect": "marble"}',
+        '{"t": 0, "set": {"preset": "ink", "scene.layers": ["text:THEIRS"]}}',
+        '{"t": 1, "scene": 2, "fade": 0, "preset": {"effect": "marble"}}',
+    ]
+    renderer = fx(
+        write("a.jsonl", "\n".join(lines)),
+        size=(4, 4),
+        params={"zoom": 3},
+        filters=["mirror"],
+        layers=["tiles"],
+    )
+    for parts in ({"texture", "text", "tiles", "mirror"}, {"texture", "tiles", "mirror"}):
+        assert renderer.live("zoom") == 3 and renderer.scene.parts.keys() == parts
+        renderer.advance(1)
+
+
+def test_a_scene_takes_a_preset_in_the_other_look(write):
+    write("look.toml", 'effect = "trails"\nparams.waves = 2')
+    scene = load(write("a.toml", '[[scenes]]\nfile = "look.toml"\nclassic = true')).scene
+    assert (scene.look.name, scene["waves"]) == ("classic", 2)
+
+
+def test_a_layer_in_a_file_gets_a_number_if_its_name_is_taken(write):
+    write("texture.fs", flat("1"))
+    assert "texture2" in load(write("a.toml", 'effect = "marble"\nlayers = ["texture.fs"]')).scene.parts
+
+
+def test_a_paused_scene_keeps_no_picture_that_it_can_draw_again(fx, show):
+    tail = 'layers = ["red.fs", "blue.fs"]\nfilters = [{ effect = "vignette", opacity = 0.5 }]'
+    renderer = fx(show("fade = 0", "marble", tail), size=(40, 24))
+    renderer.cue(2)
+    paused, before = renderer.mixer.node, renderer.read()
+    renderer.cue(1)
+    assert not [
+        name for _, node in paused.walk() for name, one in node.gpu.buffers.items() if one.size == (40, 24)
+    ]
+    renderer.cue(2)
+    assert np.array_equal(renderer.read(), before)

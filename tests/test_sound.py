@@ -173,7 +173,7 @@ def export(path, track, start, length, frames):
         timeline = Timeline(range(length * 30), Fraction(30), flicks(start))
         sink = VideoSink(container, video, (16, 16), timeline, str(track))
         across, down = video.layout.subsampling
-        channels = [2] if video.layout.is_paired else [1, 1]
+        channels = [2] if video.layout.is_semi_planar else [1, 1]
         shapes = [(16, 16, 1), *((16 // down, 16 // across, count) for count in channels)]
         for _ in range(frames):
             sink.write([np.full(shape, 128, "u2" if "p10" in video.pixels else "u1") for shape in shapes])

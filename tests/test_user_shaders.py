@@ -276,12 +276,27 @@ def test_a_channel_can_be_the_previous_frame(run):
         ("bool a; // true", {"type": "bool", "default": True}),
         ("vec2 a; // 0.1, 0.2 [-1, 1]", {"default": [0.1, 0.2], "range": [[-1, -1], [1, 1]]}),
         ("vec3 a; // #ff8800", {"type": "colour", "default": "#ff8800"}),
+        ("float a = 0.5f;", {"default": 0.5}),
+        ("float a; // 0.5f [0.f, 2.f]", {"default": 0.5, "range": [0, 2]}),
+        ("float a = 1.0 / 4.0 + float(1 / 2) + 0x10;", {"default": 16.25}),
+        ("float a = degrees(radians(-2.0 * 0.25)); // [-1, 1]", {"default": -0.5, "range": [-1, 1]}),
+        ("float a = determinant(mat2(1)); // 1", {"default": 1}),
+        ("vec4 a = vec4(vec2(1e-6f), 2, 3u);", {"default": [1e-6, 1e-6, 2, 3]}),
+        ("vec3 tint = vec3(255, 0, 51) / 255.;", {"type": "colour", "default": "#ff0033"}),
+        ("vec3 tint = vec3(3, 2, 1);", {"type": "vector", "default": [3, 2, 1]}),
         ("vec3 tint = vec3(1.0, 0.0, 0.0);", {"type": "colour", "default": "#ff0000"}),
     ],
 )
 def test_an_added_uniform_becomes_a_slider(write, declaration, expected):
     (param,) = find_look(str(write("a.glsl", toy("0", f"uniform {declaration}")))).declared
     assert expected.items() <= param.describe().items()
+
+
+def test_an_initialiser_may_use_constants_and_a_bright_light_takes_a_colour(run):
+    renderer = run(toy("tint", "const float K = 7;\nuniform vec3 tint = vec3(K / 2) * 2.0;"))
+    assert pixel(renderer) == [7, 7, 7]
+    renderer.set(tint="#ff0000")
+    assert pixel(renderer) == [1, 0, 0]
 
 
 def test_an_added_uniform_reaches_the_shader(run):

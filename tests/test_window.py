@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -114,13 +115,13 @@ class Window:
 def play(x_display, tmp_path):
     with ExitStack() as stack:
 
-        def start(line, **options):
+        def start(line, cwd=tmp_path, **options):
             env = NO_DISPLAY | {"DISPLAY": x_display, "XDG_CONFIG_HOME": str(tmp_path / "config")}
             pipe = subprocess.PIPE
             subprocess.run(["xdotool", "mousemove", "1270", "890"], env=env, check=True)
             process = subprocess.Popen(
                 [*DEMOFX, *line.split()],
-                cwd=tmp_path,
+                cwd=cwd,
                 env=env,
                 stdout=pipe,
                 stderr=pipe,
@@ -469,3 +470,16 @@ def test_the_example_hosts_an_effect_in_a_plain_window(x_display):
         finally:
             process.kill()
     assert len(example.read_text().splitlines()) < 30
+
+
+def test_odd_names_and_a_deleted_working_folder_do_not_end_the_show(play, write, tmp_path):
+    name = os.fsdecode(b"caf\xe9")
+    write(f"set/{name}.fs", flat("1"))
+    write(f"set/{name}2.fs", flat("oops"))
+    window = play(f"{tmp_path}/set --size 640x480", cwd=write("gone/a", "").parent, errors="replace")
+    window.show_panel()
+    window.xdotool("key", "2")
+    shutil.rmtree(tmp_path / "gone")
+    eventually(lambda: "warming" not in window.title)
+    window.pause()
+    assert "caf?.fs" in window.title and "working folder has gone" in window.quit()

@@ -101,7 +101,7 @@ class Library:
         if stack == FILTERS:
             scene = self._fed(scene, f"a filter is an ISF file with an {FILTER_INPUT}", FILTER_INPUT)
         if entry.look != HD:
-            scene = self.in_look(scene, find_look(scene.look.effect, entry.look))
+            scene = self.in_named_look(scene, entry.look)
         if PLACEMENT in scene.parts:
             raise InputError(
                 f"it has an image or a layer called {PLACEMENT}, which is a name that a layer needs"
@@ -141,6 +141,14 @@ class Library:
             return scene
         other = Scene.of(look, self).changed_where_it_fits(scene.tweaks, self)
         return replace(other, seed=scene.seed, file=scene.file, written_in=scene.written_in)
+
+    def in_named_look(self, scene: Scene, name: str) -> Scene:
+        effect = scene.look.effect
+        if name == scene.look.name:
+            return scene
+        if effect not in BUILT_IN:
+            raise InputError(f"{effect} has no {name} look")
+        return self.in_look(scene, find_look(effect, name))
 
     def open_part(self, source: object, within: tuple[str, ...]) -> Scene:
         if is_text(source):

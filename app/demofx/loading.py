@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Unpack
 
 from demofx.core import desk, limits
@@ -12,12 +13,13 @@ from demofx.core.errors import InputError, located, unknown
 from demofx.core.events import Event
 from demofx.core.layers import FILTERS, LAYERS, Entry, entry_for
 from demofx.core.look import CLASSIC, HD
-from demofx.core.params import Choice, Image, Number
+from demofx.core.params import Choice, Number, Values
 from demofx.core.paths import StrPath, absolute
-from demofx.core.scene import Scene, in_order, parse_seed
+from demofx.core.scene import PRESET, Scene, in_order, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
-from demofx.library import LIBRARY, find_look
+from demofx.effects.built_in import BUILT_IN
+from demofx.library import LIBRARY
 from demofx.options import Options
 
 SCALE = Number("scale", 1.0, "", *limits.SCALE_RANGE)
@@ -26,22 +28,9 @@ _BPM = Number("bpm", 120, "", 1, 400)
 _LIKE_A_FILE = re.compile(r"^[~./]|\.\w{2,4}$")
 
 
-def _events_that_fit(events: Iterable[Event], show: Show, given: Mapping[str, object]) -> Iterator[Event]:
-    """A take's events, less the changes that an option overrides or that the scene has no place for."""
-    first = show.current
-    for event in events:
-        show, values = show.cued(event.cue)[0] if event.cue else show, {}
-        for address, value in in_order(event.values or {}):
-            if address not in given or (show.current != first and not address.startswith(desk.PREFIX)):
-                with suppress(InputError):
-                    show, values[address] = show.changed({address: value}, LIBRARY), value
-        yield event._replace(values=values) if event.values else event
-
-
 def with_entries(scene: Scene, stack: str, sources: Sequence[object]) -> tuple[Entry, ...]:
     """The scene's layers or filters, and these after them."""
-    entries, taken = list(scene.stacks[stack]), {"scene", "show", *scene.parts}
-    taken |= {param.name for param in scene.look.declared if isinstance(param, Image)}
+    entries, taken = list(scene.stacks[stack]), scene.look.reserved_names | scene.parts.keys()
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         entries.append(entry_for(source, taken))
         taken.add(entries[-1].name)
@@ -54,42 +43,120 @@ def _audio(given: StrPath) -> str:
     return str(absolute(given)) if is_track else str(given)
 
 
-def with_options(scene: Scene, options: Options) -> Scene:
-    """Those that are about one scene, but for its values."""
-    if (preset := options.get("preset")) is not None:
-        named = LIBRARY.find_preset(scene.look.effect, preset).scene
-        scene = scene.changed_where_it_fits(named.tweaks, LIBRARY) if scene.file else named
-    if (classic := options.get("classic")) is not None and (
-        name := CLASSIC if classic else HD
-    ) != scene.look.name:
-        scene = LIBRARY.in_look(scene, find_look(scene.look.effect, name))
-    for stack, sources in ((LAYERS, options.get("layers")), (FILTERS, options.get("filters"))):
-        if sources:
-            scene = scene.changed({stack: with_entries(scene, stack, sources)}, LIBRARY)
+def _added(options: Options) -> dict[str, Sequence[object]]:
+    stacks = {LAYERS: options.get("layers"), FILTERS: options.get("filters")}
+    return {stack: sources for stack, sources in stacks.items() if sources}
+
+
+def _scene_values(options: Options) -> Values:
+    return {at: one for at, one in (options.get("params") or {}).items() if not at.startswith(desk.PREFIX)}
+
+
+def _with_options(scene: Scene, options: Options) -> Scene:
+    """Its look, layers, filters and seed."""
+    if (classic := options.get("classic")) is not None:
+        scene = LIBRARY.in_named_look(scene, CLASSIC if classic else HD)
+    for stack, sources in _added(options).items():
+        scene = scene.changed({stack: with_entries(scene, stack, sources)}, LIBRARY)
     return scene if (seed := options.get("seed")) is None else replace(scene, seed=parse_seed(seed))
+
+
+def one_of_many(scene: Scene, options: Options) -> Scene:
+    """A scene of a show or a bank, with those of the options that mean something to it."""
+    scene = _with_options(scene, options if scene.look.effect in BUILT_IN else options | {"classic": None})
+    return scene.changed_where_it_fits(_scene_values(options), LIBRARY)
+
+
+def _check_values_fit(scenes: Iterable[Scene], options: Options) -> None:
+    """A value that suits none of many scenes is a mistake. No more are opened than it takes to tell."""
+    unfit, errors = _scene_values(options), dict[str, InputError]()
+    for scene in scenes:
+        for address, value in in_order(unfit):
+            try:
+                scene.changed({address: value}, LIBRARY)
+                del unfit[address]
+            except InputError as error:
+                errors.setdefault(address, error)
+        if not unfit:
+            return
+    raise errors[next(iter(unfit))]
+
+
+def _events_that_fit(events: Iterable[Event], show: Show, options: Options) -> Iterator[Event]:
+    """A take's events, less the changes that an option overrides or that the scene has no place for."""
+    given, added = options.get("params") or {}, _added(options)
+    for event in events:
+        show = show.cued(event.cue)[0] if event.cue else show
+        wanted = {address: value for address, value in (event.values or {}).items() if address not in given}
+        # A preset, or another effect in an image, would undo the options for all that lies within it.
+        resets = tuple(
+            at.removesuffix(PRESET.name) if at.endswith(PRESET.name) else f"{at}." for at in wanted
+        )
+        wanted |= {at: value for at, value in _scene_values(options).items() if at.startswith(resets)}
+        values = {}
+        for address, value in in_order(wanted):
+            with suppress(InputError):
+                if address in added:
+                    value = with_entries(
+                        show.changed({address: value}, LIBRARY).scene, address, added[address]
+                    )
+                show, values[address] = show.changed({address: value}, LIBRARY), value
+        yield event._replace(values=values) if event.values else event
+
+
+def _with_preset(show: Show, preset: StrPath) -> Show:
+    """Over a file's opening scene, or else in the place of the bare effect."""
+    scene = show.scene
+    named = LIBRARY.find_preset(scene.look.effect, preset)
+    show = show if show.file else replace(named, scenes=show.scenes, current=show.current)
+    return show.with_scene(
+        scene.changed_where_it_fits(named.scene.tweaks, LIBRARY) if scene.file else named.scene
+    )
+
+
+def _for_each_scene(show: Show, others: Iterable[Scene], options: Options) -> Show:
+    scenes = {number: one_of_many(scene, options) for number, scene in show.scenes.items()}
+    events = tuple(
+        event._replace(cue=event.cue._replace(scene=one_of_many(event.cue.scene, options)))
+        if event.cue and event.cue.scene
+        else event
+        for event in show.events
+    )
+    later = (event.cue.scene for event in events if event.cue and event.cue.scene)
+    _check_values_fit(chain([scenes[show.current]], scenes.values(), later, others), options)
+    return replace(show, scenes=scenes, events=events)
 
 
 def load(effect: StrPath | Show, **options: Unpack[Options]) -> Show:
     """An option overrides the preset or take, which overrides the defaults."""
+    return load_among(effect, None, options)
+
+
+def load_among(effect: StrPath | Show, others: Iterable[Scene] | None, options: Options) -> Show:
+    """`others` are the rest of its bank, which a value may be meant for."""
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(str(unknown("keyword", name, Options.__annotations__)))
     with located("quality"):
         QUALITY.parse(options.get("quality") or QUALITY.default)
     with located("scale"):
         SCALE.parse(options.get("scale", SCALE.default))
-    show = effect if isinstance(effect, Show) else LIBRARY.open_show(effect)
-    opened, given = show, dict(options.get("params") or {})
-    if not show.file and (preset := options.get("preset")) is not None:
-        named = LIBRARY.find_preset(show.scene.look.effect, preset)
-        show = replace(named, scenes=show.scenes, current=show.current)
+    show = opened = effect if isinstance(effect, Show) else LIBRARY.open_show(effect)
+    if (preset := options.get("preset")) is not None:
+        show = _with_preset(show, preset)
     if (bpm := options.get("bpm")) is not None:
         with located("bpm"):
-            given[f"{desk.PREFIX}bpm"] = _BPM.parse(bpm)
-    if (scene := with_options(show.scene, options)) is not show.scene:
-        show = show.with_scene(scene)
-    show = show.changed(given, LIBRARY)
+            params = {**(options.get("params") or {}), f"{desk.PREFIX}bpm": _BPM.parse(bpm)}
+            options = options | {"params": params}
+    given = options.get("params") or {}
+    if given or _added(options) or any(options.get(name) is not None for name in ("classic", "seed")):
+        if show.changes_scene or others is not None:
+            show = _for_each_scene(show, others or (), options)
+            given = {address: value for address, value in given.items() if address.startswith(desk.PREFIX)}
+        else:
+            show = show.with_scene(_with_options(show.scene, options))
+        show = show.changed(given, LIBRARY)
     if show is not opened:
-        show = replace(show, events=tuple(_events_that_fit(show.events, show, given)))
+        show = replace(show, events=tuple(_events_that_fit(show.events, show, options)))
     size, audio = options.get("size"), options.get("audio")
     return replace(
         show,

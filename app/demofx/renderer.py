@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from demofx.core.clock import Seconds, flicks
 from demofx.core.desk import DESK
-from demofx.core.errors import located
+from demofx.core.errors import InputError, located
 from demofx.core.events import KEY_CODE, Cue, Key, Pointer
 from demofx.core.params import Values, finite
 from demofx.core.paths import StrPath
@@ -47,6 +47,18 @@ def _scenes_in(scene: Scene) -> Iterator[Scene]:
         yield from _scenes_in(part)
 
 
+def _scenes_to_come(show: Show) -> Iterator[Scene]:
+    """As each key and each event will leave the scene that is on."""
+    yield from show.scene.at_each_key(LIBRARY)
+    for event in show.events:
+        if event.cue or event.values:
+            keys = show.scene.event_keys
+            show = (show.cued(event.cue)[0] if event.cue else show).changed(event.values or {}, LIBRARY)
+            yield show.scene
+            if event.cue or show.scene.event_keys.keys() - keys.keys():
+                yield from show.scene.at_each_key(LIBRARY)
+
+
 class Renderer:
     """Its picture depends on the scene, the events and the time, and on nothing else.
 
@@ -76,9 +88,7 @@ class Renderer:
             self.gpu = Gpu(Shaders(self.ctx))
             owner.cleanup.callback(self.gpu.shader.release)
             owner.cleanup.callback(self.gpu.release)
-            canvas = show.scene.look.canvas
-            size = show.size or (canvas(show.scene.values) if canvas else DEFAULT_SIZE)
-            self.resize(size, options.get("scale", 1))
+            self.resize(show.size_or(DEFAULT_SIZE), options.get("scale", 1))
             if show.audio and not sound:
                 from demofx.sound.opening import open_sound
 
@@ -101,18 +111,14 @@ class Renderer:
 
     def _try_parts(self, show: Show) -> None:
         """Builds each scene and image that will be asked for, so that a broken one is refused at once."""
-        tried = {part.look.effect for part in _scenes_in(show.scene)}
-        for event in show.events:
-            if event.cue or event.values:
-                show = (show.cued(event.cue)[0] if event.cue else show).changed(event.values or {}, LIBRARY)
-                for part in _scenes_in(show.scene):
-                    if (
-                        part.look.effect not in tried
-                        and not part.look.fed
-                        and part.look.effect not in BUILT_IN
-                    ):
-                        tried.add(part.look.effect)
-                        Node(part, self.gpu.shader, self._conditions).release()
+        tried = {*BUILT_IN, *(part.look.effect for part in _scenes_in(show.scene))}
+        for scene in _scenes_to_come(show):
+            for part in _scenes_in(scene):
+                if part.look.effect not in tried and not part.look.fed:
+                    tried.add(part.look.effect)
+                    Node(part, self.gpu.shader, self._conditions).release()
+        for desk in show.desk.at_each_key(LIBRARY):
+            self.mixer.follow(replace(show, desk=desk), 0)
 
     @property
     def scene(self) -> Scene:
@@ -131,10 +137,18 @@ class Renderer:
 
     def live(self, address: str) -> Any:
         """One of `values`, or of the show's own."""
-        *names, name = address.split(".")
-        if names == ["show"]:
-            return self.player.desk.values[name]
-        return reduce(lambda node, part: node.parts[part], names, self.mixer.node).drive.values[name]
+        scene, param = self.player.show.find(address)
+        if param.name not in scene.values:
+            raise InputError(f"{address} can only be set")
+        if scene is self.player.show.desk:
+            drive = self.player.desk_drive
+        else:
+            drive = reduce(
+                lambda node, name: node.parts[name], address.split(".")[:-1], self.mixer.node
+            ).drive
+        if param.name in scene.motions:
+            drive.preview(self.time)
+        return drive.values[param.name]
 
     @property
     def size(self) -> Size:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
-from demofx.cli.flags import with_options
+from demofx.cli.flags import takes_options
+from demofx.core.errors import InputError
 from demofx.options import Options
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def _common(
 
 
 @app.command()
-@with_options
+@takes_options
 def play(
     effects: Annotated[
         list[str] | None,
@@ -97,7 +98,7 @@ def _progress_bar() -> Iterator["Progress"]:
 
 
 @app.command()
-@with_options
+@takes_options
 def render(
     effect: Effect,
     output: Annotated[
@@ -174,7 +175,7 @@ def list_effects(as_json: AsJson = False) -> None:
 
 
 @app.command()
-@with_options
+@takes_options
 def info(effect: Effect, as_json: AsJson = False, **options: Unpack[Options]) -> None:
     """Show an effect's parameters: type, default, range and help."""
     from demofx.cli import catalogue
@@ -207,6 +208,8 @@ def new(file: Annotated[Path, typer.Argument(metavar="FILE.fs")], force: Force =
     from demofx.core.paths import SHADERS, absolute
     from demofx.files.saving import check_output, write_text
 
+    if file.suffix.lower() in ("", ".toml", ".jsonl"):
+        raise InputError(f"{file} would not open as a shader; end its name in .fs")
     check_output(absolute(file), force)
     write_text(absolute(file), (SHADERS / "user/starter.fs").read_text(encoding="utf-8"), force)
     print(f"Wrote {file}. Open it with demofx and edit it; the window follows each save.")

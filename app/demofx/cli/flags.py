@@ -32,7 +32,7 @@ def _parameter(name: str) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
+def takes_options(command: Callable[..., None]) -> Callable[..., None]:
     """Its `**options` gets those that were typed."""
 
     @wraps(command)

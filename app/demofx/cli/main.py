@@ -15,7 +15,6 @@ from demofx.cli.commands import app
 from demofx.core.errors import DemofxError, InputError, log, unknown
 
 _WHEN_BARE = {"--midi": "", "--ndi": "", "--projector": "0"}
-_EFFECTS = ("marble", "tunnel", "smoke", "trails")  # named here, since their modules are slow to import
 
 
 class _Console(logging.Handler):
@@ -71,7 +70,9 @@ def _with_values(arguments: list[str]) -> list[str]:
     def is_a_value(option: str, word: str) -> bool:
         if option == "--projector":
             return word.isdecimal()
-        return bool(word) and not word.startswith("-") and word not in _EFFECTS and not os.path.lexists(word)
+        from demofx.effects.built_in import BUILT_IN  # slow to import
+
+        return bool(word) and not word.startswith("-") and word not in BUILT_IN and not os.path.lexists(word)
 
     pairs = zip(arguments, [*arguments[1:], ""], strict=True)
     return [
@@ -96,6 +97,8 @@ def main() -> None:
         _fail(error.format_message(), error, InputError.exit_status)
     except DemofxError as error:
         _fail(str(error), error, error.exit_status)
+    except BrokenPipeError:  # its reader has seen enough, as `head` soon has
+        sys.exit(DemofxError.exit_status)
     except OSError as error:
         _fail(str(error), error, DemofxError.exit_status)
     except MemoryError as error:

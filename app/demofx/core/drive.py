@@ -26,6 +26,7 @@ class Drive:
         self._signals, self._inputs = signals, Inputs({}, {}, seed)
         self._settled, self._settled_at = scene.values, time
         self._smoothed: dict[tuple[str, str], dict[int, float]] = {}
+        self._last_good: dict[tuple[str, str], Any] = {}  # like that, by name and formula
         self._travels: dict[str, Travel] = {}
         self.follow(scene, time)
         self._travels.clear()
@@ -33,7 +34,8 @@ class Drive:
     def follow(self, scene: Scene, time: int) -> None:
         self._scene = scene
         reactions = scene.look.reactions if self._signals.has_sound else {}
-        self._formulas: dict[str, list[Formula]] = {name: [] for name in (*scene.motions, *reactions)}
+        names = sorted((*scene.motions, *reactions), key=lambda name: name != "react")  # the others read it
+        self._formulas: dict[str, list[Formula]] = {name: [] for name in names}
         for name, motion in scene.motions.items():
             self._formulas[name] += [motion.formula] if motion.formula else []
         for name, text in reactions.items():
@@ -52,10 +54,11 @@ class Drive:
         except (ArithmeticError, ValueError):
             result = math.nan
         if not math.isfinite(result):
-            return self._settled.get(name, value)  # the last good value
-        if settles and inputs.smoothed:
-            self._smoothed[key] = inputs.smoothed
-        return self._scene.look.params[name].limited(result)
+            return self._last_good.get(key, value)
+        result = self._scene.look.params[name].limited(result)
+        if settles:
+            self._smoothed[key], self._last_good[key] = inputs.smoothed, result
+        return result
 
     def _at(self, time: int, settles: bool) -> Values:
         scene, inputs, since = self._scene, self._inputs, max(time - self.entered, 0)
@@ -63,10 +66,10 @@ class Drive:
             return scene.values
         values = dict(scene.values)
         inputs.names = self._signals.names(time) | {"t": since / SECOND, "react": values.get("react", 1.0)}
-        inputs.controls, inputs.seconds = self._signals.desk, max(time - self._settled_at, 0) / SECOND
+        inputs.controls, inputs.seconds = self._signals.show_values, max(time - self._settled_at, 0) / SECOND
         for name, formulas in self._formulas.items():
             param, motion = scene.look.params[name], scene.motions.get(name)
-            if motion and motion.keys and not param.is_cued:
+            if motion and motion.keys and not param.needs_event:
                 values[name] = value_at(param, motion.keys, since)
             for formula in formulas:
                 values[name] = self._worked_out(name, formula, values[name], settles)

@@ -12,9 +12,9 @@ from typing import Any
 from demofx.core import limits
 from demofx.core.errors import InputError, quoted, unknown
 
-SOUND_NAMES = ("level", "bass", "mid", "high", "bass_hit", "mid_hit", "high_hit", "kick")
+HEARD_NAMES = ("level", "bass", "mid", "high", "bass_hit", "mid_hit", "high_hit")  # fields of a Hearing
 TIME_NAMES = ("t", "beat", "pulse", "bpm")
-NAMES = ("value", "react", *TIME_NAMES, *SOUND_NAMES)
+NAMES = ("value", "react", *TIME_NAMES, *HEARD_NAMES, "kick")
 
 
 @dataclass(slots=True)

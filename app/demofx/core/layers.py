@@ -67,9 +67,17 @@ class Stack(Param):
 
     kind = "stack"
 
+    @property
+    def key(self) -> str:
+        """What files and messages call it."""
+        return self.name.removeprefix("scene.")
+
+    def check_count(self, count: int) -> None:
+        if count > self.most:
+            raise InputError(f"{count} {self.key} are past the limit of {self.most}")
+
     def parse(self, value: object) -> tuple[Entry, ...]:
         if not isinstance(value, list | tuple) or not all(isinstance(entry, Entry) for entry in value):
-            raise InputError(f"expected a list of {self.help}, not {quoted(value)}")
-        if len(value) > self.most:
-            raise InputError(f"{len(value)} {self.help} are past the limit of {self.most}")
+            raise InputError(f"expected a list of {self.key}, not {quoted(value)}")
+        self.check_count(len(value))
         return tuple(value)

@@ -37,6 +37,11 @@ class Look:
     def defaults(self) -> Values:
         return {param.name: param.parse(param.default) for param in self.declared}
 
+    @property
+    def reserved_names(self) -> set[str]:
+        """Those that begin an address already, and so cannot name a layer or a filter."""
+        return {"scene", "show", *(param.name for param in self.declared if isinstance(param, Image))}
+
     def feeding(self, *names: str) -> "Look":
         """With those images given by the engine, and no longer parameters."""
         fed = {name: param for name in names if isinstance(param := self.params.get(name), Image)}

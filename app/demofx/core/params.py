@@ -19,7 +19,7 @@ import PIL.Image
 from PIL import ImageColor
 
 from demofx.core import limits
-from demofx.core.colours import PALETTES, Rgb, along_palette, mixed
+from demofx.core.colours import PALETTES, PaletteMix, Rgb, Stops, mixed
 from demofx.core.errors import InputError, quoted, unknown
 from demofx.core.paths import is_name, locate
 
@@ -53,7 +53,7 @@ class Param:
     help: str
 
     kind: ClassVar[str]
-    is_cued: ClassVar = False  # whether a change needs more than a new uniform
+    needs_event: ClassVar = False  # whether a change needs more than a new uniform
     rebuilds: ClassVar = False  # whether the effect is built again after one
 
     def parse(self, value: object) -> Any:
@@ -168,7 +168,7 @@ class Trigger(Switch):
     """True for the one frame after it is set."""
 
     kind = "event"
-    is_cued = True
+    needs_event = True
 
 
 @dataclass(frozen=True)
@@ -211,6 +211,9 @@ class Vector(Param):
 
     def _axes(self, value: object) -> Iterable[tuple[Number, object]]:
         items = _items(value)
+        if len(items) == 1 and len(self.low) > 2:
+            with suppress(InputError):  # a light that may be brighter than white takes a colour too
+                items = list(Colour(self.name, None, "", len(self.low)).parse(value))
         if len(items) != len(self.low):
             raise InputError(f"expected {len(self.low)} numbers, not {quoted(value)}")
         ranges = zip(self.low, self.high, strict=True)
@@ -278,14 +281,10 @@ class Palette(Param):
     STOP: ClassVar = Colour("stop", "#000000", "")
     MOST_STOPS: ClassVar = 16
 
-    def between(self, start: tuple[Rgb, ...], end: tuple[Rgb, ...], share: float) -> tuple[Rgb, ...]:
-        if not share:
-            return start
-        spans = math.lcm(len(start) - 1, len(end) - 1)  # so that every stop of both is among them
-        places = (index / spans for index in range(spans + 1))
-        return tuple(mixed(along_palette(start, place), along_palette(end, place), share) for place in places)
+    def between(self, start: Stops, end: Stops, share: float) -> Stops:
+        return PaletteMix.of(start, end, share) if share else start
 
-    def parse(self, value: object) -> tuple[Rgb, ...]:
+    def parse(self, value: object) -> Stops:
         items = [] if isinstance(value, Real) else _items(value)
         if len(items) == 1 and isinstance(items[0], str) and not items[0].startswith("#"):
             if items[0].lower() not in PALETTES:
@@ -297,7 +296,7 @@ class Palette(Param):
         stops = tuple(tuple(round(c * 255) / 255 for c in self.STOP.parse(item)) for item in items)
         return stops * 2 if len(stops) == 1 else stops
 
-    def plain(self, value: tuple[Rgb, ...]) -> str | list[str]:
+    def plain(self, value: Stops) -> str | list[str]:
         codes = [str(self.STOP.plain(stop)) for stop in value]
         return next((name for name, stops in PALETTES.items() if stops.split() == codes), codes)
 
@@ -325,7 +324,7 @@ class File(Param):
     """A path, or the word that is its default."""
 
     kind = "file"
-    is_cued = rebuilds = True
+    needs_event = rebuilds = True
 
     def parse(self, value: object) -> str:
         if not isinstance(value, str | os.PathLike) or not str(value).strip():
@@ -341,7 +340,7 @@ class File(Param):
 @dataclass(frozen=True)
 class Words(Param):
     kind = "text"
-    is_cued = rebuilds = True
+    needs_event = rebuilds = True
 
     def parse(self, value: object) -> str:
         text = str(value) if isinstance(value, str | Real) else ""
@@ -377,7 +376,7 @@ class Image(Param):
     keywords: tuple[str, ...] = ()  # values that the effect itself gives a meaning to
 
     kind = "image"
-    is_cued = True
+    needs_event = True
 
     def parse(self, value: object) -> object:
         if isinstance(value, PIL.Image.Image | np.ndarray) or is_text(value):

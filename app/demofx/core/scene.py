@@ -21,8 +21,8 @@ from demofx.core.setting import STILL, Motion, applied, as_setting, whole
 
 PRESET = PresetName("preset", "default", "Sets every parameter at once")
 STACKS = {
-    LAYERS: Stack(LAYERS, (), "layers", limits.LAYERS),
-    FILTERS: Stack(FILTERS, (), "filters", limits.FILTERS),
+    LAYERS: Stack(LAYERS, (), "What lies over the effect", limits.LAYERS),
+    FILTERS: Stack(FILTERS, (), "What comes after it", limits.FILTERS),
 }
 
 
@@ -38,6 +38,8 @@ class Library(Protocol):
     def open_entry(self, stack: str, entry: Entry, within: tuple[str, ...]) -> "Scene": ...
 
     def open_preset(self, look: Look, name: str) -> "Scene": ...
+
+    def in_named_look(self, scene: "Scene", name: str) -> "Scene": ...
 
     def open_transition(self, path: str) -> "Scene": ...
 
@@ -90,12 +92,18 @@ class Scene:
         return self.look.files.union(*inner)
 
     @cached_property
-    def cued(self) -> dict[str, Motion]:
+    def event_keys(self) -> dict[str, Motion]:
         """By address, the keys that must arrive as events: those of images, files and triggers."""
-        own = {name: motion for name, motion in self.motions.items() if self.look.params[name].is_cued}
+        own = {name: motion for name, motion in self.motions.items() if self.look.params[name].needs_event}
         return own | {
-            f"{name}.{at}": one for name, part in self.parts.items() for at, one in part.cued.items()
+            f"{name}.{at}": one for name, part in self.parts.items() for at, one in part.event_keys.items()
         }
+
+    def at_each_key(self, library: Library) -> Iterator["Scene"]:
+        """As it will be with each image and file that its keys name."""
+        for address, motion in self.event_keys.items():
+            for value in dict.fromkeys(key.value for key in motion.keys if isinstance(key.value, str)):
+                yield self.changed({address: value}, library)
 
     def find(self, address: str) -> tuple["Scene", Param]:
         """The scene that a value belongs to, and its declaration."""
@@ -169,9 +177,11 @@ class Scene:
 
     def own_changes_from(self, other: "Scene") -> Values:
         """The same, but leaving the other's layers and filters alone."""
-        stacks = {name: other.stacks[name] for name in STACKS}
-        stacked = {entry.name: other.parts[entry.name] for entries in stacks.values() for entry in entries}
-        return replace(self, stacks=stacks, parts={**self.parts, **stacked}).changes_from(other)
+        return self.with_stacks_of(other).changes_from(other)
+
+    def with_stacks_of(self, other: "Scene") -> "Scene":
+        stacked = {one.name: other.parts[one.name] for entries in other.stacks.values() for one in entries}
+        return replace(self, stacks=other.stacks, parts={**self.parts, **stacked}, origin=self.origin or self)
 
     def _source_of(self, part: str) -> object:
         entries = (entry for entries in self.stacks.values() for entry in entries if entry.name == part)
@@ -212,8 +222,7 @@ class _Draft:
         before = {entry.name: (entry, self._parts.pop(entry.name)) for entry in self._stacks[stack]}
         for entry in entries:
             with located(entry.name):
-                is_image = isinstance(self._old.look.params.get(entry.name), Image)
-                if entry.name in self._parts or is_image or entry.name in ("scene", "show"):
+                if entry.name in self._parts or entry.name in self._old.look.reserved_names:
                     raise InputError("that name is taken")
                 old, part = before.get(entry.name, (None, self._old))
                 is_kept = is_same(entry, old)

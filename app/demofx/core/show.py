@@ -35,6 +35,15 @@ class Show:
     def scene(self) -> Scene:
         return self.scenes[self.current]
 
+    @property
+    def changes_scene(self) -> bool:
+        return len(self.scenes) > 1 or any(event.cue for event in self.events)
+
+    def size_or(self, default: Size) -> Size:
+        """Its own, or else that of the canvas of the look that is on."""
+        canvas = self.scene.look.canvas
+        return self.size or (canvas(self.scene.values) if canvas else default)
+
     def with_scene(self, scene: Scene) -> "Show":
         return replace(self, scenes={**self.scenes, self.current: scene})
 
@@ -51,19 +60,20 @@ class Show:
         rest = {address: value for address, value in given.items() if not address.startswith(desk.PREFIX)}
         show = self.with_scene(self.scene.changed(rest, library, within)) if rest else self
         with located("show"):
-            return replace(show, desk=self.desk.changed(own, library)) if own else show
+            show = replace(show, desk=self.desk.changed(own, library)) if own else show
+            if "beat" in show.desk.motions:
+                raise InputError("beat counts by itself, and takes no keys or formula; move show.bpm")
+        return show
 
     def desk_changes_from(self, other: "Show") -> Values:
         return {desk.PREFIX + name: value for name, value in self.desk.changes_from(other.desk).items()}
 
-    def cued(self, cue: Cue) -> tuple["Show", Cue]:
-        """With that scene on, and the cue with its fade and transition filled in."""
+    def cued(self, cue: Cue, show_values: Values | None = None) -> tuple["Show", Cue]:
+        """With that scene on, and the cue's fade and transition filled in, from the bases unless given."""
         if not cue.scene and cue.number not in self.scenes:
             raise InputError(f"there is no scene {cue.number}; there are {len(self.scenes)}")
-        own = self.cues.get(cue.number, cue)
-        fade = next(one for one in (cue.fade, own.fade, self.desk.values["fade"]) if one is not None)
-        transition = cue.transition or own.transition or self.desk.values["transition"]
+        own, usual = self.cues.get(cue.number, cue), show_values or self.desk.values
+        fade = next(one for one in (cue.fade, own.fade, usual["fade"]) if one is not None)
+        cue = cue._replace(fade=fade, transition=cue.transition or own.transition or usual["transition"])
         show = replace(self, current=cue.number)
-        return show.with_scene(cue.scene) if cue.scene else show, cue._replace(
-            fade=fade, transition=transition
-        )
+        return show.with_scene(cue.scene) if cue.scene else show, cue

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from demofx.core.clock import SECOND, TICK, TICK_SECONDS
 from demofx.core.desk import DESK
+from demofx.core.formula import HEARD_NAMES
 from demofx.core.params import Values
 from demofx.core.sound import SILENCE, Hearing
 
@@ -16,8 +17,8 @@ _KICK_KEPT = math.exp(-TICK_SECONDS / 0.14)
 
 
 class Signals:
-    def __init__(self, desk: Values, has_sound: bool) -> None:
-        self.desk, self.has_sound = desk, has_sound
+    def __init__(self, show_values: Values, has_sound: bool) -> None:
+        self.show_values, self.has_sound = show_values, has_sound
         self.hearing = SILENCE
         self._kick, self._kicked_at = 0.0, -_KICK_GAP
         self._time, self._beat = 0, 0.0  # at the latest tick or event
@@ -26,7 +27,9 @@ class Signals:
 
     @property
     def bpm(self) -> float:
-        return float((self.desk["bpm"] or self.hearing.bpm or DEFAULT_BPM) * self.desk["tempo_factor"])
+        return float(
+            (self.show_values["bpm"] or self.hearing.bpm or DEFAULT_BPM) * self.show_values["tempo_factor"]
+        )
 
     def beat_at(self, time: int) -> float:
         return self._beat + (time - self._time) / SECOND * self.bpm / 60
@@ -37,20 +40,20 @@ class Signals:
             self._heard_beat += (time - self._time) / SECOND * (self.hearing.bpm or DEFAULT_BPM) / 60
         self._time, self._beat, self._names = time, beat, None
 
-    def follow(self, desk: Values, time: int, sets_beat: bool = False) -> None:
+    def follow(self, show_values: Values, time: int, sets_beat: bool = False) -> None:
         self._carry_on(time)
-        self.desk = desk
+        self.show_values = show_values
         if sets_beat:
-            self._beat = desk["beat"]
+            self._beat = show_values["beat"]
 
     def hear(self, hearing: Hearing, time: int) -> None:
         self._carry_on(time)
-        if hearing.beat is not None and not self.desk["bpm"]:
+        if hearing.beat is not None and not self.show_values["bpm"]:
             if self._heard_beat is None:  # the music's first beat: fall in with it, without going back
-                self._beat += (hearing.beat * self.desk["tempo_factor"] - self._beat + 0.05) % 1 - 0.05
+                self._beat += (hearing.beat * self.show_values["tempo_factor"] - self._beat + 0.05) % 1 - 0.05
             else:
-                self._beat += (hearing.beat - self._heard_beat) * self.desk["tempo_factor"]
-        self._heard_beat = None if self.desk["bpm"] else hearing.beat
+                self._beat += (hearing.beat - self._heard_beat) * self.show_values["tempo_factor"]
+        self._heard_beat = None if self.show_values["bpm"] else hearing.beat
 
         is_onset = hearing.bass_hit > max(self.hearing.bass_hit + 0.1, 0.3)
         is_rising = time - self._kicked_at <= 2 * TICK and hearing.bass_hit > self._kick
@@ -74,9 +77,9 @@ class Signals:
         if not self._names or self._names[0] != time:
             hearing, beat = self.hearing, self.beat_at(time)
             pulse = math.exp(-_PULSE_DECAY * ((beat + 1e-6) % 1))
-            loudness = dict(zip(hearing._fields[:7], map(float, hearing[:7]), strict=True))
+            heard = {name: float(getattr(hearing, name)) for name in HEARD_NAMES}
             self._names = (
                 time,
-                loudness | {"kick": float(self._kick), "beat": beat, "pulse": pulse, "bpm": self.bpm},
+                heard | {"kick": float(self._kick), "beat": beat, "pulse": pulse, "bpm": self.bpm},
             )
         return self._names[1]

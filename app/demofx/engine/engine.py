@@ -28,7 +28,7 @@ class Engine:
         self.player = Player(show, library, self.mixer, conditions, sound)
 
     def _level(self) -> float:
-        desk = self.player.desk
+        desk = self.player.desk_drive
         desk.preview(self.player.time)
         return float(desk.values["master"] * (not desk.values["blackout"]))
 

@@ -21,14 +21,6 @@ from demofx.gl.gpu import Gpu
 from demofx.gl.shaders import Shaders
 
 _AS_SRGB = -1  # in the place of a number of filters
-_REDRAWN = (
-    "light",
-    "picture",
-    "sRGB picture",
-    "fitted",
-    "layered 0",
-    "layered 1",
-)  # full-size buffers that hold no state
 
 
 class _NoEffect(Effect):
@@ -211,8 +203,8 @@ class Node:
         """Frees what it does not need while it is off screen."""
         for _, node in self.walk():
             node._drawn.clear()
-            for name in _REDRAWN:
-                node.gpu.discard(name)
+            for name in node.gpu.discard_scratch():
+                node._images.pop(name, None)
 
     def _moment(self, time: int) -> object:
         conditions, self._time = self._conditions, time
@@ -251,7 +243,7 @@ class Node:
         layers = (self.parts[entry.name] for entry in self.scene.stacks[LAYERS])
         shown = ((layer, placement) for layer in layers if (placement := layer._placement_at(time)))
         for index, (layer, placement) in enumerate(shown):
-            target = self.gpu.target(f"layered {index % 2}", self._conditions.size)
+            target = self.gpu.scratch(f"layered {index % 2}", self._conditions.size)
             drawn = compositing.laid_on(
                 self.gpu, target, drawn, layer.image(time), placement, self._conditions.aspect
             )

@@ -54,7 +54,7 @@ def converted(gpu: Gpu, name: str, drawn: Drawn, form: Form = Form.LINEAR) -> Pi
     over_black = form is Form.OVER_BLACK and alpha is not Alpha.OPAQUE
     if isinstance(drawn, Picture) and form is not Form.SRGB and not over_black:
         return drawn
-    target = gpu.target(name, drawn.texture.size, dtype="nu2" if form is Form.SRGB else "f2")
+    target = gpu.scratch(name, drawn.texture.size, dtype="nu2" if form is Form.SRGB else "f2")
     convert, uniforms = _reader(
         gpu, "picture/convert.frag", drawn, SRGB=form is Form.SRGB, OVER_BLACK=over_black
     )
@@ -64,7 +64,7 @@ def converted(gpu: Gpu, name: str, drawn: Drawn, form: Form = Form.LINEAR) -> Pi
 
 def fitted(gpu: Gpu, canvas: Picture, size: Size, transparent: bool) -> Picture:
     """A top-row-first canvas, as large as fits, with hard pixels."""
-    target, box = gpu.target("fitted", size), fit(canvas.texture.size, size)
+    target, box = gpu.scratch("fitted", size), fit(canvas.texture.size, size)
     gpu.shader("picture/fit.frag")(
         target, canvas=canvas.texture, box=box, height=size[1], bar=float(not transparent)
     )
@@ -84,7 +84,7 @@ def resampled(gpu: Gpu, drawn: Drawn, size: Size) -> Drawn:
 def cross_faded(gpu: Gpu, leaving: Drawn, arriving: Drawn, progress: float, name: str = "fade") -> Picture:
     """In linear light. `progress` is 0 to 1."""
     a, b = converted(gpu, "leaving", leaving), converted(gpu, "arriving", arriving)
-    target = gpu.target(name, max(a.texture.size, b.texture.size))
+    target = gpu.scratch(name, max(a.texture.size, b.texture.size))
     gpu.shader("picture/cross_fade.frag")(target, leaving=a.texture, arriving=b.texture, progress=progress)
     return Picture(target.texture, max(a.alpha, b.alpha))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from demofx.core.clock import TICK
 from demofx.core.desk import PREFIX
 from demofx.core.drive import Drive
-from demofx.core.errors import InputError
+from demofx.core.errors import DemofxError, InputError
 from demofx.core.events import Cue, Event, Key, Pointer
 from demofx.core.keyframes import value_at
 from demofx.core.params import Trigger, Values
@@ -31,9 +31,9 @@ class Player:
         self.listeners: list[Callable[[Event], None]] = []  # told of each event once it has been applied
         self.waiting: deque[Event] = deque(show.events)
         self._library, self._mixer, self._conditions, self._sound = library, mixer, conditions, sound
-        self._entered = 0  # when the scene that is on came on
         self.signals = conditions.signals
-        self.desk = Drive(show.desk, self.signals, 0, 0, 0, 0)
+        self.desk_drive = Drive(show.desk, self.signals, 0, 0, 0, 0)
+        self.signals.follow(self.desk_drive.values, 0, sets_beat=True)
         self._settle(0)
 
     def send(
@@ -56,18 +56,14 @@ class Player:
 
     def _apply(self, event: Event) -> None:
         if event.cue:
-            show, cue = self.show.cued(event.cue)
+            show, cue = self.show.cued(event.cue, self.desk_drive.values)
             self._mixer.cut(cue, show.scene, self.time)
-            if show.scene is not self.show.scene:
-                self._entered = self.time
             self.show, event = show, event._replace(cue=cue)
         if event.values:
             desk = self.show.desk
             self.take_up(self.show.changed(event.values, self._library))
             if self.show.desk is not desk:
-                self.desk.follow(self.show.desk, self.time)
-                self.signals.follow(self.desk.values, self.time, sets_beat=f"{PREFIX}beat" in event.values)
-                self._mixer.settle(self.time)
+                self._follow_desk(sets_beat=f"{PREFIX}beat" in event.values)
         if pointer := event.pointer:
             self._mixer.point(
                 Pointer(min(max(pointer.x, 0), 1), min(max(pointer.y, 0), 1), pointer.down), self.time
@@ -76,11 +72,19 @@ class Player:
             self._mixer.press(event.key, self.time)
         for listener in list(self.listeners):
             listener(event)
+        if event.cue and self._mixer.node.drive.entered == self.time:
+            self._reach_keys(self.show.scene, "", 0)
+
+    def _follow_desk(self, sets_beat: bool) -> None:
+        self.signals.follow(self.show.desk.values, self.time)  # its own formulas read its MIDI controls
+        self.desk_drive.follow(self.show.desk, self.time)
+        self.signals.follow(self.desk_drive.values, self.time, sets_beat)
+        self._mixer.settle(self.time)
 
     @property
     def needs_ticks(self) -> bool:
         """Whether reaching a time means running every tick before it."""
-        return bool(self._sound) or self.desk.needs_ticks or self._mixer.needs_ticks
+        return bool(self._sound) or self.desk_drive.needs_ticks or self._mixer.needs_ticks
 
     def advance_to(self, time: int, most_ticks: int | None = None) -> None:
         """Runs every tick and event up to a time in flicks.
@@ -112,21 +116,30 @@ class Player:
     def _settle(self, time: int) -> None:
         if self._sound:
             self.signals.hear(self._sound.hear(time // TICK), time)
-        if self.desk.needs_ticks:
-            self.desk.settle(time)
-            self.signals.follow(self.desk.values, time)
-        self._reach_keys(self.show.scene, "", time - self._entered)
+        if self.desk_drive.needs_ticks:
+            self.desk_drive.settle(time)
+            self.signals.follow(self.desk_drive.values, time)
+        self._reach_keys(self.show.scene, "", time - self._mixer.node.drive.entered)
         self._reach_keys(self.show.desk, PREFIX, time)
         self._mixer.settle(time)
 
     def _reach_keys(self, scene: Scene, prefix: str, since: int) -> None:
         """An image, a file or a trigger cannot just be given a value, so its keys change the scene itself."""
-        for address, motion in scene.cued.items():
+        for address, (keys, _) in scene.event_keys.items():
             if isinstance(param := scene.find(address)[1], Trigger):
-                value = any(key.value and since - TICK < key.time <= since for key in motion.keys)
+                # A key at 0 has fired as the scene came on, which may have been less than a tick ago.
+                after = max(since - TICK, 0) if since else -1
+                value = any(key.value and after < key.time <= since for key in keys)
             else:
-                value = value_at(param, motion.keys, since)
-            if not is_same(value, scene[address]):
-                self.take_up(
-                    self.show.changed({prefix + address: Setting(value, motion.keys)}, self._library)
-                )
+                value = value_at(param, keys, since)
+            if is_same(value, scene[address]):
+                continue
+            try:
+                self._set(prefix + address, Setting(value, keys))
+            except DemofxError:  # its file has gone; the window says so once, and the show goes on
+                others = tuple(key for key in keys if not is_same(key.value, value))
+                self._set(prefix + address, Setting(scene[address], others))
+                raise
+
+    def _set(self, address: str, setting: Setting) -> None:
+        self.take_up(self.show.changed({address: setting}, self._library))

@@ -1,5 +1,6 @@
 """Presets and shows, as TOML. The first line of a take holds the same table."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,6 +17,7 @@ from demofx.core.look import CLASSIC, HD, PLAYBACK
 from demofx.core.params import finite
 from demofx.core.paths import is_missing, is_name, read_text
 from demofx.core.scene import Library, Scene, parse_seed
+from demofx.core.setting import whole
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
 from demofx.files.saving import write_text
@@ -46,19 +48,20 @@ def show_of_scene(
     as_file: Path | None = None,
 ) -> Show:
     """From a preset, or from one that is written in place in a show or a take."""
-    inside = (*within, str(file))
+    inside, look = (*within, str(file)), CLASSIC if parse_switch(table, "classic", False) else HD
     if "file" in table:
         other = absolute_reference(table["file"], file.parent)
         if not isinstance(other, str) or "effect" in table:
             raise InputError('file: it takes the place of effect, as in file = "look.toml"')
         with located("file"):
             scene = library.open_scene(other, inside)
+        if "classic" in table:
+            scene = library.in_named_look(scene, look)
         scene = replace(scene, file=as_file or scene.file)
     else:
         effect = absolute_reference(table.get("effect"), file.parent)
         if not isinstance(effect, str):
             raise InputError('it needs the name of an effect, such as effect = "smoke"')
-        look = CLASSIC if parse_switch(table, "classic", False) else HD
         scene = replace(library.open_effect(effect, look, inside), file=as_file, seed=0, written_in=file)
     if "seed" in table:
         scene = replace(scene, seed=parse_seed(table["seed"]))
@@ -101,7 +104,8 @@ def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, with
             for name in alone.desk.tweaks:
                 raise InputError(f"show.{name} is the whole show's; put it above the first [[scenes]]")
             scenes[number] = alone.scene
-            _check_media(scenes[number])
+            for scene in (alone.scene, *alone.scene.at_each_key(library)):
+                _check_media(scene)
             cues[number] = parse_cue(own, number, file.parent, library)
             names |= {number: str(own["name"])} if "name" in own else {}
             with located("at"):
@@ -141,10 +145,11 @@ def show_from_table(table: object, file: Path, library: Library, within: tuple[s
         number = parse_scene_number(table.get("scene", 1))
         show = replace(show, scenes={number: show.scene}, current=number)
     cue = parse_cue(table, 1, file.parent, library)
-    own = {"fade": cue.fade, "transition": cue.transition, "bpm": table.get("bpm")}
-    show = show.changed(
-        {desk.PREFIX + name: value for name, value in own.items() if value is not None}, library
-    )
+    for name, base in {"fade": cue.fade, "transition": cue.transition, "bpm": table.get("bpm")}.items():
+        if base is not None:
+            motion = show.desk.motions.get(name)
+            setting = whole(desk.DESK.params[name], base, motion) if motion else base
+            show = show.changed({desk.PREFIX + name: setting}, library)
     audio = table.get("audio")
     if audio is not None and (not isinstance(audio, str) or is_name(audio)):
         raise InputError(
@@ -191,6 +196,8 @@ def read_preset(path: Path, library: Library, within: tuple[str, ...] = ()) -> S
 
 def write_preset(path: Path, show: Show) -> None:
     text = tomli_w.dumps(show_to_table(show, path.parent))
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError("a preset is UTF-8, and the name of one of this scene's files is not; rename that")
     if len(text.encode()) > limits.PRESET_BYTES:
         raise InputError(f"the preset would be past the limit of {limits.PRESET_BYTES:,} bytes")
     write_text(path, text, force=True)

@@ -13,7 +13,7 @@ from demofx.core.errors import InputError, located, quoted, unknown
 from demofx.core.keyframes import parse_keyframes
 from demofx.core.layers import PLACEMENT, PLACEMENTS, Entry, Stack, entry_for
 from demofx.core.look import CLASSIC, HD
-from demofx.core.params import Param, Switch, Values, is_text
+from demofx.core.params import Param, PresetName, Switch, Values, is_text
 from demofx.core.paths import is_name, locate
 from demofx.core.scene import STACKS, Library, in_order, parse_seed
 from demofx.core.setting import NO_FORMULA, Setting, as_setting
@@ -70,11 +70,11 @@ def _entries(
     stack: Stack, tables: object, folder: Path, taken: set[str]
 ) -> Iterator[tuple[Entry, Mapping[str, Any]]]:
     if not isinstance(tables, list):
-        raise InputError(f"{stack.help} are a list, each under [[{stack.help}]]")
-    stack.parse([Entry("", "")] * len(tables))
+        raise InputError(f"{stack.key} are a list, each under [[{stack.key}]]")
+    stack.check_count(len(tables))
     keys = (*_ENTRY_KEYS, *VALUE_KEYS, *PLACEMENTS[stack.name].params)
     for number, given in enumerate(tables, 1):
-        with located(f"{stack.help.removesuffix('s')} {number}"):
+        with located(f"{stack.key.removesuffix('s')} {number}"):
             table = {"effect": given} if isinstance(given, str) else given
             table = check_table(table, keys, hint="its own parameters go under params")
             if "effect" not in table:
@@ -86,7 +86,7 @@ def _entries(
         yield entry, table
 
 
-def _flattened(table: Mapping[str, Any], folder: Path, prefix: str = "") -> Values:
+def _flattened(table: Mapping[str, Any], folder: Path, taken: set[str], prefix: str = "") -> Values:
     """All of a table's values by address. They have not been checked against any scene yet."""
     if prefix.count(".") > limits.EFFECT_DEPTH:
         raise InputError(f"layers nest past the limit of {limits.EFFECT_DEPTH}")
@@ -99,10 +99,9 @@ def _flattened(table: Mapping[str, Any], folder: Path, prefix: str = "") -> Valu
                 values[address] = (before if isinstance(before, Setting) else Setting(before))._replace(
                     **{field: given}
                 )
-    taken: set[str] = set()
     for stack in STACKS.values():
-        if stack.help in table:
-            entries = list(_entries(stack, table[stack.help], folder, taken))
+        if stack.key in table:
+            entries = list(_entries(stack, table[stack.key], folder, taken))
             values[prefix + stack.name] = tuple(entry for entry, _ in entries)
             for entry, own in entries:
                 inside = f"{prefix}{entry.name}."
@@ -111,7 +110,7 @@ def _flattened(table: Mapping[str, Any], folder: Path, prefix: str = "") -> Valu
                     for key in PLACEMENTS[stack.name].params
                     if key in own
                 }
-                values = placed | _flattened(own, folder, inside) | values
+                values = placed | _flattened(own, folder, set(), inside) | values
     return values
 
 
@@ -123,6 +122,8 @@ def _with_paths(param: Param, value: Any, folder: Path) -> Any:
         return tuple(entry for entry, _ in _entries(param, value, folder, set()))
     if not isinstance(value, Setting):
         return placed(value)
+    if isinstance(param, PresetName | Stack):
+        raise InputError(f"{param.name} takes no keys or formula; change it with a scene of a show")
     keys = value.keys
     if isinstance(keys, list):
         keys = [
@@ -136,7 +137,7 @@ def with_stored(
 ) -> tuple[Show, Values]:
     """The show with a table's values, and those values. Paths among them are relative to the file."""
     values = {}
-    for address, value in in_order(_flattened(table, folder)):
+    for address, value in in_order(_flattened(table, folder, show.scene.look.reserved_names)):
         values[address] = _with_paths(show.find(address)[1], value, folder)
         fired, show = show.scene.fired, show.changed({address: values[address]}, library, within)
         if fired:
@@ -171,7 +172,7 @@ def to_store(show: Show, values: Values, folder: Path, is_event: bool = False) -
             if name not in STACKS or is_event:
                 table.setdefault("params", {})[name] = tables
                 continue
-            table[param.help] = tables
+            table[param.key] = tables
             homes |= {f"{prefix}{one['name']}.": one for one in tables}
             continue
         base, keys, formula = as_setting(param, value)

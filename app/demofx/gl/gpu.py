@@ -20,6 +20,7 @@ class Gpu:
         self.ctx = shaders.ctx
         self.shader = shaders
         self.buffers: dict[str, Buffer] = {}
+        self._scratch: set[str] = set()
 
     def _keep(self, name: str, buffer: AnyBuffer) -> AnyBuffer:
         self.discard(name)
@@ -49,6 +50,17 @@ class Gpu:
         if isinstance(old, Target) and (old.size, old.texture.dtype) == (size, dtype):
             return old
         return self._keep(name, Target(self.ctx, size, channels, dtype))
+
+    def scratch(self, name: str, size: Size, dtype: str = "f2") -> Target:
+        """A target that is drawn afresh whenever it is needed, and so can be freed between frames."""
+        self._scratch.add(name)
+        return self.target(name, size, dtype=dtype)
+
+    def discard_scratch(self) -> set[str]:
+        names, self._scratch = self._scratch, set()
+        for name in names:
+            self.discard(name)
+        return names
 
     def ping_pong(self, name: str, size: Size, channels: int = 4, dtype: str = "f2") -> PingPong:
         """A replacement starts with the old contents, stretched."""

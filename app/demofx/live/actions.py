@@ -10,14 +10,13 @@ from demofx.core.errors import DemofxError, log
 from demofx.export.pipeline import Planes
 from demofx.export.stills import save_still
 from demofx.files.saving import unused
-from demofx.live.display import Display, Projector
+from demofx.live.display import WINDOW_SIZE, Display, Projector
 from demofx.live.session import Session
 from demofx.live.transport import Transport, new_file
 from demofx.live.view import View
 
 Arguments = ParamSpec("Arguments")
 
-_PROJECTOR_SIZE = (1280, 720)
 _NUMBER_KEYS = "1234567890"
 
 
@@ -35,7 +34,10 @@ class Actions:
         self._waiting: list[Callable[[], object]] = []
         self.panel_shown = False
         self.projector_monitor: int | None = None
-        press = partial(partial, self.transport.press)
+
+        def press(button: str) -> Callable[[], None]:
+            return lambda: self.transport.press(button)
+
         self.keys = {
             "Left": Hotkey("the scene before", press("previous")),
             "Right": Hotkey("the next scene", press("next")),
@@ -60,7 +62,7 @@ class Actions:
         self._redraw()
         try:
             action(*args, **kwargs)
-        except DemofxError as error:
+        except (DemofxError, OSError) as error:
             log.error(error)
 
     def later(
@@ -97,7 +99,7 @@ class Actions:
         if self._view.projector:
             self._view.close_projector()
             return
-        size = self._session.opened.size or _PROJECTOR_SIZE
+        size = self._session.opened.size or WINDOW_SIZE
         self._view.projector = Projector(self._display, self.projector_monitor, size)
         self._display.listen_to_keys_of(self._view.projector.handle)
 

@@ -1,13 +1,12 @@
 """The window's loop, which moves the picture on by real time."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
-
-import typer
 
 from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, log
@@ -17,12 +16,12 @@ from demofx.core.show import Show
 from demofx.files.saving import check_output
 from demofx.live.actions import Actions
 from demofx.live.bank import Bank, openings
-from demofx.live.display import Display
+from demofx.live.display import WINDOW_SIZE, Display
 from demofx.live.incoming import drop
-from demofx.live.messages import Message, Messages
-from demofx.live.midi import Midi
+from demofx.live.messages import Message, Messages, printable
+from demofx.live.midi import Midi, bindings_file
 from demofx.live.midi_port import MidiPort
-from demofx.live.mouse import Mouse, Place
+from demofx.live.mouse import Mouse, Point
 from demofx.live.ndi import NdiSender
 from demofx.live.osc import OscListener, parse_address
 from demofx.live.panel.gui import Gui, banner
@@ -33,7 +32,6 @@ from demofx.live.view import View
 from demofx.live.workers import Rehearsals
 from demofx.options import Options
 
-_WINDOW_SIZE = (1280, 720)
 _CURSOR_SECONDS = 2  # of rest, before it is hidden in fullscreen
 _IDLE_WAIT = 0.25  # seconds; input, OSC and saved files wake the loop sooner
 _SETTLE_FRAMES = 3  # ImGui needs a few to finish reacting to an input
@@ -66,6 +64,15 @@ def run(effects: Sequence[str], window: WindowOptions, options: Options) -> None
             app.turn()
 
 
+def _leave_a_deleted_folder() -> None:
+    """With no working folder, no process can start and no name can be placed."""
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        os.chdir(Path.home())
+        log.error(f"the working folder has gone; files will be saved in {Path.home()}")
+
+
 class App:
     def __init__(
         self, starts: Iterator[tuple[Bank, Show]], window: WindowOptions, options: Options, cleanup: ExitStack
@@ -78,9 +85,8 @@ class App:
         if not (first := next(starts, None)):  # bad input is refused before any window opens
             raise InputError("none of those scenes can be opened")
         show, alpha, has_projector = first[1], options.get("alpha", False), window.projector is not None
-        canvas = show.scene.look.canvas
-        size = show.size or (canvas(show.scene.values) if canvas else _WINDOW_SIZE)
-        self.display = display = Display(_WINDOW_SIZE if has_projector else size, window.monitor, alpha)
+        size = show.size_or(WINDOW_SIZE)
+        self.display = display = Display(WINDOW_SIZE if has_projector else size, window.monitor, alpha)
         cleanup.callback(display.window.destroy)
         self._messages = Messages(display.wake)
         log.addHandler(self._messages)
@@ -105,7 +111,7 @@ class App:
         display.connect(self._mouse, self._on_key, self._on_key_code, self._on_drop, self._redraw)
         self._gui = cleanup.enter_context(closing(Gui(display)))  # after connect: it chains those callbacks
         self._panel = cleanup.enter_context(closing(Panel(session, view, actions, self._osc, self._midi)))
-        last.callback(self._panel.finish_export)
+        last.callback(self._panel.render_dialog.finish_export)
         if has_projector:
             actions.projector_monitor, actions.panel_shown = window.projector, True
             actions.toggle_projector()
@@ -126,8 +132,9 @@ class App:
             self._osc = cleanup.enter_context(closing(OscListener(window.osc, self.display.wake)))
         if window.midi is not None:
             port = cleanup.enter_context(closing(MidiPort(window.midi, self.display.wake)))
-            file = Path(typer.get_app_dir("demofx"), "midi.toml")
-            self._midi = Midi(port, file, self.session, self._actions.transport, "bpm" not in options)
+            self._midi = Midi(
+                port, bindings_file(), self.session, self._actions.transport, "bpm" not in options
+            )
 
     def _on_key(self, name: str, with_shift: bool) -> None:
         if not self._gui.has_keys:
@@ -140,7 +147,7 @@ class App:
     def _on_drop(self, path: Path) -> None:
         self._actions.later(drop, self.session, path)
 
-    def _on_panel(self, place: Place) -> bool:
+    def _on_panel(self, place: Point) -> bool:
         return self._actions.panel_shown and (self._panel.covers(place) or self._gui.has_popup)
 
     def _redraw(self) -> None:
@@ -160,13 +167,14 @@ class App:
             f"scale lowered to {session.renderer.scale:.0%}" * self._view.lowered,
             "Tab for the panel",
         )
-        return " - ".join(filter(None, parts))
+        return printable(" - ".join(filter(None, parts)))
 
     @property
     def _is_a_show(self) -> bool:
         return self.display.fullscreen and not self._actions.panel_shown and not self._view.projector
 
     def _take_input(self) -> None:
+        _leave_a_deleted_folder()
         self._actions.catch_up()
         by_osc = bool(self._osc and self._osc.deliver(self.session, self._actions.transport))
         if self._reloader.update() | by_osc | bool(self._midi and self._midi.deliver()):
@@ -174,7 +182,7 @@ class App:
         if (messages := self._messages.current) != self._shown:
             self._shown = messages
             self._redraw()
-        self._panel.follow_export()
+        self._panel.render_dialog.follow_export()
         if (projector := self._view.projector) and projector.is_closing:
             self._view.close_projector()
             log.warning("The projector was closed; P opens it again")

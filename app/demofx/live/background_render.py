@@ -38,8 +38,7 @@ class Export:
     def progress(self) -> float:
         return float(self._done[0])
 
-    def has_ended(self) -> bool:
-        """It says how, when it has."""
+    def report_if_ended(self) -> bool:
         if self._process.is_alive():
             return False
         if self._failure.poll():
@@ -60,4 +59,4 @@ class Export:
         finally:
             self.cancel()
             self._process.join()
-            self.has_ended()
+            self.report_if_ended()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -15,8 +16,10 @@ from demofx.effects.built_in import BUILT_IN
 from demofx.importers.shader import START_DATE
 from demofx.importers.sniffing import head_of, is_companion, is_shader, project_file
 from demofx.library import LIBRARY, PRESET_SUFFIX
-from demofx.loading import load, with_options
+from demofx.loading import load, load_among, one_of_many
 from demofx.options import Options
+from demofx.sound.opening import is_track
+from demofx.sound.track import Track
 
 _SHADER_SUFFIXES = (".fs", ".frag")  # such a file is listed even if it is too broken to be told by its text
 _A_TRANSITION = re.compile(r'\bvec4\s+transition\b|"startImage"')
@@ -83,22 +86,23 @@ def dated(scene: Scene) -> Scene:
 class Bank:
     slots: dict[int, Slot]  # by number, from 1
     is_default: bool = False  # the four effects, which follow each other's look
-    options: Options = field(default_factory=Options)  # laid over each scene as it is opened
+    options: Options = field(default_factory=Options)  # that it was opened with
+    seed: int | None = None  # of the four effects
 
     @classmethod
-    def round(cls, show: Show) -> tuple["Bank", Show]:
+    def for_show(cls, show: Show, options: Options) -> tuple["Bank", Show]:
         """A show is its own bank. A lone scene joins the four effects, in its own effect's place."""
-        if len(show.scenes) > 1 or any(event.cue for event in show.events):
+        if show.changes_scene:
             scenes = dict(show.scenes) | {
                 e.cue.number: e.cue.scene for e in show.events if e.cue and e.cue.scene
             }
             names = {number: show.names.get(number) or _name_of(scenes[number].title) for number in scenes}
-            return cls({number: Slot(names[number]) for number in sorted(scenes)}), show
+            return cls({number: Slot(names[number]) for number in sorted(scenes)}, options=options), show
         slots = {number: Slot(name, name) for number, name in enumerate(BUILT_IN, 1)}
         effect = show.scene.look.effect
         number = next((number for number, slot in slots.items() if slot.name == effect), len(slots) + 1)
         slots[number] = Slot(_name_of(show.scene.title), effect)
-        return cls(slots, True, {"seed": show.scene.seed}), replace(
+        return cls(slots, True, options, show.scene.seed), replace(
             show, scenes={number: show.scene}, current=number
         )
 
@@ -111,15 +115,20 @@ class Bank:
         self.slots[number] = Slot(_name_of(source), source)
         return number
 
+    def with_options(self, scene: Scene) -> Scene:
+        """As a scene of this bank. Beside the four effects, the options were only for the opening one."""
+        return dated(scene if self.is_default else one_of_many(scene, self.options))
+
     def open(self, number: int) -> Scene:
         source = self.slots[number].source
-        if not source:
-            raise InputError(f"scene {number} is a part of the take, and has not come on yet")
-        scene, options = LIBRARY.open_scene(source), self.options.copy()
-        if scene.look.effect not in BUILT_IN:
-            options.pop("classic", None)
-        scene = with_options(scene, options)
-        return dated(scene.changed_where_it_fits(options.get("params") or {}, LIBRARY))
+        assert source, "a scene that is written in a show is open already"
+        scene = self.with_options(LIBRARY.open_scene(source))
+        return scene if self.seed is None else replace(scene, seed=self.seed)
+
+    def each_that_opens(self) -> Iterator[Scene]:
+        for number in self.slots:
+            with suppress(InputError):
+                yield self.open(number)
 
     def mark(self, number: int, error: DemofxError) -> None:
         self.slots[number].error = str(error)
@@ -137,14 +146,12 @@ def openings(effects: Sequence[str], options: Options) -> Iterator[tuple[Bank, S
     If that proves broken, ask for the next.
     """
     if len(effects) == 1 and not folder_of_scenes(effects[0]):
-        yield Bank.round(load(effects[0], **options))
+        yield Bank.for_show(load(effects[0], **options), options)
         return
     sources = list(_sources(effects))
     if len(sources) > limits.SCENES:
         raise InputError(f"{len(sources):,} scenes are past the limit of {limits.SCENES:,}")
-    shared = options.copy()
-    shared.pop("preset", None)
-    bank = Bank({number: Slot(_name_of(one), one) for number, one in enumerate(sources, 1)}, options=shared)
+    bank = Bank({number: Slot(_name_of(one), one) for number, one in enumerate(sources, 1)}, options=options)
     for number, source in enumerate(sources, 1):
         try:
             own = LIBRARY.open_show(source)
@@ -156,4 +163,7 @@ def openings(effects: Sequence[str], options: Options) -> Iterator[tuple[Bank, S
             first = (
                 Show(scenes, number) if own.events else Show(scenes, number, desk=own.desk, audio=own.audio)
             )
-            yield bank, load(first, **options)
+            first = load_among(first, bank.each_that_opens(), options)
+            if options.get("audio") and is_track(first.audio):
+                Track(Path(str(first.audio))).close()  # or every scene would be blamed for it
+            yield bank, first

@@ -46,6 +46,7 @@ class Cueing:
         """`take_over` is called just before a scene that was chosen comes on."""
         self._is_paused, self._take_over = is_paused, take_over
         self.chosen: Cue | None = None  # until it is ready
+        self._on_the_beat: Event | None = None  # the last that was made to wait for one
         self._renderer, self._bank, self._rehearse = renderer, bank, rehearse
         self._player, self._mixer = renderer.player, renderer.mixer
         self._when_chosen = renderer.scene
@@ -73,6 +74,16 @@ class Cueing:
         show, cue = player.show.cued(cue)
         return cue, show.scene
 
+    @property
+    def coming(self) -> Cue | None:
+        """The scene that was chosen, while it waits to be ready or for the beat."""
+        event = self._on_the_beat
+        return self.chosen or (event.cue if event and event in self._player.waiting else None)
+
+    def is_known(self, number: int) -> bool:
+        """A take describes some scenes only as they come on."""
+        return number in self._player.show.scenes or bool(self._bank.slots[number].source)
+
     def is_ready(self, cue: Cue) -> bool:
         is_open = bool(cue.scene) or cue.number in self._player.show.scenes
         return is_open and self._mixer.is_ready(*self._filled_in(cue))
@@ -89,6 +100,8 @@ class Cueing:
         """A scene that cannot be built is refused here and now, or later to `otherwise` if that is given."""
         if cue.number not in self._bank.slots:
             raise InputError(f"there is no scene {cue.number}; there are {len(self._bank.slots)}")
+        if not cue.scene and not self.is_known(cue.number):
+            raise InputError(f"scene {cue.number} is a part of the take, and has not come on yet")
         slot, show = self._bank.slots[cue.number], self._player.show
         with self._marking(cue.number):
             if (
@@ -113,12 +126,15 @@ class Cueing:
         )
         tweaks = scene.changes_from(before) if is_successor else None
         self._take_over()
-        if self._is_paused() or not player.desk.values["on_beat"]:
+        if self._on_the_beat and self._on_the_beat in player.waiting:
+            player.waiting.remove(self._on_the_beat)
+        if self._is_paused() or not player.desk_drive.values["on_beat"]:
             player.send(tweaks, cue=cue._replace(fade=0) if self._is_paused() else cue)
             return
         beat = player.signals.beat_at(player.time)
         wait = (math.ceil(beat) - beat) * 60 / player.signals.bpm
-        player.schedule([Event(player.time + flicks(wait), tweaks, cue=cue)])
+        self._on_the_beat = Event(player.time + flicks(wait), tweaks, cue=cue)
+        player.schedule([self._on_the_beat])
 
     @property
     def timed(self) -> list[Cue]:
@@ -151,8 +167,8 @@ class Cueing:
         return cue and _Work(cue, Job(partial(self._warm_up, cue, ticks, self._rehearse)))
 
     def _is_awaited(self, cue: Cue) -> bool:
-        is_known = bool(cue.scene) or cue.number in self._player.show.scenes
-        return is_known and not self._bank.slots[cue.number].error and not self.is_ready(cue)
+        is_open = bool(cue.scene) or cue.number in self._player.show.scenes
+        return is_open and not self._bank.slots[cue.number].error and not self.is_ready(cue)
 
     def _likely(self, has_time_to_spare: bool) -> Cue | None:
         """The next scene and those on keys. All are built before any is warmed up."""
@@ -160,12 +176,11 @@ class Cueing:
         numbers = bank.neighbour(show.current, 1), *(one for one in _ON_NUMBER_KEYS if one in bank.slots)
         likely = []
         for number in (one for one in numbers if one not in self._prepared):
-            slot = bank.slots[number]
             is_dropped = number in self._built and not self._mixer.is_built(show.scenes.get(number))
             if (
-                slot.error
+                bank.slots[number].error
                 or is_dropped
-                or not (slot.source or number in show.scenes)
+                or not self.is_known(number)
                 or self.is_ready(Cue(number))
             ):
                 self._prepared.add(number)

@@ -19,6 +19,7 @@ from demofx.core.sizes import Box, Size, fit
 from demofx.gl.context import DRIVER_ADVICE
 from demofx.live.mouse import Mouse
 
+WINDOW_SIZE = (1280, 720)  # unless one is asked for
 _NO_DISPLAY = "there is no display to open a window on; `demofx render` writes pictures without one"
 
 _SHORTCUT = glfw.MOD_CONTROL | glfw.MOD_ALT | glfw.MOD_SUPER

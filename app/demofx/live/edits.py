@@ -20,7 +20,7 @@ from demofx.files.saving import Version, check_output, version_of
 _MOST_UNDONE = 100
 _ONE_GESTURE = 1.0  # seconds; changes to the same value with shorter gaps are undone together
 
-Place = tuple[int, str]  # a scene's number, and the name of its look
+SceneKey = tuple[int, str]  # a scene's number, and the name of its look
 
 
 def how_to_bring_back(scene: Scene) -> str:
@@ -44,50 +44,53 @@ def how_to_bring_back(scene: Scene) -> str:
 class Edits:
     def __init__(self) -> None:
         self.asked_to_replace: Version | None = None
-        self._unsaved: dict[Place, Scene] = {}  # as the user's last tweak left each
-        self._written: dict[Place, Version] = {}  # the preset that each last saved
-        self._history: dict[Place, deque[Scene]] = defaultdict(lambda: deque(maxlen=_MOST_UNDONE))
+        self._unsaved: dict[SceneKey, Scene] = {}  # as the user's last tweak left each
+        self._written: dict[SceneKey, Version] = {}  # the preset that each last saved
+        self._history: dict[SceneKey, deque[Scene]] = defaultdict(lambda: deque(maxlen=_MOST_UNDONE))
         self._gesture: tuple[object, float] = None, 0
 
-    def tweaked(self, place: Place, scene: Scene) -> None:
-        self._unsaved[place] = scene
+    def tweaked(self, key: SceneKey, scene: Scene) -> None:
+        self._unsaved[key] = scene
 
-    def remember(self, place: Place, before: Scene, gesture: object = None) -> None:
+    def remember(self, key: SceneKey, before: Scene, gesture: object = None) -> None:
         (latest, ends), now = self._gesture, time.monotonic()
-        if gesture is None or (place, gesture) != latest or now > ends:
-            self._history[place].append(before)
-        self._gesture = (place, gesture), now + _ONE_GESTURE
+        if gesture is None or (key, gesture) != latest or now > ends:
+            self._history[key].append(before)
+        self._gesture = (key, gesture), now + _ONE_GESTURE
 
-    def can_undo(self, place: Place) -> bool:
-        return bool(self._history[place])
+    def can_undo(self, key: SceneKey) -> bool:
+        return bool(self._history[key])
 
-    def undone(self, place: Place) -> Scene:
+    def undone(self, key: SceneKey) -> Scene:
         """The scene as it was before the latest edit."""
-        if not self.can_undo(place):
+        if not self.can_undo(key):
             raise InputError("there is nothing to undo in this scene")
         self._gesture = None, 0
-        return self._history[place].pop()
+        return self._history[key].pop()
 
-    def let_go(self, place: Place) -> None:
+    def print_and_forget(self, key: SceneKey) -> None:
         """Tweaks that are being replaced are printed."""
         self.asked_to_replace = None
-        self._written.pop(place, None)
-        if scene := self._unsaved.pop(place, None):
-            log.info(f"Unsaved tweaks of scene {place[0]}. To bring them back:\n{how_to_bring_back(scene)}")
+        self._written.pop(key, None)
+        if scene := self._unsaved.pop(key, None):
+            log.info(f"Unsaved tweaks of scene {key[0]}. To bring them back:\n{how_to_bring_back(scene)}")
 
-    def let_go_of_all(self) -> None:
-        for place in (*self._unsaved, *self._written):
-            self.let_go(place)
+    def print_and_forget_all(self) -> None:
+        for key in (*self._unsaved, *self._written):
+            self.print_and_forget(key)
         self._history.clear()
 
-    def save(self, place: Place, show: Show, path: Path) -> None:
+    def is_as_saved(self, path: Path) -> bool:
+        return path.exists() and version_of(path) in self._written.values()
+
+    def save(self, key: SceneKey, show: Show, path: Path) -> None:
         """Asks first, by raising, unless the file holds just what this scene last wrote there."""
         check_output(path, force=True)
-        known = self._written.get(place), self.asked_to_replace
+        known = self._written.get(key), self.asked_to_replace
         if path.exists() and (found := version_of(path)) not in known:
             self.asked_to_replace = found
             raise InputError(f"{path.name} exists; press again to replace it, or change the name")
         write_preset(path, show)
-        self._unsaved.pop(place, None)
-        self._written[place], self.asked_to_replace = version_of(path), None
+        self._unsaved.pop(key, None)
+        self._written[key], self.asked_to_replace = version_of(path), None
         log.info(f"Saved {path}")

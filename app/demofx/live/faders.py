@@ -7,6 +7,7 @@ from demofx.core.colours import PALETTES
 from demofx.core.errors import InputError
 from demofx.core.params import Choice, Colour, Image, Integer, Number, Palette, Param, Switch, Vector
 from demofx.core.paths import BUILT_IN_TEXTURES
+from demofx.core.setting import whole
 from demofx.core.show import Show
 
 
@@ -63,6 +64,10 @@ class Fader:
         self.address, slash, axis = target.partition("/")
         owner, self.param = show.find(self.address)
         self.value = owner.values.get(self.param.name)
+        motion = owner.motions.get(self.param.name)
+        self.setting = (
+            whole(self.param, self.value, motion) if motion else self.value
+        )  # with keys and formula
         axes = axes_of(self.param)
         if slash and axis not in map(str, range(len(axes))):
             raise InputError(f"{self.address} has no axis {axis}")

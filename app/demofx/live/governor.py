@@ -4,7 +4,7 @@ from statistics import median
 from typing import NamedTuple
 
 
-class Setting(NamedTuple):
+class Level(NamedTuple):
     is_draft: bool
     factor: float  # of the scale that was asked for
 
@@ -25,16 +25,16 @@ _WATCH_SECONDS, _WATCH_FRAMES = 0.75, 5
 class Governor:
     def __init__(self, quality: str | None = None) -> None:
         """With no `quality` it chooses that too."""
-        self._settings = [Setting(quality != "full", factor) for factor in _FACTORS]
+        self._levels = [Level(quality != "full", factor) for factor in _FACTORS]
         if quality is None:
-            self._settings.insert(0, Setting(False, 1.0))
+            self._levels.insert(0, Level(False, 1.0))
         self._step = 0
         self._work: list[float] = []
         self._watched = 0.0
 
     @property
-    def setting(self) -> Setting:
-        return self._settings[self._step]
+    def level(self) -> Level:
+        return self._levels[self._step]
 
     def observe(self, work: float, elapsed: float) -> None:
         """`work` is a frame's seconds without the wait for vsync, and `elapsed` with it."""
@@ -42,10 +42,10 @@ class Governor:
         self._watched += elapsed
         if self._watched < _WATCH_SECONDS or len(self._work) < _WATCH_FRAMES:
             return
-        usual, self._work, self._watched, now = median(self._work), [], 0.0, self.setting
+        usual, self._work, self._watched, now = median(self._work), [], 0.0, self.level
         if usual > now.budget:
-            self._step = min(self._step + (2 if usual > 3 * now.budget else 1), len(self._settings) - 1)
+            self._step = min(self._step + (2 if usual > 3 * now.budget else 1), len(self._levels) - 1)
         elif self._step:
-            better = self._settings[self._step - 1]
+            better = self._levels[self._step - 1]
             if usual * better.cost / now.cost < 0.8 * better.budget:
                 self._step -= 1

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from demofx.core.errors import InputError
+from demofx.core.errors import InputError, log
 from demofx.core.params import Image
 from demofx.core.paths import TRACK_SUFFIXES
 from demofx.core.show import Show
-from demofx.library import is_document
-from demofx.live.bank import Bank, dated, folder_of_scenes, openings
+from demofx.library import LIBRARY, is_document
+from demofx.live.bank import Bank, folder_of_scenes, openings
 from demofx.live.session import Session
 from demofx.loading import load
 
@@ -29,25 +29,34 @@ def drop(session: Session, path: Path) -> None:
 
 
 def _add_scene(session: Session, show: Show, path: Path) -> None:
-    if show.events or len(show.scenes) > 1 or show.audio not in (None, session.opened.audio):
-        session.open([Bank.round(show)])
+    if show.events or show.changes_scene:
+        session.open([Bank.for_show(show, {})])
         return
     number = session.bank.add(str(path))
-    session.cue(number, dated(show.scene))
-    session.edits.let_go((number, show.scene.look.name))
+    session.cue(number, session.bank.with_options(show.scene))
+    session.edits.print_and_forget((number, show.scene.look.name))
     session.set(show.desk_changes_from(Show.of(show.scene)))
+    if show.audio not in (None, session.opened.audio):
+        log.info(f"Its track would restart the show; open {Path(str(show.audio)).name} to play that")
 
 
 def follow_file(session: Session, before: Show, after: Show) -> None:
-    """Takes up an edit of the open preset or show. What the edit of a preset did not touch stays."""
-    old, new = before.scene, after.scene
-    if after.cues or before.cues or before.audio != after.audio:
-        is_free = not after.events and session.show.current in after.scenes
-        session.open([Bank.round(replace(after, current=session.show.current) if is_free else after)])
-    elif (old.look.effect, old.look.name) != (new.look.effect, new.look.name):
-        session.cue(session.show.current, dated(new))
-        session.edits.let_go(session.place)
+    """Takes up an edit of the open show, or of the scene's preset. What that did not touch stays."""
+    old, new, current = before.scene, after.scene, session.show.current
+    is_open, is_a_show = after.file == session.opened.file, bool(after.cues or before.cues)
+    if is_open and is_a_show:
+        show = load(after, **session.bank.options)
+        is_free = not show.events and current in show.scenes
+        session.open(
+            [Bank.for_show(replace(show, current=current) if is_free else show, session.bank.options)]
+        )
+        return
+    if is_a_show or (old.look.effect, old.look.name) != (new.look.effect, new.look.name):
+        session.cue(current, session.bank.with_options(LIBRARY.as_one_scene(after)))
+        session.edits.print_and_forget(session.scene_key)
     else:
         session.renderer.set(new.changes_from(old) | after.desk_changes_from(before))
         if old.seed != new.seed:
-            session.cue(session.show.current, replace(session.scene, seed=new.seed))
+            session.cue(current, replace(session.scene, seed=new.seed))
+    if is_open and after.audio != before.audio == session.opened.audio:
+        session.play_track(after.audio)

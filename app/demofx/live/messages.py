@@ -11,6 +11,11 @@ _NOTICE_SECONDS, _FAILURE_SECONDS = 4, 12
 _MOST_OF_A_KIND = 3
 
 
+def printable(text: str) -> str:
+    """A file's name need not be UTF-8, and ImGui and GLFW take nothing else."""
+    return text.encode(errors="replace").decode()
+
+
 class Message(NamedTuple):
     text: str
     is_failure: bool

@@ -4,17 +4,19 @@ import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import tomli_w
+import typer
 
 from demofx.core import limits
+from demofx.core.desk import PREFIX
 from demofx.core.errors import DemofxError, InputError, located, log, quoted
 from demofx.core.params import Switch, Trigger, Values
 from demofx.core.paths import read_text
 from demofx.files.saving import write_text
-from demofx.live.edits import Place
 from demofx.live.faders import Fader
-from demofx.live.midi_port import Message, MidiPort
+from demofx.live.midi_port import MidiMessage, MidiPort
 from demofx.live.session import Session
 from demofx.live.tempo import ClockFollower
 from demofx.live.transport import BUTTONS, SWITCHES, Transport
@@ -42,6 +44,18 @@ def read_bindings(path: Path) -> dict[str, str]:
     return table
 
 
+class _Earlier(NamedTuple):
+    """A value as it was before a pad took it."""
+
+    scene: object  # its identity; None for the show's own values
+    address: str
+    setting: object
+
+
+def bindings_file() -> Path:
+    return Path(typer.get_app_dir("demofx"), "midi.toml")
+
+
 class Midi:
     def __init__(
         self, port: MidiPort, file: Path, session: Session, transport: Transport, follows_clock: bool
@@ -52,8 +66,9 @@ class Midi:
         self._follower = ClockFollower() if follows_clock else None
         self._positions: dict[str, float] = {}  # where each control last was
         self._set: dict[str, object] = {}  # the value that each last gave; while that stands, it has hold
-        self._releases: list[Message] = []
-        self._before_note: dict[str, tuple[Place, object]] = {}  # what each held note will give back
+        self._releases: list[MidiMessage] = []
+        self._before_note: dict[str, _Earlier] = {}  # by the note that is held
+        self._to_give_back: list[_Earlier] = []  # each waits for its scene to be on
 
     def bind(self, control: str, target: str | None) -> None:
         others = {known: one for known, one in self.bindings.items() if known != control}
@@ -70,6 +85,7 @@ class Midi:
 
         A note's release waits for the next frame, or its press might never be seen.
         """
+        self._give_back()
         arrived, self._releases = [*self._releases, *self.port.receive()], []
         levels: Values = {}
         turned: dict[str, float] = {}  # of a knob's many messages only the last matters
@@ -117,6 +133,10 @@ class Midi:
             if is_pressed:
                 self._press(target)
             return
+        if is_note and not position:
+            self._to_give_back += [self._before_note.pop(control)] if control in self._before_note else []
+            self._give_back()
+            return
         try:
             fader = Fader(self._session.show, target)
         except InputError:  # it is a value of some other scene
@@ -124,14 +144,20 @@ class Midi:
         if isinstance(fader.param, Trigger) or (isinstance(fader.param, Switch) and is_note):
             if is_pressed:
                 self._session.set({fader.address: not fader.value})
-        elif is_note and not position:
-            if (held := self._before_note.pop(control, None)) and held[0] == self._session.place:
-                self._session.set({fader.address: held[1]})
         elif is_note or self._has_hold(control, fader, position, before):
             if is_note:
-                self._before_note.setdefault(control, (self._session.place, fader.value))
+                scene = None if target.startswith(PREFIX) else self._session.scene.identity
+                self._before_note.setdefault(control, _Earlier(scene, fader.address, fader.setting))
             self._session.set({fader.address: fader.value_at(position)})
             self._set[control] = Fader(self._session.show, target).position
+
+    def _give_back(self) -> None:
+        for earlier in [
+            one for one in self._to_give_back if one.scene in (None, self._session.scene.identity)
+        ]:
+            self._to_give_back.remove(earlier)
+            with suppress(InputError):  # its layer has gone meanwhile
+                self._session.set({earlier.address: earlier.setting})
 
     def _has_hold(self, control: str, fader: Fader, position: float, before: float | None) -> bool:
         """A knob does nothing until it has come to where the value is."""

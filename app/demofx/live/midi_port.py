@@ -14,7 +14,7 @@ _NOTE_OFF, _NOTE_ON, _CONTROL = 0x80, 0x90, 0xB0
 _MOST_WAITING = 1024  # messages between two frames; thinning leaves at most half as many
 
 
-class Message(NamedTuple):
+class MidiMessage(NamedTuple):
     kind: Literal["cc", "note"]
     number: int
     value: float  # 0 to 1; a note's release is 0
@@ -24,7 +24,7 @@ def ports() -> list[str]:
     return list(listing(PROGRAM))
 
 
-def _thinned(messages: list[Message]) -> list[Message]:
+def _thinned(messages: list[MidiMessage]) -> list[MidiMessage]:
     """The last press and the last release of each note or control, in their order."""
     last = {(one.kind, one.number, one.value > 0): at for at, one in enumerate(messages)}
     return [messages[at] for at in sorted(last.values())]
@@ -37,13 +37,13 @@ class MidiPort:
         self.connected: frozenset[str] = frozenset()  # names of ports
         self._name, self._wake = name, wake
         self._lock = threading.Lock()
-        self._waiting: list[Message] = []
+        self._waiting: list[MidiMessage] = []
         self._held: set[tuple[str, int]] = set()  # ports and notes
         self._clock = MidiClock()
         self._is_ready = False
         self._relay = Relay([PROGRAM, "listen", name or ""], NEWS, self._take, self._lose_all)
 
-    def receive(self) -> list[Message]:
+    def receive(self) -> list[MidiMessage]:
         with self._lock:
             arrived, self._waiting = self._waiting, []
         return arrived
@@ -71,18 +71,18 @@ class MidiPort:
     def _take_message(self, port: str, message: bytes, at: float) -> None:
         status, number, value = message[0] & 0xF0, message[1] & 0x7F, (message[2] & 0x7F) / 127
         if status == _CONTROL:
-            self._hold(Message("cc", number, value))
+            self._hold(MidiMessage("cc", number, value))
         elif status == _NOTE_ON and value:
             self._held.add((port, number))
-            self._hold(Message("note", number, value))
+            self._hold(MidiMessage("note", number, value))
         elif status in (_NOTE_ON, _NOTE_OFF):
             self._held.discard((port, number))
-            self._hold(Message("note", number, 0.0))
+            self._hold(MidiMessage("note", number, 0.0))
         else:
             with self._lock:
                 self._clock.take(port, message, at)
 
-    def _hold(self, message: Message) -> None:
+    def _hold(self, message: MidiMessage) -> None:
         with self._lock:
             is_first = not self._waiting
             self._waiting.append(message)

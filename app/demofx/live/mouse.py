@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from demofx.core.events import Pointer
 
-Place = tuple[float, float]
+Point = tuple[float, float]
 
 
 class Mouse:
@@ -13,8 +13,8 @@ class Mouse:
 
     def __init__(
         self,
-        on_panel: Callable[[Place], bool],
-        in_picture: Callable[[Place], Place],
+        on_panel: Callable[[Point], bool],
+        in_picture: Callable[[Point], Point],
         point: Callable[[Pointer], None],
     ) -> None:
         self._on_panel, self._in_picture, self._point = on_panel, in_picture, point

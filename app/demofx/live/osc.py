@@ -112,7 +112,7 @@ class OscListener:
             released, self._releases = self._releases, set()
             self._waiting.clear()
             self._pointers.clear()
-        if self._for_next_effect is not None and not session.cueing.chosen:
+        if self._for_next_effect is not None and not session.cueing.coming:
             arrived, self._for_next_effect = [*self._for_next_effect.items(), *arrived], None
         for address, values in arrived:
             if self._for_next_effect is not None and _OF_THE_EFFECT.match(address):
@@ -130,7 +130,7 @@ class OscListener:
                     carry_out(session, transport, address, values)
                 if address == self._refused:
                     self.refusal = ""
-                if address == "/effect" and session.cueing.chosen:
+                if address == "/effect" and session.cueing.coming:
                     self._for_next_effect = {}
             except InputError as error:
                 self._refuse(address, error)

@@ -14,6 +14,8 @@ from demofx.live.session import Session
 from demofx.live.watcher import Watcher
 from demofx.renderer import Renderer
 
+Use = tuple[int, Path]  # the number of a scene, or 0 for the show, and the preset file that it came from
+
 
 class Reloader:
     def __init__(self, session: Session, wake: Callable[[], None]) -> None:
@@ -24,39 +26,42 @@ class Reloader:
         self._in_use: frozenset[Path] = frozenset()
         self._followed: object = None
         self._renderer: Renderer | None = None
-        self._presets: dict[Path, Show | None] = {}  # of the show and all its scenes, as last read
-        self._saved_off_screen: set[Path] = set()  # taken up when their scenes come on
+        self._presets: dict[Use, Show | None] = {}  # as each last took it up
+        self._saved_off_screen: set[Use] = set()  # taken up when their scenes come on
 
-    def _presets_among(self, *files: Path | None) -> set[Path]:
-        show = self._session.opened
-        files += (show.file,) if show.cues else ()  # a show of scenes, and not a lone preset
-        return {file for file in files if file and file.suffix.lower() == PRESET_SUFFIX}
+    def _uses(self, *numbers: int) -> set[Use]:
+        session = self._session
+        files = {number: session.show.scenes[number].file for number in numbers}
+        files[0] = session.opened.file if session.opened.cues else None  # not a lone preset
+        return {(n, file) for n, file in files.items() if file and file.suffix.lower() == PRESET_SUFFIX}
+
+    @property
+    def _on_screen(self) -> set[Use]:
+        return self._uses(self._session.show.current)
 
     def _follow(self) -> None:
         renderer = self._session.renderer
         if renderer is not self._renderer:
             self._renderer, self.error, self._unloaded = renderer, None, frozenset()
-        files = self._presets_among(*(scene.file for scene in self._session.show.scenes.values()))
-        unread, self._presets = (
-            files - self._presets.keys(),
-            {file: self._presets.get(file) for file in files},
-        )
-        for file in unread:
+        uses = self._uses(*self._session.show.scenes)
+        unread, self._presets = uses - self._presets.keys(), {use: self._presets.get(use) for use in uses}
+        for use in unread:
             with suppress(DemofxError):
-                self._presets[file] = LIBRARY.open_show(file)
+                self._presets[use] = LIBRARY.open_show(use[1])
         # What mends an error may be a new file, such as an include that was missing.
         self._in_use = self._files_in_use
-        watched = self._in_use | self._unloaded
-        self._watcher.follow(watched | {file.parent for file in watched if self.error} | files)
+        watched, presets = self._in_use | self._unloaded, {file for _, file in uses}
+        self._watcher.follow(watched | {file.parent for file in watched if self.error} | presets)
 
     @property
     def _files_in_use(self) -> frozenset[Path]:
         session = self._session
-        return session.renderer.files | session.cueing.files | self._presets_among(session.scene.file)
+        return session.renderer.files | session.cueing.files | {file for _, file in self._on_screen}
 
     def update(self) -> bool:
         """Tells whether anything was reloaded, or tried."""
         session, changed = self._session, self._watcher.saved()
+        self._saved_off_screen |= {use for use in self._presets if use[1] in changed}
         scene = session.scene
         followed = session.renderer, scene.look, scene.file, len(session.show.scenes), _identities(session)
         if followed != self._followed:
@@ -64,12 +69,10 @@ class Reloader:
             self._follow()
             if in_use - self._in_use:  # the scene may have let go of a broken file
                 changed |= self._unloaded
-            changed |= self._saved_off_screen & self._in_use
+            changed |= {file for _, file in self._saved_off_screen & self._on_screen}
         if not changed:
             return False
-        self._saved_off_screen = (
-            self._saved_off_screen | changed & self._presets.keys()
-        ) - self._files_in_use
+        self._saved_off_screen -= self._on_screen
         wanted = self._unloaded | changed & self._files_in_use
         errors = {wanted: self._take_up(wanted)}
         if errors[wanted] and len(wanted) > 1:  # a file that stays broken must not hold the others back
@@ -88,10 +91,11 @@ class Reloader:
     def _take_up(self, saved: frozenset[Path]) -> DemofxError | None:
         try:
             self._session.cueing.reload(saved)
-            for file in saved & self._presets_among(self._session.scene.file):
-                edited = LIBRARY.open_show(file)
-                follow_file(self._session, self._presets.get(file) or edited, edited)
-                self._presets[file] = edited
+            for use in sorted(use for use in self._on_screen if use[1] in saved):
+                edited = LIBRARY.open_show(use[1])
+                if not self._session.edits.is_as_saved(use[1]):
+                    follow_file(self._session, self._presets.get(use) or edited, edited)
+                self._presets[use] = edited
         except DemofxError as error:
             return error
         return None

@@ -20,10 +20,11 @@ from demofx.core.show import Show
 from demofx.core.sizes import Size
 from demofx.core.sound import Sound
 from demofx.effects.built_in import BUILT_IN
+from demofx.files.saving import check_output
 from demofx.library import LIBRARY
 from demofx.live.bank import Bank, dated
 from demofx.live.cueing import Cueing, Otherwise, Rehearse
-from demofx.live.edits import Edits, Place
+from demofx.live.edits import Edits, SceneKey
 from demofx.live.pace import Pace, Step
 from demofx.live.recorder import Recorder
 from demofx.renderer import Renderer
@@ -69,7 +70,7 @@ class Session:
         self._recorder: Recorder | None = None
         self._input: Sound | None = None  # live sound, which outlasts a restart
         self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
-        self._other_looks: dict[Place, Scene] = {}
+        self._other_looks: dict[SceneKey, Scene] = {}
         with ExitStack() as undo:
             undo.callback(self._close_sound)
             self._start_first(starts)
@@ -84,7 +85,7 @@ class Session:
         return self.show.scene
 
     @property
-    def place(self) -> Place:
+    def scene_key(self) -> SceneKey:
         return self.show.current, self.scene.look.name
 
     @property
@@ -113,6 +114,8 @@ class Session:
 
     def _start_first(self, starts: Iterable[tuple[Bank, Show]]) -> None:
         for bank, show in starts:
+            if show.audio and not is_track(show.audio) and not self._input:  # no scene is to blame for this
+                self._input = open_sound(show.audio)
             try:
                 self._start(bank, show)
             except InputError as error:
@@ -127,8 +130,6 @@ class Session:
     def _start(self, bank: Bank, show: Show) -> None:
         old: Renderer | None = getattr(self, "renderer", None)
         is_live = show.audio and not is_track(show.audio)
-        if show.audio and is_live and not self._input:
-            self._input = open_sound(show.audio)
         renderer = Renderer(
             show.with_scene(dated(show.scene)),
             size=old.size if old else self._size,
@@ -157,7 +158,8 @@ class Session:
             return self.opened
         scenes = {number: scene.changed({}, LIBRARY) for number, scene in self.show.scenes.items()}
         current = self.opened.current if self.opened.events else self.show.current
-        return replace(self.opened, scenes=scenes, current=current, desk=self.show.desk)
+        values = self.show.desk.changed({"beat": self.opened.desk["beat"]}, LIBRARY)
+        return replace(self.opened, scenes=scenes, current=current, desk=values)
 
     def _start_again(self, show: Show) -> None:
         try:
@@ -172,17 +174,21 @@ class Session:
     def restart(self) -> None:
         self._start_again(self._as_it_stands)
         if self.opened.is_take:
-            self.edits.let_go_of_all()
+            self.edits.print_and_forget_all()
 
     def open(self, starts: Iterable[tuple[Bank, Show]]) -> None:
-        """In the place of all that is open. The sound plays on, unless the new show has its own."""
-        audio = self.opened.audio
-        self._start_first(
-            (bank, show if show.audio or show.is_take else replace(show, audio=audio))
-            for bank, show in starts
-        )
-        self.edits.let_go_of_all()
+        """In the place of all that is open."""
+        self._start_first((bank, self._going_on_with(show)) for bank, show in starts)
+        self.edits.print_and_forget_all()
         self._other_looks.clear()
+
+    def _going_on_with(self, show: Show) -> Show:
+        """The sound, the master and the blackout stay as they are, unless it has its own."""
+        if show.is_take:
+            return show
+        stays = {"master", "blackout"} - self.show.desk.motions.keys() - show.desk.tweaks.keys()
+        faders = {} if self.opened.is_take else {desk.PREFIX + name: self.show.desk[name] for name in stays}
+        return replace(show.changed(faders, LIBRARY), audio=show.audio or self.opened.audio)
 
     def _stop_replaying(self) -> None:
         """The user takes over, from the scene as the take has left it."""
@@ -220,7 +226,7 @@ class Session:
 
     def choose_neighbour(self, step: int, after: int | None = None) -> None:
         """The next scene or the previous one. Any that prove broken are passed over."""
-        number = after or (self.cueing.chosen.number if self.cueing.chosen else self.show.current)
+        number = after or (self.cueing.coming or Cue(self.show.current)).number
 
         def pass_over(error: DemofxError) -> None:
             log.error(error)
@@ -228,8 +234,11 @@ class Session:
 
         for _ in self.bank.slots:
             number = self.bank.neighbour(number, step)
-            if self.bank.slots[number].error:  # and so are all the others
+            is_on = number == self.show.current and not self.cueing.coming
+            if is_on or self.bank.slots[number].error:  # so all the others are broken
                 return None
+            if not self.cueing.is_known(number):
+                continue
             try:
                 return self.choose(number, pass_over)
             except DemofxError as error:
@@ -252,28 +261,28 @@ class Session:
     def reseed(self, seed: object) -> None:
         scene = replace(self.scene.changed({}, LIBRARY), seed=parse_seed(seed))
         self.cue(self.show.current, scene)
-        self.edits.tweaked(self.place, scene)
+        self.edits.tweaked(self.scene_key, scene)
 
     def set(self, values: Values) -> None:
         before = self.scene
         self.renderer.set(values)
         if self.scene is not before and not all(address.startswith(desk.PREFIX) for address in values):
-            self.edits.remember(self.place, before, gesture=tuple(values))
-            self.edits.tweaked(self.place, self.scene)
+            self.edits.remember(self.scene_key, before, gesture=tuple(values))
+            self.edits.tweaked(self.scene_key, self.scene)
 
     def undo(self) -> None:
-        before = LIBRARY.in_look(self.edits.undone(self.place), self.scene.look)
+        before = LIBRARY.in_look(self.edits.undone(self.scene_key), self.scene.look)
         self.renderer.set(before.changes_from(self.scene))
-        self.edits.tweaked(self.place, self.scene)
+        self.edits.tweaked(self.scene_key, self.scene)
 
     def _become(self, scene: Scene, keeps_layers: bool) -> None:
         """Takes all of its values, with no restart."""
         before = self.scene
         self.renderer.set(scene.own_changes_from(before) if keeps_layers else scene.changes_from(before))
-        self.edits.remember(self.place, before)
-        self.edits.let_go(self.place)
+        self.edits.remember(self.scene_key, before)
+        self.edits.print_and_forget(self.scene_key)
         if keeps_layers and any(before.stacks.values()):
-            self.edits.tweaked(self.place, self.scene)
+            self.edits.tweaked(self.scene_key, self.scene)
 
     def reset(self) -> None:
         self._become(Scene.of(self.scene.look, LIBRARY), keeps_layers=True)
@@ -285,11 +294,12 @@ class Session:
         if preset.look.name == look.name:
             self._become(LIBRARY.in_look(preset, look), keeps_layers=is_built_in(preset.file))
         else:
+            preset = preset.with_stacks_of(self.scene) if is_built_in(preset.file) else preset
             self.cue(self.show.current, replace(preset, seed=self.scene.seed, file=None))
-            self.edits.let_go((self.show.current, preset.look.name))
+            self.edits.print_and_forget((self.show.current, preset.look.name))
 
-    def play_track(self, path: Path) -> None:
-        self._start(self.bank, replace(self._as_it_stands, audio=str(path)))
+    def play_track(self, track: StrPath | None) -> None:
+        self._start(self.bank, replace(self._as_it_stands, audio=str(track) if track else None))
 
     def save(self, path: Path) -> None:
         """The open preset keeps the size, the sound and the show's values that it has."""
@@ -301,7 +311,7 @@ class Session:
         if path == self.scene.file:
             with suppress(InputError):
                 show = replace(LIBRARY.open_show(path), scenes=show.scenes, current=1)
-        self.edits.save(self.place, show, path)
+        self.edits.save(self.scene_key, show, path)
         scenes = {
             n: replace(one, file=None) if one.file == path else one for n, one in self.show.scenes.items()
         }
@@ -317,13 +327,13 @@ class Session:
 
     def advance(self, seconds: float) -> None:
         renderer = self.renderer
-        self._take(self._pace.step(renderer.time, seconds, self.is_in_real_time, renderer.feedback))
+        self._run(self._pace.step(renderer.time, seconds, self.is_in_real_time, renderer.feedback))
 
     def step(self) -> None:
         self.paused = True
-        self._take(Step(self.scene.look.tick))
+        self._run(Step(self.scene.look.tick))
 
-    def _take(self, step: Step) -> None:
+    def _run(self, step: Step) -> None:
         """The pointer's moves are spread over the step, so that a slow frame still draws a smooth stroke."""
         renderer, pointers, tick = self.renderer, self._pointers, self.scene.look.tick
         if pointers:
@@ -341,6 +351,7 @@ class Session:
             self.recorder.keep_up()
 
     def start_take(self, path: Path, force: bool = False) -> None:
+        check_output(path, force)
         self._stop_replaying()
         self.restart()
         self._recorder, self.last_take = Recorder(self.renderer, path, force), path
@@ -360,6 +371,6 @@ class Session:
     def close(self) -> None:
         with closing(self.renderer):
             self.cueing.cancel_work()
-            self.edits.let_go_of_all()
+            self.edits.print_and_forget_all()
             self.end_take()
             self._close_sound()

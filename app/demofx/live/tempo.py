@@ -35,7 +35,9 @@ def resynced(beat: float) -> Values:
 
 
 def multiplied(signals: Signals, factor: float) -> Values:
-    return {"show.tempo_factor": DESK.params["tempo_factor"].clamp(signals.desk["tempo_factor"] * factor)}
+    return {
+        "show.tempo_factor": DESK.params["tempo_factor"].clamp(signals.show_values["tempo_factor"] * factor)
+    }
 
 
 class ClockFollower:
@@ -45,9 +47,9 @@ class ClockFollower:
         self._steered_at: int | None = None
 
     def follow(self, beats: float, bpm: float, signals: Signals, time: int) -> Values:
-        factor, limited = signals.desk["tempo_factor"], DESK.params["bpm"].clamp
+        factor, limited = signals.show_values["tempo_factor"], DESK.params["bpm"].clamp
         error = beats - signals.beat_at(time) / factor
-        if abs(error) > _LARGEST_SLIP or not signals.desk["bpm"]:
+        if abs(error) > _LARGEST_SLIP or not signals.show_values["bpm"]:
             return {"show.beat": max(beats * factor, 0), "show.bpm": limited(round(bpm, 2))}
         if int(beats) == self._steered_at:
             return {}

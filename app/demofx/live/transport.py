@@ -41,8 +41,12 @@ class Transport:
 
     def is_on(self, switch: str) -> bool:
         session = self._session
-        states = session.paused, session.recorder, session.show.desk.values["blackout"]
-        return bool(states[SWITCHES.index(switch)])
+        states = {
+            "pause": session.paused,
+            "record": session.recorder,
+            "blackout": session.show.desk["blackout"],
+        }
+        return bool(states[switch])
 
     def turn(self, switch: str, on: bool) -> None:
         session = self._session

@@ -12,7 +12,7 @@ from demofx.gl.timer import FrameTimer
 from demofx.live.display import Display, Projector
 from demofx.live.governor import Governor
 from demofx.live.messages import LASTING
-from demofx.live.mouse import Place
+from demofx.live.mouse import Point
 from demofx.live.ndi import NdiSender
 from demofx.live.session import Session
 from demofx.loading import SCALE
@@ -68,7 +68,7 @@ class View:
         box = fit(self._picture_size, (max(width - left, 1), max(height - bottom, 1)))
         return box._replace(x=box.x + left)
 
-    def fractions(self, place: Place) -> Place:
+    def fractions(self, place: Point) -> Point:
         """From window units to fractions of the picture."""
         box, ratio = self._box, self._display.pixels_per_unit
         x, y = ((place[axis] + 0.5) * ratio - box[axis] for axis in (0, 1))
@@ -96,8 +96,8 @@ class View:
             screen.viewport = (0, 0, *pixels)
             screen.clear()
         try:
-            self.fit_renderer(self._governor.setting.factor if self._governed else 1)
-            session.renderer.quality = "draft" if self._governor.setting.is_draft else "full"
+            self.fit_renderer(self._governor.level.factor if self._governed else 1)
+            session.renderer.quality = "draft" if self._governor.level.is_draft else "full"
             with self._timer.frame():
                 if not session.paused:
                     session.advance(elapsed)
@@ -128,9 +128,9 @@ class View:
     def _observe(self, work: float, elapsed: float) -> None:
         self.frame_seconds += 0.1 * (work - self.frame_seconds)
         if self._governed:
-            before = self._governor.setting
+            before = self._governor.level
             self._governor.observe(work, elapsed)
-            if (now := self._governor.setting).factor < before.factor:
+            if (now := self._governor.level).factor < before.factor:
                 self._notify(f"Scale lowered to {self._scale * now.factor:.0%} to keep up")
             elif now.cost < before.cost:
                 self._notify("Draft quality, to keep up")

@@ -42,8 +42,9 @@ def opened(source: Source) -> str | Show:
 
 
 def give_way(niceness: int = 15) -> None:
-    """The show comes first. Ctrl-C is for the window, and so are the messages."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """The show comes first. Ctrl-C and a closed terminal are for the window, and so are the messages."""
+    for number in (signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT)):
+        signal.signal(number, signal.SIG_IGN)
     log.disabled = True
     if hasattr(os, "nice"):
         os.nice(niceness)

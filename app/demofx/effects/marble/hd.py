@@ -84,7 +84,7 @@ class Marble(Effect):
         height = values["zoom"] * (1 if self._material.is_tile else max(1, aspect / shape))
         pair = min(bisect(ROUGHNESSES, values["roughness"]), len(self._maps)) - 1
         smoother, rougher = ROUGHNESSES[pair : pair + 2]
-        light = self.gpu.target("light", self.conditions.size)
+        light = self.gpu.scratch("light", self.conditions.size)
         self.gpu.shader(
             "marble/draw.frag",
             VEINS=values["veins"] > 0,

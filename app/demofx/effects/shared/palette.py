@@ -2,7 +2,7 @@
 
 import moderngl
 
-from demofx.core.colours import gradient
+from demofx.core.colours import derived, gradient
 from demofx.effects.effect import Environment
 
 
@@ -14,5 +14,5 @@ class PaletteTexture:
     @property
     def texture(self) -> moderngl.Texture:
         if (stops := self._env.values["palette"]) != self._stops:
-            self._stops, self._texture = stops, self._env.gpu.texture("palette", gradient(stops))
+            self._stops, self._texture = stops, self._env.gpu.texture("palette", derived(gradient, stops))
         return self._texture

@@ -232,7 +232,7 @@ class Smoke(Effect):
         body = self._billows.draw(self._layers("thickness"), self._wind, solid, to_light, time)
         heat, has_emitter = self._layers("heat"), sources.has("emitter")
         ahead, reach = time % TICK / SECOND, RELIEF * min(values["shadow"], 1.5)
-        light = gpu.target("light", self.conditions.size)
+        light = gpu.scratch("light", self.conditions.size)
         parts: dict[str, Any] = {
             "INK": values["veils"] < 1,
             "VEILS": values["veils"] > 0,

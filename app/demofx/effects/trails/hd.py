@@ -179,7 +179,7 @@ class Trails(Effect):
         halo = blurred(gpu, "halo", canvas, HALO)
         between = time % TICK / TICK
         earlier, later = self._last_lag + self._moved * between, self._lag + self._moved * (between - 1)
-        light = gpu.target("light", conditions.size)
+        light = gpu.scratch("light", conditions.size)
         gpu.shader("trails/draw.frag")(
             light,
             earlier=canvas.back,

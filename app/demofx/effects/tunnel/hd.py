@@ -10,7 +10,7 @@ import numpy as np
 from pyrr import matrix33
 
 from demofx.core.clock import SECOND
-from demofx.core.colours import accent, light_of
+from demofx.core.colours import accent, derived, light_of
 from demofx.core.events import Pointer
 from demofx.core.look import Look
 from demofx.core.params import Colour, Integer, Number, Switch
@@ -176,7 +176,9 @@ class Tunnel(Effect):
         }, tuple(values["lamps"] * finish.headlamp * colours[sides.argmax()])
 
     def _accents(self) -> np.ndarray:
-        return np.array([accent(stop) for stop in self.values["palette"][-2:]], "f4")
+        return derived(
+            lambda stops: np.array([accent(one) for one in stops[-2:]], "f4"), self.values["palette"]
+        )
 
     def _cross_section(self, time: int, finish: Finish) -> dict[str, Any]:
         sides, turned = self.values["sides"], self.travel("spin").phase(time)
@@ -240,9 +242,9 @@ class Tunnel(Effect):
             "WATER": values["water"] > 0,
             "TORCHES": values["torches"],
         }
-        prepass = gpu.target("prepass", (columns + 1, rows + 1), dtype="f4")
+        prepass = gpu.scratch("prepass", (columns + 1, rows + 1), dtype="f4")
         gpu.shader("tunnel/prepass.frag", **defines)(prepass, **for_both_passes)
-        light = gpu.target("light", (width, height))
+        light = gpu.scratch("light", (width, height))
         gpu.shader("tunnel/draw.frag", **defines, KNEE=KNEE, REFINED=self.conditions.quality == "full")(
             light,
             **for_both_passes,

@@ -127,13 +127,13 @@ class ShaderEffect(Effect):
         if not self._srgb_pass:
             program = Program(self.gpu.ctx, *sources_of(last, as_srgb=True))
             self._srgb_pass = Pass(self.gpu.ctx, program, vertices=4, strict=False)
-        target = self.gpu.target("sRGB picture", self.conditions.size, dtype="nu2")
+        target = self.gpu.scratch("sRGB picture", self.conditions.size, dtype="nu2")
         self._run(last, self._srgb_pass, target, *self._before_the_picture(time))
         return Picture(target.texture, is_exact=True)
 
     def draw(self, time: int) -> Picture:
         buffers, span = self._before_the_picture(time)
-        target, last = self.gpu.target("picture", self.conditions.size), self._steps[-1]
+        target, last = self.gpu.scratch("picture", self.conditions.size), self._steps[-1]
         is_opaque = self._shader.ignores_alpha
         if last.target:
             self.gpu.shader("user/show.frag")(target, source=buffers[last.target], fx_ignores_alpha=is_opaque)

@@ -8,6 +8,7 @@ from imgui_bundle import ImVec2, imgui
 
 from demofx.core.errors import InputError
 from demofx.core.paths import absolute
+from demofx.live.messages import printable
 from demofx.live.panel.widgets import ACCENT, ALARM, button, em, note, text_field
 
 BROWSE = "a file..."  # in a menu, the entry that opens the picker
@@ -44,7 +45,7 @@ class FilePicker:
                 if imgui.selectable(f"##{index}", False, imgui.SelectableFlags_.no_auto_close_popups)[0]:
                     chosen = (self._folder / name).resolve()
                 imgui.same_line()
-                shown = name.encode(errors="replace").decode()
+                shown = printable(name)
                 imgui.text(shown) if is_file else imgui.text_colored(ACCENT, f"{shown}/")
         imgui.end_child()
         return chosen
@@ -60,7 +61,7 @@ class FilePicker:
         if not imgui.begin_popup_modal(name, flags=imgui.WindowFlags_.no_resize)[0]:
             return None
         imgui.set_next_item_width(-1)
-        typed = text_field("##path", str(self._folder).encode(errors="replace").decode())
+        typed = text_field("##path", str(self._folder))
         if self._error:
             note(self._error, ALARM)
         chosen = self._listing()

@@ -9,6 +9,7 @@ from importlib.resources import files
 from imgui_bundle import ImVec2, ImVec4, imgui
 
 from demofx.live.display import Display
+from demofx.live.messages import printable
 from demofx.live.panel.widgets import ACCENT, ALARM
 
 FONT_SIZE = 15
@@ -119,8 +120,8 @@ def banner(failures: list[str], notices: list[str], left: float, bottom: float) 
     )
     imgui.push_text_wrap_pos(max(size.x - left - 3 * margin, 10 * margin))
     for failure in failures:
-        imgui.text_colored(ALARM, failure)
+        imgui.text_colored(ALARM, printable(failure))
     for notice in notices:
-        imgui.text(notice)
+        imgui.text(printable(notice))
     imgui.pop_text_wrap_pos()
     imgui.end()

@@ -8,8 +8,9 @@ from demofx.core.desk import DESK
 from demofx.gl.context import renderer_name
 from demofx.live.actions import Actions
 from demofx.live.incoming import drop
+from demofx.live.messages import printable
 from demofx.live.midi import Midi
-from demofx.live.mouse import Place
+from demofx.live.mouse import Point
 from demofx.live.osc import OscListener
 from demofx.live.panel import deck
 from demofx.live.panel.context import Context
@@ -43,7 +44,7 @@ class Panel:
             session, actions, midi, Thumbnails(session.renderer.ctx), FilePicker()
         )
         self._inspector = Inspector(session.renderer.ctx)
-        self._deck, self._render = deck.Deck(context), RenderDialog(context)
+        self._deck, self.render_dialog = deck.Deck(context), RenderDialog(context)
         self._tabs = {
             "Look": LookTab(context).draw,
             "Layers": lambda: layers_tab(context),
@@ -58,16 +59,12 @@ class Panel:
         font_size = FONT_SIZE * imgui.get_style().font_scale_dpi
         return round(_WIDTH * font_size), round(deck.HEIGHT * font_size)
 
-    def covers(self, place: Place) -> bool:
+    def covers(self, place: Point) -> bool:
         return place[0] < self.margins[0] or place[1] > imgui.get_io().display_size.y - self.margins[1]
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._context.thumbnails.is_busy or self._render.export)
-
-    def follow_export(self) -> None:
-        if self._render.export and self._render.export.has_ended():
-            self._render.export = None
+        return bool(self._context.thumbnails.is_busy or self.render_dialog.export)
 
     def draw(self) -> None:
         size, (left, bottom) = imgui.get_io().display_size, self.margins
@@ -94,14 +91,14 @@ class Panel:
         ):
             context.files.ask("Open", partial(drop, session), takes_folders=True)
         imgui.same_line()
-        imgui.begin_disabled(bool(self._render.export))
+        imgui.begin_disabled(bool(self.render_dialog.export))
         is_asked = button("Render...", width, tooltip="Export a video while the window runs on")
         imgui.end_disabled()
         if is_asked:
-            self._render.open()
-        self._render.draw()
+            self.render_dialog.open()
+        self.render_dialog.draw()
         imgui.same_line()
-        imgui.begin_disabled(not session.edits.can_undo(session.place) and not context.is_learning)
+        imgui.begin_disabled(not session.edits.can_undo(session.scene_key) and not context.is_learning)
         context.transport_button("Undo", "undo", width)
         imgui.end_disabled()
         if context.midi:
@@ -118,11 +115,11 @@ class Panel:
                 else "Click a control to bind"
             )
         footer = (
-            imgui.calc_text_size(refusal, wrap_width=room()).y + imgui.get_style().item_spacing.y
+            imgui.calc_text_size(printable(refusal), wrap_width=room()).y + imgui.get_style().item_spacing.y
             if refusal
             else 0
         )
-        footer += imgui.get_frame_height_with_spacing() * bool(self._render.export)
+        footer += imgui.get_frame_height_with_spacing() * bool(self.render_dialog.export)
         if imgui.begin_tab_bar("tabs"):
             for name, draw in self._tabs.items():
                 imgui.set_next_item_width(
@@ -136,7 +133,7 @@ class Panel:
             imgui.end_tab_bar()
         if refusal:  # at the foot, so that it never moves a control
             note(refusal, DRIVEN)
-        self._render.draw_progress()
+        self.render_dialog.draw_progress()
 
     def _output_tab(self) -> None:
         renderer, view = self._session.renderer, self._view
@@ -165,7 +162,3 @@ class Panel:
     def close(self) -> None:
         self._context.thumbnails.close()
         self._inspector.release()
-
-    def finish_export(self) -> None:
-        if self._render.export:
-            self._render.export.finish()

@@ -17,6 +17,7 @@ from demofx.core.scene import Scene
 from demofx.effects.built_in import BUILT_IN
 from demofx.files.values import absolute_reference, relative_reference
 from demofx.library import LIBRARY, PRESET_SUFFIX
+from demofx.live.messages import printable
 from demofx.live.panel.context import Context
 from demofx.live.panel.parameters import scene_parameters
 from demofx.live.panel.widgets import ACCENT, button, em, gap, label, room, share_of_row, text_field, tile
@@ -99,10 +100,10 @@ class LookTab:
             self._named_after, is_own = scene.file, scene.file and not is_built_in(scene.file)
             is_a_preset = is_own and str(scene.file).endswith(PRESET_SUFFIX)
             self._file_name = relative_reference(str(scene.file), Path.cwd()) if is_a_preset else _FIRST_NAME
-        edited, self._file_name = imgui.input_text("##file", self._file_name)
+        edited, typed = imgui.input_text("##file", printable(self._file_name))
         is_entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
         if edited:
-            edits.asked_to_replace = None
+            self._file_name, edits.asked_to_replace = typed, None
         imgui.same_line()
         if (
             button("Replace it?###save" if edits.asked_to_replace else "Save preset###save", em(6.4))

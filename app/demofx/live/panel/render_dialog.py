@@ -8,15 +8,17 @@ from imgui_bundle import ImVec2, imgui
 from demofx.core.paths import absolute
 from demofx.core.show import Show
 from demofx.core.sizes import NAMED_SIZES
+from demofx.export.formats import keeps_alpha
 from demofx.files.preset import show_to_table
 from demofx.files.saving import check_output, unused
 from demofx.live.background_render import Export
+from demofx.live.messages import printable
 from demofx.live.panel.context import Context
 from demofx.live.panel.widgets import ACCENT, button, em, gap, label, note, picker, room
 from demofx.live.workers import Source
 from demofx.sound.opening import is_track
 
-_SCENE = "this scene"
+_SCENE, _OPEN_FILE = "this scene", "the open file"
 _FOR_PHONES = ("1080x1080", "1080x1920")
 _RATES = ("24", "25", "30", "50", "60")
 
@@ -31,13 +33,13 @@ class RenderDialog:
     @property
     def _files(self) -> dict[str, Path]:
         opened, take = self._session.opened, None if self._session.recorder else self._session.last_take
-        files = {"the last take": take, "the open file": opened.file if opened.events else None}
+        files = {"the last take": take, _OPEN_FILE: opened.file if opened.events else None}
         return {what: file for what, file in files.items() if file}
 
     def open(self) -> None:
         self._what = next(iter(self._files), _SCENE)
         named_after = self._files.get(self._what) or Path(self._session.scene.title)
-        self._name = unused(absolute(f"{named_after.stem}.mp4")).name
+        self._name = unused(absolute(f"{printable(named_after.stem)}.mp4")).name
         self._seconds = "" if is_track(self._session.opened.audio) else "10"
         imgui.open_popup("render")
 
@@ -45,22 +47,19 @@ class RenderDialog:
         session, output = self._session, absolute(self._name.strip())
         check_output(output, force=False)
         source: Source = str(self._files.get(self._what, ""))
-        if not source:
-            audio = session.opened.audio if is_track(session.opened.audio) else None
+        audio = session.opened.audio if is_track(session.opened.audio) else None
+        options: dict[str, object] = {}
+        if self._what == _OPEN_FILE:
+            options = {**session.bank.options, "audio": audio, "scale": 1}
+        elif self._what == _SCENE:
             desk = replace(
                 session.show.desk, values=session.show.desk.values | {"master": 1.0, "blackout": False}
             )
             source = show_to_table(Show.of(session.scene, audio=audio, desk=desk), Path.cwd())
-        duration = self._seconds.strip() or None if self._what == _SCENE else None
-        self.export = Export(
-            source,
-            output,
-            size=self._size,
-            fps=self._rate,
-            quality=self._quality,
-            duration=duration,
-            alpha=session.renderer.transparent and output.suffix != ".mp4",
-        )
+            options = {"duration": self._seconds.strip() or None}
+        alpha = session.renderer.transparent and keeps_alpha(output.suffix)
+        options |= {"size": self._size, "fps": self._rate, "quality": self._quality, "alpha": alpha}
+        self.export = Export(source, output, **options)
         imgui.close_current_popup()
 
     def draw(self) -> None:
@@ -88,6 +87,14 @@ class RenderDialog:
         if button("Render", room(), ACCENT):
             self._context.actions.attempt(self._start)
         imgui.end_popup()
+
+    def follow_export(self) -> None:
+        if self.export and self.export.report_if_ended():
+            self.export = None
+
+    def finish_export(self) -> None:
+        if self.export:
+            self.export.finish()
 
     def draw_progress(self) -> None:
         if self.export:

@@ -63,7 +63,7 @@ def _tempo(context: Context) -> None:
     if (typed := text_field("##bpm", f"{signals.bpm:.1f}")) is not None:
         context.actions.later(context.session.set, {"show.bpm": typed, "show.tempo_factor": 1})
     imgui.same_line()
-    if button("Follow the music", room(), None if signals.desk["bpm"] else ACCENT):
+    if button("Follow the music", room(), None if signals.show_values["bpm"] else ACCENT):
         context.set("show.bpm", 0)
     width = share_of_row(4)
     for text, name in (("Tap", "tap"), ("× 2", "double"), ("÷ 2", "halve"), ("Resync", "resync")):

@@ -1,0 +1,116 @@
+"""Files that are opened, dropped or saved while a set is playing."""
+
+from contextlib import closing
+
+import pytest
+
+from demofx import InputError
+from demofx.live.incoming import drop
+from demofx.live.reloader import Reloader
+from helpers import eventually, flat, kick_track
+
+KNOB = flat("v", INPUTS=[{"NAME": "v", "TYPE": "float", "DEFAULT": 0.5}])
+PRESET = 'effect = "../knob.fs"\n'
+SHOW = f"[[scenes]]\n{PRESET}[[scenes]]\n{PRESET}"
+
+
+@pytest.fixture(autouse=True)
+def knob(write):
+    write("knob.fs", KNOB)
+
+
+def save(session, path, text):
+    session.paused = True
+    with closing(Reloader(session, lambda: None)) as reloader:
+        reloader.update()
+        path.write_text(text)
+        eventually(reloader.update)
+        assert not reloader.error
+
+
+def test_saving_the_show_keeps_the_blackout_and_the_options(start, write):
+    session = start(show := write("set/show.toml", SHOW), bpm=140, layers=["text:HI"])
+    session.set({"show.blackout": True, "show.master": 0.3})
+    for level in (0.1, 0.2):
+        save(session, show, f"{SHOW}params.v = {level}")
+        assert session.show.scenes[2]["v"] == level and "text" in session.scene.parts
+        assert session.show.desk.tweaks == {"blackout": True, "master": 0.3, "bpm": 140}
+
+
+@pytest.mark.parametrize("edited", [PRESET + 'audio = "../a.wav"', SHOW + "at = 5"])
+def test_saving_one_scene_of_a_folder_keeps_the_bank(start, write, tmp_path, edited):
+    kick_track(tmp_path / "a.wav", [], 0.1)
+    write("set/2.toml", PRESET)
+    session = start((first := write("set/1.toml", PRESET)).parent, layers=["text:HI"])
+    save(session, first, edited)
+    assert [slot.name for slot in session.bank.slots.values()] == ["1", "2"] and "text" in session.scene.parts
+
+
+def test_the_open_preset_gets_its_new_track_and_keeps_its_tweaks(start, write, tmp_path):
+    track = kick_track(tmp_path / "a.wav", [], 0.1)
+    session = start(preset := write("set/a.toml", PRESET))
+    session.set({"v": 0.25})
+    save(session, preset, PRESET + 'audio = "../a.wav"')
+    assert session.opened.audio == str(track) and session.scene["v"] == 0.25
+
+
+def test_a_dropped_preset_with_a_track_only_joins_the_bank(session, write, tmp_path, caplog):
+    kick_track(tmp_path / "a.wav", [], 0.1)
+    session.start_take(tmp_path / "a.jsonl")
+    drop(session, write("set/a.toml", PRESET + 'audio = "../a.wav"'))
+    assert session.show.current == 5 and session.recorder and "a.wav" in caplog.text
+
+
+def test_the_windows_own_save_is_not_taken_for_an_edit(start, write):
+    session = start(preset := write("set/a.toml", PRESET))
+    with closing(Reloader(session, lambda: None)) as reloader:
+        reloader.update()
+        session.set({"v": 0.25})
+        with pytest.raises(InputError, match="exists"):
+            session.save(preset)
+        session.save(preset)
+        session.set({"v": 0.75})
+        eventually(reloader.update)
+    assert session.scene["v"] == 0.75
+
+
+def test_an_edit_reaches_every_scene_that_uses_the_preset(start, write):
+    preset = write("set/a.toml", PRESET)
+    session = start(write("set/show.toml", '[[scenes]]\nfile = "a.toml"\n' * 2))
+    session.paused = True
+    with closing(Reloader(session, lambda: None)) as reloader:
+        reloader.update()
+        preset.write_text(PRESET + "params.v = 0.75")
+        eventually(reloader.update)
+        session.choose(2)
+        reloader.update()
+    assert [scene["v"] for scene in session.show.scenes.values()] == [0.75, 0.75]
+
+
+def test_options_need_only_suit_some_scene_of_a_bank(start, tmp_path):
+    session = start(tmp_path / "knob.fs", "trails", classic=True, params={"waves": 2})
+    assert (session.bank.open(2).look.name, session.bank.open(2)["waves"]) == ("classic", 2)
+    with pytest.raises(InputError, match="unknown parameter 'wavs'"):
+        start(tmp_path / "knob.fs", "trails", params={"wavs": 2})
+
+
+def test_no_scene_is_blamed_for_a_missing_track(start):
+    with pytest.raises(InputError, match=r"gone\.mp3"):
+        start("trails", "smoke", audio="gone.mp3")
+
+
+def test_a_take_that_cannot_be_written_does_not_restart_the_show(session, tmp_path):
+    session.advance(0.05)
+    with pytest.raises(InputError, match="nowhere"):
+        session.start_take(tmp_path / "nowhere/a.jsonl")
+    assert session.renderer.time
+
+
+def test_a_scene_that_a_take_has_yet_to_describe_is_not_marked_broken(start, write):
+    session = start(
+        write("a.jsonl", '{"effect": "knob.fs"}\n{"t": 9, "scene": 2, "preset": {"effect": "knob.fs"}}')
+    )
+    with pytest.raises(InputError, match="not come on yet"):
+        session.choose(2)
+    session.choose_neighbour(1)
+    assert not session.bank.slots[2].error and session.replaying
