@@ -84,6 +84,8 @@ def costs_of(ctx: moderngl.Context, frame: Callable[[], None], frames: int = 4) 
             (moderngl.Texture, "build_mipmaps", meter.note_mipmaps(moderngl.Texture.build_mipmaps)),
         ):
             wrapped.enter_context(patch.object(owner, name, wrapper))
+        frame()  # a driver may compile each pass again for the query
+        meter.costs.clear()
         for _ in range(frames):
             frame()
     ranked = sorted(meter.costs.items(), key=lambda item: -item[1].seconds)

@@ -47,7 +47,11 @@ class Gpu:
 
     def target(self, name: str, size: Size, channels: int = 4, dtype: str = "f2") -> Target:
         old = self.buffers.get(name)
-        if isinstance(old, Target) and (old.size, old.texture.dtype) == (size, dtype):
+        if isinstance(old, Target) and (old.size, old.texture.components, old.texture.dtype) == (
+            size,
+            channels,
+            dtype,
+        ):
             return old
         return self._keep(name, Target(self.ctx, size, channels, dtype))
 

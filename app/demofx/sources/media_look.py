@@ -4,6 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from demofx.core.look import Look
 from demofx.core.params import Form
 from demofx.core.patience import meanwhile
@@ -14,12 +16,25 @@ from demofx.sources.clip import Pixels
 from demofx.sources.media import open_clip
 
 
+def _is_grey(pixels: Pixels) -> bool:
+    """But for the one level that a JPEG or a WebP may be off by."""
+    red, green, blue = (pixels[..., channel] for channel in range(3))
+    return bool(
+        (np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)).max() <= 1
+    )
+
+
 class Media(Effect):
     def __init__(self, source: Any, env: Environment) -> None:
         super().__init__(env)
         side = env.param.side if env.param else None
         self._clip = meanwhile(partial(open_clip, source, longest_side=longest_side(env.gpu.ctx), side=side))
         self.moves, self.files = self._clip.moving, self._clip.files
+        self._over_black = bool(env.param and env.param.form is Form.OVER_BLACK)
+        # One channel is a quarter of the memory, and of the traffic on every frame.
+        self._is_grey = (
+            self._over_black and not self.moves and meanwhile(partial(_is_grey, self._clip.frame_at(0)))
+        )
         self._uploaded: tuple[Pixels, Picture] | None = None
         self._decoded: tuple[Picture, Picture] | None = None
 
@@ -33,13 +48,11 @@ class Media(Effect):
     def draw(self, time: int) -> Picture:
         srgb = self.draw_srgb(time)
         if not self._decoded or self._decoded[0] is not srgb:
-            over_black = bool(self.env.param and self.env.param.form is Form.OVER_BLACK)
-            target = self.gpu.target("linear", srgb.texture.size)
-            self.gpu.shader("picture/decode.frag")(target, source=srgb.texture, over_black=over_black)
-            self._decoded = (
-                srgb,
-                Picture(target.texture, Alpha.OPAQUE if over_black else srgb.alpha, is_exact=True),
-            )
+            target = self.gpu.target("linear", srgb.texture.size, channels=1 if self._is_grey else 4)
+            target.texture.swizzle = "RRR1" if self._is_grey else "RGBA"
+            self.gpu.shader("picture/decode.frag")(target, source=srgb.texture, over_black=self._over_black)
+            alpha = Alpha.OPAQUE if self._over_black else srgb.alpha
+            self._decoded = srgb, Picture(target.texture, alpha, is_exact=True)
         return self._decoded[1]
 
     def release(self) -> None:
