@@ -71,7 +71,31 @@ def test_the_windows_own_save_is_not_taken_for_an_edit(start, write):
         session.save(preset)
         session.set({"v": 0.75})
         eventually(reloader.update)
-    assert session.scene["v"] == 0.75
+        assert session.scene["v"] == 0.75
+        for text, level in ((PRESET + "params.v = 1", 1), (preset.read_text(), 0.25)):
+            preset.write_text(text)
+            eventually(lambda level=level: reloader.update() and session.scene["v"] == level)
+
+
+def test_the_master_is_where_the_user_or_the_file_last_put_it(start, write):
+    session = start(show := write("set/show.toml", 'params."show.master" = 0.3\n' + SHOW))
+    save(session, show, SHOW)
+    assert session.show.desk["master"] == 1
+    save(session, show, 'params."show.master" = 0.9\n' + SHOW)
+    session.set({"show.master": 0})
+    save(session, show, show.read_text() + "# a remark")
+    drop(session, write("a.jsonl", '{"effect": "knob.fs"}\n{"t": 1}'))
+    assert session.show.desk["master"] == 0
+
+
+def test_a_banks_layer_is_there_once_whatever_is_done_to_a_scene(start, write, tmp_path):
+    preset = write("set/1.toml", 'effect = "trails"')
+    session = start(preset, "marble", layers=["text:HI"])
+    save(session, preset, 'effect = "trails"\nlayers = ["../knob.fs"]')
+    session.next_look()
+    session.save(tmp_path / "a.toml")
+    drop(session, tmp_path / "a.toml")
+    assert session.show.current == 3 and list(session.scene.parts) == ["knob", "text"]
 
 
 def test_an_edit_reaches_every_scene_that_uses_the_preset(start, write):

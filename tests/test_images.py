@@ -45,6 +45,14 @@ def test_any_form_is_its_rgb_twin(drawn, tmp_path, name, image, twin):
     assert np.array_equal(drawn(str(path)), drawn(np.asarray(twin.convert("RGB"))))
 
 
+def test_a_grey_texture_takes_one_channel_and_looks_the_same(fx):
+    tinted = np.array(GREY.convert("RGB"))
+    tinted[0, 0, 0] ^= 2
+    grey, colour = (fx("marble", size=(64, 36), params={"texture": one}) for one in (GREY, tinted))
+    assert difference(grey.read(), colour.read()) < 0.01
+    assert [one.buffers["texture.linear"].texture.components for one in (grey, colour)] == [1, 4]
+
+
 @pytest.mark.parametrize("mode", ["RGB", "CMYK"])
 def test_a_jpeg_is_turned_as_its_exif_says(drawn, tmp_path, mode):
     exif = Image.Exif()

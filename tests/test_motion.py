@@ -250,13 +250,20 @@ def test_an_image_that_keys_name_is_missed_at_the_start(fx, slides, write, tmp_p
         fx(write("a.toml", head + slides), size=(4, 4))
 
 
-def test_one_that_goes_later_fails_once(fx, slides, write, tmp_path):
-    renderer = fx(write("a.toml", slides), size=(4, 4))
+def test_the_window_passes_over_one_that_goes_later(start, slides, write, tmp_path, caplog):
+    session = start(write("a.toml", f"fade = 0\n[[scenes]]\n{slides}[[scenes]]\nat = 1\n{slides}"))
     (tmp_path / "lime.png").unlink()
-    with pytest.raises(InputError, match=r"lime\.png"):
-        renderer.advance(1.5)
-    renderer.advance(1.5)
-    assert renderer.read()[0, 0].tolist() == [0, 0, 255, 255]
+    session.renderer.advance(3.5)
+    assert session.show.current == 2 and session.renderer.read()[0, 0].tolist() == [0, 0, 255, 255]
+    assert caplog.text.count("lime.png") == 1 and len(session.scene.motions["image"].keys) == 3
+    session.restart()
+    assert [len(scene.motions["image"].keys) for scene in session.show.scenes.values()] == [2, 2]
+
+
+def test_trying_a_keyed_transition_leaves_the_first_key_in_place(still, slides, write):
+    write("wipe.glsl", "vec4 transition(vec2 p) { return getToColor(p); }")
+    preset = slides + 'params.image = "blue.png"\nkeys."show.transition" = [[0, "fade"], [1, "wipe.glsl"]]'
+    assert still(write("a.toml", preset), size=(4, 4))[0, 0].tolist() == [255, 0, 0, 255]
 
 
 def test_a_scene_comes_back_with_its_first_image(fx, slides, write):

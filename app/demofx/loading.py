@@ -11,11 +11,11 @@ from typing import Unpack
 from demofx.core import desk, limits
 from demofx.core.errors import InputError, located, unknown
 from demofx.core.events import Event
-from demofx.core.layers import FILTERS, LAYERS, Entry, entry_for
+from demofx.core.layers import AS_A_LAYER, FILTERS, LAYERS, Entry, entry_for
 from demofx.core.look import CLASSIC, HD
 from demofx.core.params import Choice, Number, Values
 from demofx.core.paths import StrPath, absolute
-from demofx.core.scene import PRESET, Scene, in_order, parse_seed
+from demofx.core.scene import PRESET, Scene, in_order, is_same, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
 from demofx.effects.built_in import BUILT_IN
@@ -31,7 +31,7 @@ _LIKE_A_FILE = re.compile(r"^[~./]|\.\w{2,4}$")
 def with_entries(scene: Scene, stack: str, sources: Sequence[object]) -> tuple[Entry, ...]:
     """The scene's layers or filters, and these after them."""
     entries, taken = list(scene.stacks[stack]), scene.look.reserved_names | scene.parts.keys()
-    for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
+    for source in sources:
         entries.append(entry_for(source, taken))
         taken.add(entries[-1].name)
     return tuple(entries)
@@ -45,7 +45,9 @@ def _audio(given: StrPath) -> str:
 
 def _added(options: Options) -> dict[str, Sequence[object]]:
     stacks = {LAYERS: options.get("layers"), FILTERS: options.get("filters")}
-    return {stack: sources for stack, sources in stacks.items() if sources}
+    return {
+        stack: [one] if isinstance(one, str | os.PathLike) else one for stack, one in stacks.items() if one
+    }
 
 
 def _scene_values(options: Options) -> Values:
@@ -61,10 +63,21 @@ def _with_options(scene: Scene, options: Options) -> Scene:
     return scene if (seed := options.get("seed")) is None else replace(scene, seed=parse_seed(seed))
 
 
+def _lacking(scene: Scene, stack: str, sources: Sequence[object]) -> list[object]:
+    """A scene that was saved or recorded with these options has their layers already."""
+    present = [entry.source for entry in scene.stacks[stack]]
+    return [one for one in sources if not any(is_same(AS_A_LAYER.parse(one), other) for other in present)]
+
+
 def one_of_many(scene: Scene, options: Options) -> Scene:
     """A scene of a show or a bank, with those of the options that mean something to it."""
-    scene = _with_options(scene, options if scene.look.effect in BUILT_IN else options | {"classic": None})
-    return scene.changed_where_it_fits(_scene_values(options), LIBRARY)
+    added = _added(options)
+    fitting = options | {
+        "classic": options.get("classic") if scene.look.effect in BUILT_IN else None,
+        "layers": _lacking(scene, LAYERS, added.get(LAYERS, ())),
+        "filters": _lacking(scene, FILTERS, added.get(FILTERS, ())),
+    }
+    return _with_options(scene, fitting).changed_where_it_fits(_scene_values(options), LIBRARY)
 
 
 def _check_values_fit(scenes: Iterable[Scene], options: Options) -> None:
@@ -97,9 +110,8 @@ def _events_that_fit(events: Iterable[Event], show: Show, options: Options) -> I
         for address, value in in_order(wanted):
             with suppress(InputError):
                 if address in added:
-                    value = with_entries(
-                        show.changed({address: value}, LIBRARY).scene, address, added[address]
-                    )
+                    scene = show.changed({address: value}, LIBRARY).scene
+                    value = with_entries(scene, address, _lacking(scene, address, added[address]))
                 show, values[address] = show.changed({address: value}, LIBRARY), value
         yield event._replace(values=values) if event.values else event
 

@@ -118,7 +118,7 @@ class Renderer:
                     tried.add(part.look.effect)
                     Node(part, self.gpu.shader, self._conditions).release()
         for desk in show.desk.at_each_key(LIBRARY):
-            self.mixer.follow(replace(show, desk=desk), 0)
+            self.mixer.follow(replace(self.player.show, desk=desk), 0)
 
     @property
     def scene(self) -> Scene:

@@ -154,11 +154,12 @@ class Scene:
 
     def changed_where_it_fits(self, given: Mapping[str, object], library: Library) -> "Scene":
         """For values that were meant for another look, or for a file that has been edited since."""
-        scene = self
+        scene, fired = self, frozenset[str]()
         for address, value in in_order(given):
             with suppress(InputError):
                 scene = scene.changed({address: value}, library)
-        return scene
+                fired |= scene.fired
+        return replace(scene, fired=fired) if fired else scene
 
     def changes_from(self, other: "Scene") -> Values:
         """What turns another scene of this look into this one, by address."""

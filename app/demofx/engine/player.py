@@ -29,6 +29,10 @@ class Player:
         self.time = 0  # flicks
         self.dropped_ticks = 0
         self.listeners: list[Callable[[Event], None]] = []  # told of each event once it has been applied
+        self.on_failed_key: Callable[[DemofxError], None] | None = (
+            None  # if set, time goes on without that key
+        )
+        self._passed_over: set[object] = set()  # the files that those named
         self.waiting: deque[Event] = deque(show.events)
         self._library, self._mixer, self._conditions, self._sound = library, mixer, conditions, sound
         self.signals = conditions.signals
@@ -97,9 +101,8 @@ class Player:
         self._conditions.elapsed = TICK
         drop_until = -1 if most_ticks is None else time - most_ticks * TICK
         while self.waiting and self.waiting[0].time <= time:
-            event = self.waiting.popleft()
-            self._tick_until(event.time, drop_until)
-            self._apply(event)
+            self._tick_until(self.waiting[0].time, drop_until)
+            self._apply(self.waiting.popleft())
         self._tick_until(time, drop_until)
         self._conditions.elapsed = elapsed
 
@@ -132,14 +135,12 @@ class Player:
                 value = any(key.value and after < key.time <= since for key in keys)
             else:
                 value = value_at(param, keys, since)
-            if is_same(value, scene[address]):
+            if is_same(value, scene[address]) or (isinstance(value, str) and value in self._passed_over):
                 continue
             try:
-                self._set(prefix + address, Setting(value, keys))
-            except DemofxError:  # its file has gone; the window says so once, and the show goes on
-                others = tuple(key for key in keys if not is_same(key.value, value))
-                self._set(prefix + address, Setting(scene[address], others))
-                raise
-
-    def _set(self, address: str, setting: Setting) -> None:
-        self.take_up(self.show.changed({address: setting}, self._library))
+                self.take_up(self.show.changed({prefix + address: Setting(value, keys)}, self._library))
+            except DemofxError as error:
+                if not self.on_failed_key:
+                    raise
+                self._passed_over.add(value)
+                self.on_failed_key(error)

@@ -112,7 +112,9 @@ def render(
 
     The extension picks the format. All that can be checked is checked before the first frame.
     """
-    show, alpha = _with_length(load(effect, **options)), options.get("alpha", False)
+    show, alpha = load(effect, **options), options.get("alpha", False)
+    ends_with_track = bool(show.audio) and not show.length and duration is None
+    show = _with_length(show)
     target, timing = Output.named(output), Timing(time, start, duration, fps, loop, shutter)
     path, moves = target.path, timing.moves(show, target)
     is_video = moves and target.is_one_file
@@ -141,7 +143,7 @@ def render(
         )
         pictures: Iterator[Drawn | Srgb]
         if loop and not renderer.loops_exactly:
-            timeline = past_the_opening(renderer, timeline, keeps_end=bool(show.audio) and duration is None)
+            timeline = past_the_opening(renderer, timeline, keeps_end=ends_with_track)
             twin = stack.enter_context(open_renderer(ctx=renderer.ctx))
             pictures = blended_loop(renderer, twin, timeline, progress)
         else:

@@ -46,6 +46,7 @@ class Edits:
         self.asked_to_replace: Version | None = None
         self._unsaved: dict[SceneKey, Scene] = {}  # as the user's last tweak left each
         self._written: dict[SceneKey, Version] = {}  # the preset that each last saved
+        self._just_saved: Version | None = None
         self._history: dict[SceneKey, deque[Scene]] = defaultdict(lambda: deque(maxlen=_MOST_UNDONE))
         self._gesture: tuple[object, float] = None, 0
 
@@ -80,8 +81,10 @@ class Edits:
             self.print_and_forget(key)
         self._history.clear()
 
-    def is_as_saved(self, path: Path) -> bool:
-        return path.exists() and version_of(path) in self._written.values()
+    def was_just_saved(self, path: Path) -> bool:
+        """True once after a save, so that it is not taken for an edit."""
+        latest, self._just_saved = self._just_saved, None
+        return version_of(path) == latest
 
     def save(self, key: SceneKey, show: Show, path: Path) -> None:
         """Asks first, by raising, unless the file holds just what this scene last wrote there."""
@@ -93,4 +96,5 @@ class Edits:
         write_preset(path, show)
         self._unsaved.pop(key, None)
         self._written[key], self.asked_to_replace = version_of(path), None
+        self._just_saved = self._written[key]
         log.info(f"Saved {path}")

@@ -9,8 +9,9 @@ from demofx.core.paths import TRACK_SUFFIXES
 from demofx.core.show import Show
 from demofx.library import LIBRARY, is_document
 from demofx.live.bank import Bank, folder_of_scenes, openings
-from demofx.live.session import Session
-from demofx.loading import load
+from demofx.live.session import FADERS, Session
+from demofx.loading import load, one_of_many
+from demofx.options import Options
 
 
 def drop(session: Session, path: Path) -> None:
@@ -40,23 +41,30 @@ def _add_scene(session: Session, show: Show, path: Path) -> None:
         log.info(f"Its track would restart the show; open {Path(str(show.audio)).name} to play that")
 
 
+def _reopen(session: Session, before: Show, after: Show) -> None:
+    options, current = session.bank.options, session.show.current
+    show = load(after, **options | {"audio": session.opened.audio if after.audio == before.audio else None})
+    is_free = not show.events and current in show.scenes
+    session.open([Bank.for_show(replace(show, current=current) if is_free else show, options)])
+    session.set({at: value for at, value in after.desk_changes_from(before).items() if at in FADERS})
+
+
 def follow_file(session: Session, before: Show, after: Show) -> None:
     """Takes up an edit of the open show, or of the scene's preset. What that did not touch stays."""
-    old, new, current = before.scene, after.scene, session.show.current
+    old, new, bank = before.scene, after.scene, session.bank
     is_open, is_a_show = after.file == session.opened.file, bool(after.cues or before.cues)
     if is_open and is_a_show:
-        show = load(after, **session.bank.options)
-        is_free = not show.events and current in show.scenes
-        session.open(
-            [Bank.for_show(replace(show, current=current) if is_free else show, session.bank.options)]
-        )
+        _reopen(session, before, after)
         return
     if is_a_show or (old.look.effect, old.look.name) != (new.look.effect, new.look.name):
-        session.cue(current, session.bank.with_options(LIBRARY.as_one_scene(after)))
+        session.cue(session.show.current, bank.with_options(LIBRARY.as_one_scene(after)))
         session.edits.print_and_forget(session.scene_key)
     else:
-        session.renderer.set(new.changes_from(old) | after.desk_changes_from(before))
+        # The options' look and layers stay, but an edited value takes over from --set.
+        options: Options = bank.options | {"params": None} if is_open or not bank.is_default else {}
+        edited = one_of_many(new, options).changes_from(one_of_many(old, options))
+        session.renderer.set(edited | after.desk_changes_from(before))
         if old.seed != new.seed:
-            session.cue(current, replace(session.scene, seed=new.seed))
+            session.cue(session.show.current, replace(session.scene, seed=new.seed))
     if is_open and after.audio != before.audio == session.opened.audio:
         session.play_track(after.audio)

@@ -93,7 +93,7 @@ class Reloader:
             self._session.cueing.reload(saved)
             for use in sorted(use for use in self._on_screen if use[1] in saved):
                 edited = LIBRARY.open_show(use[1])
-                if not self._session.edits.is_as_saved(use[1]):
+                if not self._session.edits.was_just_saved(use[1]):
                     follow_file(self._session, self._presets.get(use) or edited, edited)
                 self._presets[use] = edited
         except DemofxError as error:

@@ -14,7 +14,7 @@ from demofx.core import desk
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.events import Cue, Event, Pointer
 from demofx.core.params import Values
-from demofx.core.paths import StrPath, is_built_in, is_missing
+from demofx.core.paths import StrPath, is_built_in
 from demofx.core.scene import Scene, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import Size
@@ -25,26 +25,14 @@ from demofx.library import LIBRARY
 from demofx.live.bank import Bank, dated
 from demofx.live.cueing import Cueing, Otherwise, Rehearse
 from demofx.live.edits import Edits, SceneKey
+from demofx.live.gone_files import files_gone_from, without_what_has_gone
 from demofx.live.pace import Pace, Step
 from demofx.live.recorder import Recorder
 from demofx.renderer import Renderer
 from demofx.sound.opening import is_track, open_sound
 from demofx.sound.track import Track
 
-
-def _files_gone_from(scene: Scene) -> list[object]:
-    sources = (entry.source for entries in scene.stacks.values() for entry in entries)
-    return [one for one in (*scene.tweaks.values(), *sources) if is_missing(one)]
-
-
-def _without_what_has_gone(scene: Scene) -> Scene:
-    """A file that has gone since a scene last ran must not lock the user out of it."""
-    whole = replace(LIBRARY.open_effect(scene.look.effect, scene.look.name), seed=scene.seed, file=scene.file)
-    tweaks = {address: value for address, value in scene.tweaks.items() if not is_missing(value)}
-    stacks = {
-        name: [one for one in listed if not is_missing(one.source)] for name, listed in scene.stacks.items()
-    }
-    return whole.changed_where_it_fits(tweaks | stacks, LIBRARY)
+FADERS = {"show.master", "show.blackout"}  # they outlast whatever is opened
 
 
 class Session:
@@ -70,6 +58,7 @@ class Session:
         self._recorder: Recorder | None = None
         self._input: Sound | None = None  # live sound, which outlasts a restart
         self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
+        self._faders: Values = {}  # as the user last set them
         self._other_looks: dict[SceneKey, Scene] = {}
         with ExitStack() as undo:
             undo.callback(self._close_sound)
@@ -139,6 +128,7 @@ class Session:
             ctx=self._ctx,
             sound=self._input if is_live else None,
         )
+        renderer.player.on_failed_key = log.error
         if old:
             self.end_take()
             self.cueing.cancel_work()
@@ -166,9 +156,13 @@ class Session:
             self._start(self.bank, show.with_scene(LIBRARY.reloaded(show.scene, show.scene.documents)))
         except InputError as error:
             events = () if show.is_take else show.events
-            self._start(
-                self.bank, replace(show.with_scene(_without_what_has_gone(show.scene)), events=events)
-            )
+            scenes = {
+                number: without_what_has_gone(scene)
+                if files_gone_from(scene) or scene is show.scene
+                else scene
+                for number, scene in show.scenes.items()
+            }
+            self._start(self.bank, replace(show, scenes=scenes, events=events))
             log.error(f"{error}; going on without it")
 
     def restart(self) -> None:
@@ -183,12 +177,14 @@ class Session:
         self._other_looks.clear()
 
     def _going_on_with(self, show: Show) -> Show:
-        """The sound, the master and the blackout stay as they are, unless it has its own."""
-        if show.is_take:
-            return show
-        stays = {"master", "blackout"} - self.show.desk.motions.keys() - show.desk.tweaks.keys()
-        faders = {} if self.opened.is_take else {desk.PREFIX + name: self.show.desk[name] for name in stays}
-        return replace(show.changed(faders, LIBRARY), audio=show.audio or self.opened.audio)
+        """The faders stay where the user put them, and the sound plays on unless it has its own."""
+        faders = {
+            at: one
+            for at, one in self._faders.items()
+            if at.removeprefix(desk.PREFIX) not in show.desk.motions
+        }
+        audio = show.audio if show.audio or show.is_take else self.opened.audio
+        return replace(show.changed(faders, LIBRARY), audio=audio)
 
     def _stop_replaying(self) -> None:
         """The user takes over, from the scene as the take has left it."""
@@ -202,18 +198,21 @@ class Session:
         old = self.show.scenes.get(number)
         known = scene or old
         is_built = self.cueing.is_ready(Cue(number, scene))
-        if known and known.look.effect in BUILT_IN and not is_built and (gone := _files_gone_from(known)):
+        if known and known.look.effect in BUILT_IN and not is_built and (gone := files_gone_from(known)):
             log.error(f"there is no file {gone[0]}; going on without it")
-            scene = _without_what_has_gone(known)
+            scene = without_what_has_gone(known)
         self.cueing.choose(Cue(number, scene), otherwise)
         if scene and old and old.look.name != scene.look.name:
             self._other_looks[number, old.look.name] = old
         self.edits.asked_to_replace = None
 
     def _in_look(self, number: int, effect: str, look: str) -> Scene:
-        """Each look comes back as it was left."""
-        known = self._other_looks.get((number, look))
-        return known or replace(LIBRARY.open_effect(effect, look), seed=self.scene.seed)
+        """Each look comes back as it was left. A new one gets the layers that the other has."""
+        fresh, other = (
+            replace(LIBRARY.open_effect(effect, look), seed=self.scene.seed),
+            self.show.scenes.get(number),
+        )
+        return self._other_looks.get((number, look)) or (fresh.with_stacks_of(other) if other else fresh)
 
     def choose(self, number: int, otherwise: Otherwise = log.error) -> None:
         """Among the four effects, the look that is on stays on."""
@@ -266,6 +265,7 @@ class Session:
     def set(self, values: Values) -> None:
         before = self.scene
         self.renderer.set(values)
+        self._faders |= {address: values[address] for address in FADERS & values.keys()}
         if self.scene is not before and not all(address.startswith(desk.PREFIX) for address in values):
             self.edits.remember(self.scene_key, before, gesture=tuple(values))
             self.edits.tweaked(self.scene_key, self.scene)

@@ -45,6 +45,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{f"ivec{count}": partial(_constructed, int, count) for count in (2, 3, 4)},
     **{name: getattr(np, name) for name in ("radians", "degrees", "sqrt", "exp", "abs", "sin", "cos", "tan")},
     "acos": np.arccos,
+    "atan": lambda y, x=1.0: np.arctan2(y, x),
+    "min": np.minimum,
+    "max": np.maximum,
     "pow": np.float_power,
     "normalize": lambda vector: vector / np.linalg.norm(vector),
 }
