@@ -99,6 +99,8 @@ def test_bench_reports_each_look(cli):
         ("render smoke -o a.webm --duration 1 --codec hevc", "vp9"),
         ("render smoke -o a.png --device 99", "no device 99"),
         ("new look.toml", ".fs"),
+        ("smoke --start -1", "--start"),
+        ("smoke --start 1 --record a.jsonl", "begins at 0"),
         ("smoke --osc 99999", "--osc"),
         ("smoke --record a.txt", ".jsonl"),
     ],

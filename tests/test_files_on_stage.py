@@ -5,8 +5,11 @@ from contextlib import closing
 import pytest
 
 from demofx import InputError
+from demofx.core.clock import SECOND
+from demofx.live.bank import openings
 from demofx.live.incoming import drop
 from demofx.live.reloader import Reloader
+from demofx.live.session import Session
 from helpers import eventually, flat, kick_track
 
 KNOB = flat("v", INPUTS=[{"NAME": "v", "TYPE": "float", "DEFAULT": 0.5}])
@@ -138,3 +141,36 @@ def test_a_scene_that_a_take_has_yet_to_describe_is_not_marked_broken(start, wri
         session.choose(2)
     session.choose_neighbour(1)
     assert not session.bank.slots[2].error and session.replaying
+
+
+def test_a_preset_is_never_saved_over_a_show(start, write):
+    session = start(show := write("set/show.toml", SHOW))
+    for _ in range(2):
+        with pytest.raises(InputError, match="is a show"):
+            session.save(show)
+    assert show.read_text() == SHOW
+
+
+def test_a_users_preset_gets_the_banks_layer(start, write):
+    session = start("trails", "marble", layers=["text:HI"], params={"text.size": 0.5, "waves": 2})
+    session.choose_preset(write("a.toml", 'effect = "trails"\nparams.waves = 3'))
+    assert (session.scene["text.size"], session.scene["waves"]) == (0.5, 3)
+
+
+def test_an_edit_during_a_take_says_that_its_replay_will_differ(start, tmp_path, caplog):
+    session = start(shader := tmp_path / "knob.fs")
+    session.start_take(tmp_path / "a.jsonl")
+    save(session, shader, flat("1"))
+    assert "replay with this edit" in caplog.text
+
+
+def test_a_late_start_holds_for_restarts_and_saves_but_not_for_a_take(ctx, write, tmp_path):
+    show = write("set/show.toml", SHOW + "at = 90\nkeys.v = [[0, 0], [10, 1]]")
+    with closing(Session(ctx, openings([str(show)], {}), (4, 4), 1, False, start=95 * SECOND)) as session:
+        for again in (session.restart, lambda: save(session, show, show.read_text() + "\n")):
+            assert (session.renderer.time, session.show.current) == (95 * SECOND, 2)
+            session.advance(0.01)
+            again()
+        assert session.renderer.live("v") == 0.5
+        session.start_take(tmp_path / "a.jsonl")
+        assert (session.renderer.time, session.show.current) == (0, 1)

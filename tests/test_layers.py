@@ -179,3 +179,15 @@ def test_a_scene_that_includes_itself_and_a_filter_with_no_input_are_refused(wri
 
 def test_a_layer_may_be_called_layer(still, write):
     assert still("trails", 0.1, size=(8, 8), layers=[write("layer.fs", flat("1"))]).min() == 255
+
+
+@pytest.mark.parametrize(("on_top", "green"), [(False, 0), (True, 255)])
+def test_a_layer_on_top_escapes_the_filters(still, write, on_top, green):
+    body = "void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage) * vec4(1, 0, 1, 1); }"
+    no_green = write("no_green.fs", isf(body, INPUTS=[{"NAME": "inputImage", "TYPE": "image"}]))
+    params = {"logo.layer.on_top": on_top, "logo.layer.size": 0.5}
+    layers = [write("logo.fs", flat("1")), write("under.fs", flat("0, 1, 1, 0"))]
+    picture = still(
+        write("a.fs", flat("1, 1, 0, 1")), size=(8, 8), layers=layers, filters=[no_green], params=params
+    )
+    assert picture[4, 4, :3].tolist() == [255, green, 255] and picture[0, 0, :3].tolist() == [255, 0, 0]

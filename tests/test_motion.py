@@ -56,6 +56,7 @@ def test_a_formula_drives_a_users_shader(fx, shader, formula, expected):
     ("formula", "complaint"),
     [
         ("1 + 4*bas", "'bas'; did you mean 'bass'"),
+        ("1 + snare", "called mid_hit"),
         ("smoth(bass, 1)", "did you mean 'smooth'"),
         ("t.real", "not arithmetic"),
         ("__import__('os')", "not arithmetic"),

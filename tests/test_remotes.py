@@ -83,6 +83,12 @@ def test_failures_during_an_osc_change_are_logged(session, send, tmp_path, monke
 def test_a_refusal_goes_once_its_address_is_taken(send):
     assert "'ember'" in send(("/param/palette", "embre"), ("/param/waves", 2)).refusal
     assert not send(("/param/palette", "ember")).refusal
+    assert send(("/fader/fov", 0.5)).refusal.endswith("unknown parameter 'fov'")
+
+
+def test_a_float_is_kept_as_it_was_typed(session, send):
+    send(("/param/speed", 0.15))
+    assert session.scene["speed"] == 0.15
 
 
 def test_osc(session, send, write):

@@ -19,6 +19,7 @@ from demofx.core.setting import Setting
 from demofx.live import jobs
 from demofx.live.governor import Governor
 from demofx.live.incoming import drop
+from demofx.live.messages import Messages
 from demofx.live.reloader import Reloader
 from demofx.loading import load, with_entries
 from helpers import FIXTURES, QUADRANTS, eventually, flat, isf
@@ -605,3 +606,11 @@ def test_a_restart_counts_the_beats_afresh(session):
     session.set({"show.beat": 40})
     session.restart()
     assert session.renderer.player.signals.beat_at(0) == 0
+
+
+def test_a_failure_leaves_the_screen_when_it_is_tried_again():
+    messages = Messages(lambda: None)
+    for name in ("save", "open"):
+        messages.add(f"cannot {name}", is_failure=True, topic=name)
+    messages.withdraw("save")
+    assert [one.text for one in messages.current] == ["cannot open"]

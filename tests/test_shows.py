@@ -51,6 +51,12 @@ def test_a_transition_file(still, show, write, text):
     )
 
 
+def test_the_example_transition_runs_from_one_scene_to_the_other(still, show):
+    file = show(f"fade = 2\ntransition = '{ROOT / 'examples/wipe.glsl'}'")
+    blues = [still(file, time, size=(4, 1))[0, :, 2].tolist() for time in (1, 2, 2.99)]
+    assert blues == [[0] * 4, [255, 255, 0, 0], [255] * 4]
+
+
 def test_a_change_amid_a_fade_does_not_jump(fx, show):
     renderer = fx(show("fade = 2"), size=(4, 4))
     renderer.advance(2)

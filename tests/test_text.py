@@ -61,7 +61,7 @@ def test_an_edge_is_sharp_at_4k(lettered):
     ("text", "values", "message"),
     [
         ("A 日本", {}, "has no '日本' \\(U\\+65E5\\)"),
-        ("", {}, "1 to 1000"),
+        ("", {}, "as in text:HELLO"),
         ("a" * 1001, {}, "limit"),
         ("A", {"font": "gone.ttf"}, "gone.ttf"),
         ("A", {"font": __file__}, "not a .ttf or .otf"),
@@ -107,3 +107,7 @@ def test_a_layers_words_are_live_take_keys_and_are_saved(fx, still, write, tmp_p
 
 def test_hundreds_of_lines_fit(lettered):
     assert lettered("MM\n" * 330)[..., 3].any()
+
+
+def test_words_may_be_blank_for_a_while(lettered):
+    assert not lettered("A", words="")[..., 3].any()

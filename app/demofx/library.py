@@ -126,7 +126,7 @@ class Library:
         """One of the effect's built-in presets, or a preset file for it."""
         reference, known = locate(preset), built_in_presets(effect)
         if is_name(reference) and reference not in known:
-            raise unknown("preset", reference, known)
+            raise InputError(f"{unknown('preset', reference, known)} (one of your own needs its .toml)")
         show = self.open_show(known.get(reference, reference))
         if show.scene.look.effect != effect:
             raise InputError(f"{reference} is a preset of {show.scene.look.effect}, not of {effect}")
@@ -159,7 +159,8 @@ class Library:
             if source in BUILT_IN or (not is_name(source) and is_document(Path(source))):
                 return self.open_scene(source, within).as_origin()
             if is_name(source) and source not in BUILT_IN_TEXTURES:
-                raise unknown("built-in image", source, [*BUILT_IN_TEXTURES, *BUILT_IN])
+                error = unknown("built-in image", source, [*BUILT_IN_TEXTURES, *BUILT_IN])
+                raise InputError(f"{error} (a file needs its extension, and words begin with text:)")
             source = BUILT_IN_TEXTURES.get(source, Path(source))
         from demofx.sources.media_look import media_look
 

@@ -54,30 +54,26 @@ def _scene_values(options: Options) -> Values:
     return {at: one for at, one in (options.get("params") or {}).items() if not at.startswith(desk.PREFIX)}
 
 
+def _with_lacking(scene: Scene, stack: str, sources: Sequence[object]) -> tuple[Entry, ...]:
+    """A scene that was saved or recorded with these options has their layers already."""
+    present = [entry.source for entry in scene.stacks[stack]]
+    lacking = [one for one in sources if not any(is_same(AS_A_LAYER.parse(one), other) for other in present)]
+    return with_entries(scene, stack, lacking)
+
+
 def _with_options(scene: Scene, options: Options) -> Scene:
     """Its look, layers, filters and seed."""
     if (classic := options.get("classic")) is not None:
         scene = LIBRARY.in_named_look(scene, CLASSIC if classic else HD)
     for stack, sources in _added(options).items():
-        scene = scene.changed({stack: with_entries(scene, stack, sources)}, LIBRARY)
+        scene = scene.changed({stack: _with_lacking(scene, stack, sources)}, LIBRARY)
     return scene if (seed := options.get("seed")) is None else replace(scene, seed=parse_seed(seed))
-
-
-def _lacking(scene: Scene, stack: str, sources: Sequence[object]) -> list[object]:
-    """A scene that was saved or recorded with these options has their layers already."""
-    present = [entry.source for entry in scene.stacks[stack]]
-    return [one for one in sources if not any(is_same(AS_A_LAYER.parse(one), other) for other in present)]
 
 
 def one_of_many(scene: Scene, options: Options) -> Scene:
     """A scene of a show or a bank, with those of the options that mean something to it."""
-    added = _added(options)
-    fitting = options | {
-        "classic": options.get("classic") if scene.look.effect in BUILT_IN else None,
-        "layers": _lacking(scene, LAYERS, added.get(LAYERS, ())),
-        "filters": _lacking(scene, FILTERS, added.get(FILTERS, ())),
-    }
-    return _with_options(scene, fitting).changed_where_it_fits(_scene_values(options), LIBRARY)
+    scene = _with_options(scene, options if scene.look.effect in BUILT_IN else options | {"classic": None})
+    return scene.changed_where_it_fits(_scene_values(options), LIBRARY)
 
 
 def _check_values_fit(scenes: Iterable[Scene], options: Options) -> None:
@@ -111,7 +107,7 @@ def _events_that_fit(events: Iterable[Event], show: Show, options: Options) -> I
             with suppress(InputError):
                 if address in added:
                     scene = show.changed({address: value}, LIBRARY).scene
-                    value = with_entries(scene, address, _lacking(scene, address, added[address]))
+                    value = _with_lacking(scene, address, added[address])
                 show, values[address] = show.changed({address: value}, LIBRARY), value
         yield event._replace(values=values) if event.values else event
 

@@ -21,7 +21,8 @@ void main() {
     float glow = exp(-900.0 * dot(place - spark, place - spark));
 
     // Reading from a little nearer the centre makes the trail spread outwards.
-    vec3 before = IMG_NORM_PIXEL(trail, mix(isf_FragNormCoord, vec2(0.5), 0.003)).rgb;
+    vec2 from = mix(isf_FragNormCoord, vec2(0.5), 0.003);
+    vec3 before = from == clamp(from, 0.0, 1.0) ? IMG_NORM_PIXEL(trail, from).rgb : vec3(0.0);
 
     gl_FragColor = vec4(before * persistence + 0.5 * glow * tint.rgb, 1.0);
 }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 import typer
 
 from demofx.cli.flags import takes_options
-from demofx.core.errors import InputError
+from demofx.core.errors import InputError, located
 from demofx.options import Options
 
 if TYPE_CHECKING:
@@ -77,12 +77,16 @@ def play(
     ndi: Annotated[
         str | None, typer.Option(metavar="[NAME]", help="Send the picture to the network by NDI.")
     ] = None,
+    start: Annotated[float, typer.Option(metavar="SECONDS", help="Begin, and restart, at this time.")] = 0,
     **options: Unpack[Options],
 ) -> None:
     """Open a window. Tab shows the panel and the keys."""
+    from demofx.core.clock import flicks
     from demofx.live.app import WindowOptions, run
 
-    window = WindowOptions(auto_scale, fullscreen, monitor, osc, record, force, midi, projector, ndi)
+    with located("--start"):
+        begins = flicks(start)
+    window = WindowOptions(auto_scale, fullscreen, monitor, osc, record, force, midi, projector, ndi, begins)
     run(effects or ["smoke"], window, options)
 
 

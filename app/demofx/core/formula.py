@@ -14,6 +14,13 @@ from demofx.core.errors import InputError, quoted, unknown
 
 HEARD_NAMES = ("level", "bass", "mid", "high", "bass_hit", "mid_hit", "high_hit")  # fields of a Hearing
 TIME_NAMES = ("t", "beat", "pulse", "bpm")
+_ON_THE_PANEL = {
+    "loudness": "level",
+    "middle": "mid",
+    "treble": "high",
+    "snare": "mid_hit",
+    "hihat": "high_hit",
+}
 NAMES = ("value", "react", *TIME_NAMES, *HEARD_NAMES, "kick")
 
 
@@ -156,6 +163,8 @@ def _compiled(node: ast.expr) -> Term | float:
             return lambda inputs: inputs.names[name]
         case ast.Name(name) if name in _CONSTANTS:
             return _CONSTANTS[name]
+        case ast.Name(name) if name in _ON_THE_PANEL:
+            raise InputError(f"in a formula, {name} is called {_ON_THE_PANEL[name]}")
         case ast.Name(name):
             raise InputError(f"{name} needs brackets") if name in _WORDS else unknown("word", name, _WORDS)
         case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]) if type(op) in _OPERATORS:

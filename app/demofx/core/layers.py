@@ -30,6 +30,7 @@ PLACEMENTS = {
             position_param(),
             Number("size", 1.0, "At 1 it just fits the picture", 0, 8, usual=(0, 2)),
             Number("angle", 0.0, "Anticlockwise, in degrees", usual=(-180, 180)),
+            Switch("on_top", False, "Lay it on after the filters, as for a logo or a title"),
         ),
         build=lambda _: None,
     ),

@@ -343,12 +343,9 @@ class Words(Param):
     needs_event = rebuilds = True
 
     def parse(self, value: object) -> str:
-        text = str(value) if isinstance(value, str | Real) else ""
-        if not text.strip() or len(text) > limits.TEXT_LENGTH:
-            raise InputError(
-                f"a text is within the limit of 1 to {limits.TEXT_LENGTH} characters, as in text:HELLO"
-            )
-        return text
+        if not isinstance(value, str | Real) or len(str(value)) > limits.TEXT_LENGTH:
+            raise InputError(f"expected a text within the limit of {limits.TEXT_LENGTH} characters")
+        return str(value)
 
 
 def is_text(source: object) -> bool:

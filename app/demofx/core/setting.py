@@ -52,7 +52,7 @@ def applied(param: Param, setting: Setting, base: Any, motion: Motion) -> tuple[
         base = base if setting.base is not None or isinstance(param, Trigger) else keys[0].value
     if setting.formula is not None:
         if not isinstance(param, Number):
-            raise InputError(f"a formula drives a number, and this is a {param.kind}")
+            raise InputError(f"a formula drives a number, and this is a {param.kind}; move it with keys")
         formula = parse_formula(str(setting.formula))
         formula = None if formula.text == NO_FORMULA else formula
     return base, Motion(keys, formula)

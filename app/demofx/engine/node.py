@@ -77,7 +77,7 @@ class Node:
                 seed=env.seed,
                 transparent=param.is_mask or (param.follows_alpha and env.transparent),
                 param=param,
-                fed={FILTER_INPUT: partial(self._before_filter, name)},
+                fed={FILTER_INPUT: partial(self._input_of, name)},
             )
         undo.callback(part.release)
         return part
@@ -215,7 +215,8 @@ class Node:
         moment = self._moment(time)
         if filters not in self._drawn or self._drawn[filters][0] != moment:
             entries = self.scene.stacks[FILTERS][:filters]
-            drawn = self._filtered(time, len(entries) - 1) if entries else self._layered(time)
+            drawn = self._filtered(time, len(entries) - 1) if entries else self._before_filters(time)
+            drawn = self._layered(drawn, time, on_top=True) if filters is None else drawn
             self._drawn[filters] = moment, drawn
         return self._drawn[filters][1]
 
@@ -235,15 +236,23 @@ class Node:
         self.parts[PLACEMENT].drive.preview(time)
         return placement if (placement := self._placement) and placement["opacity"] else None
 
-    def _layered(self, time: int) -> Drawn:
+    def _before_filters(self, time: int) -> Drawn:
         self.drive.preview(time)
         drawn = self.effect.draw(time - self.drive.began)
         if self.scene.look.canvas and isinstance(drawn, Picture):
             drawn = output.fitted(self.gpu, drawn, self._conditions.output_size, self._env.transparent)
+        return self._layered(drawn, time, on_top=False)
+
+    def _layered(self, drawn: Drawn, time: int, on_top: bool) -> Drawn:
         layers = (self.parts[entry.name] for entry in self.scene.stacks[LAYERS])
-        shown = ((layer, placement) for layer in layers if (placement := layer._placement_at(time)))
+        placed = ((layer, layer._placement_at(time)) for layer in layers)
+        shown = (
+            (layer, placement) for layer, placement in placed if placement and placement["on_top"] == on_top
+        )
         for index, (layer, placement) in enumerate(shown):
-            target = self.gpu.scratch(f"layered {index % 2}", self._conditions.size)
+            target = self.gpu.scratch(
+                f"{'on top' if on_top else 'layered'} {index % 2}", self._conditions.size
+            )
             drawn = compositing.laid_on(
                 self.gpu, target, drawn, layer.image(time), placement, self._conditions.aspect
             )
@@ -258,7 +267,7 @@ class Node:
             return node.draw(time)
         return output.cross_faded(node.gpu, self.draw(time, index), node.draw(time), placement["opacity"])
 
-    def _before_filter(self, name: str) -> Drawn:
+    def _input_of(self, name: str) -> Drawn:
         names = [entry.name for entry in self.scene.stacks[FILTERS]]
         if name not in names or not hasattr(self, "effect"):  # a filter with feedback, as it starts
             return compositing.nothing(self.gpu)

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,8 @@ _DESK_KEYS = ("fade", "transition", "bpm")
 _SHOW_KEYS = ("version", "size", "audio", "duration", "scene", *_DESK_KEYS)
 _CUE_KEYS = ("name", "at", "fade", "transition")
 _HINT = "parameters go under [params]"
+_SHOW_HINT = "a scene's own keys go under its [[scenes]], and --layer lies over them all"
+_SCENE_HINT = "parameters go under params, and a scene lasts until the `at` of the next"
 
 
 def show_of_scene(
@@ -99,7 +102,7 @@ def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, with
     times: dict[int, int] = {}
     for number, given in enumerate(listed, 1):
         with located(f"scene {number}"):
-            own = check_table(given, (*SCENE_KEYS, *_CUE_KEYS), hint="parameters go under params")
+            own = check_table(given, (*SCENE_KEYS, *_CUE_KEYS), _SCENE_HINT)
             alone = show_of_scene(own, file, library, within)
             for name in alone.desk.tweaks:
                 raise InputError(f"show.{name} is the whole show's; put it above the first [[scenes]]")
@@ -108,7 +111,7 @@ def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, with
                 _check_media(scene)
             cues[number] = parse_cue(own, number, file.parent, library)
             names |= {number: str(own["name"])} if "name" in own else {}
-            with located("at"):
+            with located("at, in seconds"):
                 times |= {number: flicks(finite(own["at"]))} if "at" in own else {}
     first = next((number for number, time in times.items() if not time), 1)
     events = [
@@ -135,7 +138,7 @@ def show_from_table(table: object, file: Path, library: Library, within: tuple[s
             f"version {quoted(version)} is not one this demofx can read; it reads 1 to {VERSION}"
         )
     if isinstance(table, dict) and "scenes" in table:
-        table = check_table(table, (*_SHOW_KEYS, "scenes", "params", "keys", "formulas"), "in a show")
+        table = check_table(table, (*_SHOW_KEYS, "scenes", "params", "keys", "formulas"), _SHOW_HINT)
         show = _show_of_scenes(table, file, library, within)
         if "scene" in table:
             show = show.cued(Cue(parse_scene_number(table["scene"])))[0]
@@ -192,6 +195,15 @@ def read_preset(path: Path, library: Library, within: tuple[str, ...] = ()) -> S
         except RecursionError:
             raise InputError("not valid TOML: it nests too deep") from None
         return show_from_table(table, path, library, within)
+
+
+def is_a_show(path: Path) -> bool:
+    """Even a broken one."""
+    with suppress(InputError):
+        return bool(
+            re.search(r"^\s*(\[\[\s*scenes\b|scenes\s*=)", read_text(path, limits.PRESET_BYTES), re.MULTILINE)
+        )
+    return False
 
 
 def write_preset(path: Path, show: Show) -> None:

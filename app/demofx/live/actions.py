@@ -27,7 +27,16 @@ class Hotkey(NamedTuple):
 
 
 class Actions:
-    def __init__(self, session: Session, view: View, display: Display, redraw: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        view: View,
+        display: Display,
+        redraw: Callable[[], None],
+        withdraw: Callable[[object], None],
+    ) -> None:
+        """`withdraw` takes a failure off the screen, when the same thing is tried again."""
+        self._withdraw = withdraw
         self._session, self._view, self._display, self._redraw = session, view, display, redraw
         self._saver = ThreadPoolExecutor(1, "screenshot")  # a 4K PNG takes many frames to write
         self.transport = Transport(session, view.fit_renderer)
@@ -52,7 +61,7 @@ class Actions:
             "T": Hotkey("start or stop a take", press("record"), is_risky=True),
             "Z": Hotkey("undo", press("undo"), is_risky=True),
             "P": Hotkey("open or close the projector", self.toggle_projector, is_risky=True),
-            "Esc": Hotkey("leave fullscreen, or quit", display.window.close, is_risky=True),
+            "Esc": Hotkey("quit, or first leave fullscreen", display.window.close, is_risky=True),
         }
 
     def attempt(
@@ -60,20 +69,22 @@ class Actions:
     ) -> None:
         """A failure becomes a message, and the show goes on."""
         self._redraw()
+        topic = action, *(one for one in args if isinstance(one, str | int | Path))
+        self._withdraw(topic)
         try:
             action(*args, **kwargs)
         except (DemofxError, OSError) as error:
-            log.error(error)
+            log.error(error, extra={"topic": topic})
 
     def later(
         self, action: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> None:
         """For callbacks and the panel: it is attempted between two frames."""
-        self._waiting.append(partial(action, *args, **kwargs))
+        self._waiting.append(partial(self.attempt, action, *args, **kwargs))
 
     def catch_up(self) -> None:
         while self._waiting:
-            self.attempt(self._waiting.pop(0))
+            self._waiting.pop(0)()
 
     @property
     def shader_has_keys(self) -> bool:
@@ -88,7 +99,7 @@ class Actions:
         elif name == "Esc" and self._display.fullscreen:
             self._display.toggle_fullscreen()
         elif (key := self.keys.get(name)) and key.is_risky and self._view.has_an_audience and not with_shift:
-            log.info(f"While the picture is being shown, that is Shift+{name}: {key.meaning}")
+            log.info(f"The picture is being shown, so press Shift+{name} for that ({key.meaning})")
         elif key:
             key.action()
 

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -49,12 +50,15 @@ class WindowOptions(NamedTuple):
     midi: str | None = None  # "" is every port
     projector: int | None = None  # a monitor, or 0 for a plain window
     ndi: str | None = None
+    start: int = 0  # flicks
 
 
 def run(effects: Sequence[str], window: WindowOptions, options: Options) -> None:
     if window.osc is not None:
         parse_address(window.osc)
     if window.record:
+        if window.start:
+            raise InputError("a take begins at 0, so --record cannot go with --start")
         if window.record.suffix.lower() != ".jsonl":
             raise InputError(f"a take's name ends in .jsonl, and {window.record} does not")
         check_output(absolute(window.record), window.force)
@@ -95,16 +99,26 @@ class App:
             display.toggle_fullscreen()
         rehearsals = cleanup.enter_context(closing(Rehearsals()))
         self.session = session = Session(
-            display.ctx, chain([first], starts), display.pixels, options.get("scale", 1), alpha, rehearsals
+            display.ctx,
+            chain([first], starts),
+            display.pixels,
+            options.get("scale", 1),
+            alpha,
+            rehearsals,
+            window.start,
         )
         cleanup.callback(session.close)
         self._view = view = View(
-            display, session, window.auto_scale, options.get("quality"), self._messages.add
+            display,
+            session,
+            window.auto_scale,
+            options.get("quality"),
+            partial(self._messages.add, topic="pace"),
         )
         cleanup.callback(view.close)
         self._reloader = cleanup.enter_context(closing(Reloader(session, display.wake)))
         self._actions = actions = cleanup.enter_context(
-            closing(Actions(session, view, display, self._redraw))
+            closing(Actions(session, view, display, self._redraw, self._messages.withdraw))
         )
         self._open_remotes(window, options, cleanup)
         self._mouse = Mouse(self._on_panel, view.fractions, session.point)

@@ -33,7 +33,8 @@ class Slot:
 
 
 def _name_of(source: str) -> str:
-    return source if is_name(source) else Path(source).stem
+    """Without the number that puts a file in order, as in 1-intro.toml."""
+    return source if is_name(source) else re.sub(r"^\d+[-_](?=\D)", "", Path(source).stem)
 
 
 def _is_a_scene(path: Path) -> bool:
@@ -118,6 +119,11 @@ class Bank:
     def with_options(self, scene: Scene) -> Scene:
         """As a scene of this bank. Beside the four effects, the options were only for the opening one."""
         return dated(scene if self.is_default else one_of_many(scene, self.options))
+
+    def with_layers(self, scene: Scene) -> Scene:
+        """Only the layers and filters that the options add, with the values that they give those."""
+        added = one_of_many(scene, self.options | {"classic": None, "seed": None})
+        return scene if self.is_default else scene.with_stacks_of(added)
 
     def open(self, number: int) -> Scene:
         source = self.slots[number].source

@@ -27,9 +27,8 @@ def how_to_bring_back(scene: Scene) -> str:
     """A command, or the text of a preset for what no command can say."""
     owners = {owner for _, owner, _ in scene.walk()} | {scene}
     if any(any(one.stacks.values()) or any(m.keys for m in one.motions.values()) for one in owners):
-        return (
-            f"save this in {Path.cwd()} as a preset\n{tomli_w.dumps(show_to_table(Show.of(scene), Path()))}"
-        )
+        preset = tomli_w.dumps(show_to_table(Show.of(scene), Path()))
+        return f"# Save this as a .toml file in {Path.cwd()}\n{preset}"
     look = scene.look
     words = ["demofx", look.effect, *[f"--{look.name}"] * (look.name == CLASSIC)]
     words += ["--seed", str(scene.seed)] * bool(scene.seed)
@@ -74,7 +73,7 @@ class Edits:
         self.asked_to_replace = None
         self._written.pop(key, None)
         if scene := self._unsaved.pop(key, None):
-            log.info(f"Unsaved tweaks of scene {key[0]}. To bring them back:\n{how_to_bring_back(scene)}")
+            log.info(f"Unsaved tweaks of scene {key[0]} can be brought back.\n{how_to_bring_back(scene)}")
 
     def print_and_forget_all(self) -> None:
         for key in (*self._unsaved, *self._written):

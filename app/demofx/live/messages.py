@@ -20,6 +20,7 @@ class Message(NamedTuple):
     text: str
     is_failure: bool
     ends: float
+    topic: object  # a later message on the same one takes its place
 
 
 class Messages(logging.Handler):
@@ -34,17 +35,23 @@ class Messages(logging.Handler):
         if not hasattr(record, "lasting"):
             text, is_failure = record.getMessage(), record.levelno >= logging.ERROR
             first, *more = text.split("\n")
-            self.add(f"{first} see the terminal" if more and not is_failure else text, is_failure)
+            text = f"{first} See the terminal." if more and not is_failure else text
+            self.add(text, is_failure, getattr(record, "topic", None))
 
-    def add(self, text: str, is_failure: bool = False) -> None:
+    def add(self, text: str, is_failure: bool = False, topic: object = None) -> None:
         ends = time.perf_counter() + (_FAILURE_SECONDS if is_failure else _NOTICE_SECONDS)
-        recent = [*(one for one in self.current if one.text != text), Message(text, is_failure, ends)]
+        topic = topic or text
+        others = (one for one in self.current if one.topic != topic and one.text != text)
+        recent = [*others, Message(text, is_failure, ends, topic)]
         self._recent = [
             one
             for kind in (True, False)
             for one in [one for one in recent if one.is_failure == kind][-_MOST_OF_A_KIND:]
         ]
         self._wake()
+
+    def withdraw(self, topic: object) -> None:
+        self._recent = [one for one in self._recent if one.topic != topic]
 
     @property
     def current(self) -> list[Message]:

@@ -4,6 +4,7 @@ import logging
 import re
 import socket
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ _BUNDLE_HEADER = 16  # "#bundle", a zero and a time tag
 _MOST_WAITING = 1024  # addresses between two frames
 _OF_THE_EFFECT = re.compile(r"/preset$|/param/(?!show\.)")
 _MOST_POINTERS = 64
+_REFUSAL_SECONDS = 10
 _MOST_LOGGED = 100  # refused addresses
 
 
@@ -48,13 +50,18 @@ def messages_in(datagram: bytes) -> Iterator[OscMessage]:
                 yield OscMessage(part)
 
 
+def _as_typed(value: object) -> object:
+    """OSC's floats have 32 bits, so 0.15 arrives as 0.15000000596, and would be saved so."""
+    return float(f"{value:.7g}") if isinstance(value, float) else value
+
+
 class OscListener:
     """A thread keeps only the newest message for each address, so a flood costs no more than a trickle."""
 
     def __init__(self, address: str, wake: Callable[[], None]) -> None:
         host, port = parse_address(address)
         self.status = f"OSC on {host}:{port}"
-        self.refusal = self._refused = ""  # the latest and its address, until that is taken
+        self._refusal = "", "", 0.0  # the latest, its address, and when it is no longer shown
         self._logged: set[str] = set()
         self._wake = wake
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
@@ -76,6 +83,11 @@ class OscListener:
         self._thread = threading.Thread(target=self._listen, daemon=True)
         self._thread.start()
 
+    @property
+    def refusal(self) -> str:
+        text, _, ends = self._refusal
+        return text if time.monotonic() < ends else ""
+
     def _listen(self) -> None:
         while self._open:
             try:
@@ -85,7 +97,7 @@ class OscListener:
             messages = list(messages_in(datagram))
             with self._lock:  # a bundle is seen whole
                 for message in messages:
-                    self._hold(message.address, message.params)
+                    self._hold(message.address, list(map(_as_typed, message.params)))
 
     def _hold(self, address: str, values: list[Any]) -> None:
         if not self._waiting and not self._pointers:
@@ -128,8 +140,8 @@ class OscListener:
             try:
                 with located(f"OSC {quoted(address)}"):
                     carry_out(session, transport, address, values)
-                if address == self._refused:
-                    self.refusal = ""
+                if address == self._refusal[1]:
+                    self._refusal = "", "", 0.0
                 if address == "/effect" and session.cueing.coming:
                     self._for_next_effect = {}
             except InputError as error:
@@ -140,10 +152,11 @@ class OscListener:
 
     def _refuse(self, address: str, error: InputError) -> None:
         """A controller may send an address that means nothing here on every frame, so each is logged once."""
-        self.refusal, self._refused = str(error), address
+        brief = str(error).partition("; choose from")[0]
+        self._refusal = brief, address, time.monotonic() + _REFUSAL_SECONDS
         if address not in self._logged and len(self._logged) < _MOST_LOGGED:
             self._logged.add(address)
-            log.warning(error)
+            log.warning(brief)
 
     def close(self) -> None:
         self._open = False

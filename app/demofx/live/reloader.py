@@ -85,6 +85,10 @@ class Reloader:
         if error and error != self.error:
             log.error(error, extra=LASTING)
         self.error = error
+        if session.recorder and wanted - self._unloaded - {file for _, file in self._on_screen}:
+            log.warning(
+                "A take reads its shaders and images by name, so all of it will replay with this edit"
+            )
         self._follow()
         return True
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import moderngl
 
 from demofx.core import desk
+from demofx.core.clock import TICK
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.events import Cue, Event, Pointer
 from demofx.core.params import Values
@@ -20,6 +21,8 @@ from demofx.core.show import Show
 from demofx.core.sizes import Size
 from demofx.core.sound import Sound
 from demofx.effects.built_in import BUILT_IN
+from demofx.engine.mixer import WARM_UP
+from demofx.files.preset import is_a_show
 from demofx.files.saving import check_output
 from demofx.library import LIBRARY
 from demofx.live.bank import Bank, dated
@@ -49,11 +52,13 @@ class Session:
         scale: float,
         alpha: bool,
         rehearse: Rehearse | None = None,
+        start: int = 0,
     ) -> None:
+        """`start` is the time in flicks that it begins at, and that a restart goes back to."""
         self.edits = Edits()
         self.last_take: Path | None = None
         self._ctx, self._size, self._scale, self._alpha = ctx, size, scale, alpha
-        self._rehearse = rehearse
+        self._rehearse, self._start_time = rehearse, start
         self._paused, self._pace = False, Pace()
         self._recorder: Recorder | None = None
         self._input: Sound | None = None  # live sound, which outlasts a restart
@@ -63,6 +68,7 @@ class Session:
         with ExitStack() as undo:
             undo.callback(self._close_sound)
             self._start_first(starts)
+            self._skip_to_start()
             undo.pop_all()
 
     @property
@@ -165,14 +171,29 @@ class Session:
             self._start(self.bank, replace(show, scenes=scenes, events=events))
             log.error(f"{error}; going on without it")
 
-    def restart(self) -> None:
+    def _skip_to_start(self) -> None:
+        """Feedback runs only for the last few seconds of the way."""
+        if self._start_time:
+            self.renderer.advance_to(self._start_time, WARM_UP // TICK)
+            self._pace.hold(self._start_time)
+            self.started_at = time.perf_counter()
+
+    def _rewind(self) -> None:
         self._start_again(self._as_it_stands)
         if self.opened.is_take:
             self.edits.print_and_forget_all()
 
+    def restart(self) -> None:
+        self._rewind()
+        self._skip_to_start()
+
     def open(self, starts: Iterable[tuple[Bank, Show]]) -> None:
         """In the place of all that is open."""
+        file = self.opened.file
         self._start_first((bank, self._going_on_with(show)) for bank, show in starts)
+        if not file or self.opened.file != file:
+            self._start_time = 0
+        self._skip_to_start()
         self.edits.print_and_forget_all()
         self._other_looks.clear()
 
@@ -291,6 +312,8 @@ class Session:
         """A built-in one is only the effect's values, and a user's is a whole scene."""
         look = self.scene.look
         preset = LIBRARY.find_preset(look.effect, name).scene
+        if not is_built_in(preset.file):
+            preset = self.bank.with_layers(preset)
         if preset.look.name == look.name:
             self._become(LIBRARY.in_look(preset, look), keeps_layers=is_built_in(preset.file))
         else:
@@ -307,6 +330,8 @@ class Session:
             raise InputError(
                 f"{path.name} is a part of this scene, which cannot hold itself; change the name"
             )
+        if is_a_show(path):
+            raise InputError(f"{path.name} is a show, and a preset holds only one scene; change the name")
         show = Show.of(self.scene)
         if path == self.scene.file:
             with suppress(InputError):
@@ -353,7 +378,7 @@ class Session:
     def start_take(self, path: Path, force: bool = False) -> None:
         check_output(path, force)
         self._stop_replaying()
-        self.restart()
+        self._rewind()
         self._recorder, self.last_take = Recorder(self.renderer, path, force), path
         self._paused &= not self._recorder.sound_file
         self.started_at = time.perf_counter()

@@ -112,5 +112,6 @@ class Text(Effect):
 
 def text_look(source: str) -> Look:
     words = Words("words", source.removeprefix(TEXT_PREFIX), "What it says")
-    words.parse(words.default)
+    if not words.parse(words.default):
+        raise InputError("text: is followed by its words, as in text:HELLO")
     return Look(source, "Text", (words, *PARAMS), Text)
