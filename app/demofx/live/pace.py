@@ -1,9 +1,12 @@
 """How far a frame moves the time on, and the track that is heard meanwhile."""
 
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from demofx.core.clock import SECOND, TICK, flicks
+from demofx.core.events import Event, Pointer
 from demofx.sound.playback import Playback
 
 # Each tick that a slow machine tries to catch up puts it further behind.
@@ -14,6 +17,14 @@ _LONGEST_STEP = SECOND // 4
 class Step(NamedTuple):
     flicks: int
     most_ticks: int | None = None
+
+
+def spread_over(pointers: Sequence[Pointer], time: int, step: Step, tick: int) -> list[Event]:
+    """The pointer's moves at even times through a step, so that a slow frame still draws a smooth stroke."""
+    spread = (Event(time + step.flicks * n // len(pointers), pointer=one) for n, one in enumerate(pointers))
+    # A mouse can report 1,000 times a second; a tick sees only the last place, and the button.
+    runs = groupby(spread, lambda event: (event.time // tick, event.pointer and event.pointer.down))
+    return [[*run][-1] for _, run in runs]
 
 
 class Pace:

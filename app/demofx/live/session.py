@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 import moderngl
@@ -13,7 +12,7 @@ import moderngl
 from demofx.core import desk
 from demofx.core.clock import TICK
 from demofx.core.errors import DemofxError, InputError, log
-from demofx.core.events import Cue, Event, Pointer
+from demofx.core.events import Cue, Pointer
 from demofx.core.params import Values
 from demofx.core.paths import StrPath, is_built_in
 from demofx.core.scene import Scene, parse_seed
@@ -29,7 +28,7 @@ from demofx.live.bank import Bank, dated
 from demofx.live.cueing import Cueing, Otherwise, Rehearse
 from demofx.live.edits import Edits, SceneKey
 from demofx.live.gone_files import files_gone_from, without_what_has_gone
-from demofx.live.pace import Pace, Step
+from demofx.live.pace import Pace, Step, spread_over
 from demofx.live.recorder import Recorder
 from demofx.renderer import Renderer
 from demofx.sound.opening import is_track, open_sound
@@ -359,15 +358,9 @@ class Session:
         self._run(Step(self.scene.look.tick))
 
     def _run(self, step: Step) -> None:
-        """The pointer's moves are spread over the step, so that a slow frame still draws a smooth stroke."""
-        renderer, pointers, tick = self.renderer, self._pointers, self.scene.look.tick
-        if pointers:
-            times = (renderer.time + step.flicks * index // len(pointers) for index in range(len(pointers)))
-            spread = [Event(time, pointer=one) for time, one in zip(times, pointers, strict=True)]
-            # A mouse can report 1,000 times a second; a tick sees only the last place, and the button.
-            runs = groupby(spread, lambda event: (event.time // tick, event.pointer and event.pointer.down))
-            renderer.player.schedule([*run][-1] for _, run in runs)
-            pointers.clear()
+        renderer = self.renderer
+        renderer.player.schedule(spread_over(self._pointers, renderer.time, step, self.scene.look.tick))
+        self._pointers.clear()
         before = renderer.time
         renderer.advance_to(before + step.flicks, step.most_ticks)
         if isinstance(renderer.sound, Track) and before < renderer.sound.length <= renderer.time:
