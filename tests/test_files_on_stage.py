@@ -6,10 +6,10 @@ import pytest
 
 from demofx import InputError
 from demofx.core.clock import SECOND
-from demofx.live.bank import openings
+from demofx.core.layers import LAYERS
+from demofx.effects.trails.hd import Trails
 from demofx.live.incoming import drop
 from demofx.live.reloader import Reloader
-from demofx.live.session import Session
 from helpers import eventually, flat, kick_track
 
 KNOB = flat("v", INPUTS=[{"NAME": "v", "TYPE": "float", "DEFAULT": 0.5}])
@@ -87,8 +87,39 @@ def test_the_master_is_where_the_user_or_the_file_last_put_it(start, write):
     save(session, show, 'params."show.master" = 0.9\n' + SHOW)
     session.set({"show.master": 0})
     save(session, show, show.read_text() + "# a remark")
-    drop(session, write("a.jsonl", '{"effect": "knob.fs"}\n{"t": 1}'))
     assert session.show.desk["master"] == 0
+
+
+@pytest.mark.parametrize(
+    ("params", "name", "tweaks"),
+    [
+        ({"show.blackout": True}, "set", {"blackout": True}),
+        ({"show.master": "1 - t"}, "set", {}),
+        ({"show.master": 0}, "a.jsonl", {}),
+    ],
+)
+def test_a_fader_that_is_down_stays_down_but_for_a_take(start, write, tmp_path, params, name, tweaks):
+    write("set/a.toml", PRESET)
+    write("a.jsonl", '{"effect": "knob.fs"}\n{"t": 1}')
+    drop(session := start(tmp_path / "knob.fs", params=params), tmp_path / name)
+    assert session.show.desk.tweaks == tweaks
+
+
+def test_the_other_look_keeps_an_image_that_is_named_like_a_layer(start, write):
+    session = start("marble", layers=[write("xmap.fs", flat("1")), "text:HI"], params={"text.words": "/ HI"})
+    session.paused = True
+    session.next_look()
+    assert [entry.name for entry in session.scene.stacks[LAYERS]] == ["text"] and session.scene[
+        "text.words"
+    ] == "/ HI"
+
+
+def test_a_late_start_warms_up_no_scene_that_it_skips(start, write, monkeypatch):
+    scenes = "".join(f'[[scenes]]\neffect = "trails"\nat = {at}\n' for at in (0, 1, 2, 3))
+    session, ticks = start(write("a.toml", scenes)), []
+    monkeypatch.setattr(Trails, "tick", lambda self, time: ticks.append(self))
+    session.start_at(9 * SECOND)
+    assert ticks.count(session.renderer.mixer.node.effect) == 180 and len(ticks) <= 183
 
 
 def test_a_banks_layer_is_there_once_whatever_is_done_to_a_scene(start, write, tmp_path):
@@ -164,13 +195,13 @@ def test_an_edit_during_a_take_says_that_its_replay_will_differ(start, tmp_path,
     assert "replay with this edit" in caplog.text
 
 
-def test_a_late_start_holds_for_restarts_and_saves_but_not_for_a_take(ctx, write, tmp_path):
-    show = write("set/show.toml", SHOW + "at = 90\nkeys.v = [[0, 0], [10, 1]]")
-    with closing(Session(ctx, openings([str(show)], {}), (4, 4), 1, False, start=95 * SECOND)) as session:
-        for again in (session.restart, lambda: save(session, show, show.read_text() + "\n")):
-            assert (session.renderer.time, session.show.current) == (95 * SECOND, 2)
-            session.advance(0.01)
-            again()
-        assert session.renderer.live("v") == 0.5
-        session.start_take(tmp_path / "a.jsonl")
-        assert (session.renderer.time, session.show.current) == (0, 1)
+def test_a_late_start_holds_for_restarts_and_saves_but_not_for_a_take(start, write, tmp_path):
+    session = start(show := write("set/show.toml", SHOW + "at = 90\nkeys.v = [[0, 0], [10, 1]]"))
+    session.start_at(95 * SECOND)
+    for again in (session.restart, lambda: save(session, show, show.read_text() + "\n")):
+        assert (session.renderer.time, session.show.current) == (95 * SECOND, 2)
+        session.advance(0.01)
+        again()
+    assert session.renderer.live("v") == 0.5
+    session.start_take(tmp_path / "a.jsonl")
+    assert (session.renderer.time, session.show.current) == (0, 1)

@@ -181,8 +181,14 @@ class Scene:
         return self.with_stacks_of(other).changes_from(other)
 
     def with_stacks_of(self, other: "Scene") -> "Scene":
-        stacked = {one.name: other.parts[one.name] for entries in other.stacks.values() for one in entries}
-        return replace(self, stacks=other.stacks, parts={**self.parts, **stacked}, origin=self.origin or self)
+        """But for any layer whose name this look needs."""
+        taken = self.look.reserved_names
+        stacks = {
+            name: tuple(one for one in listed if one.name not in taken)
+            for name, listed in other.stacks.items()
+        }
+        stacked = {one.name: other.parts[one.name] for listed in stacks.values() for one in listed}
+        return replace(self, stacks=stacks, parts={**self.parts, **stacked}, origin=self.origin or self)
 
     def _source_of(self, part: str) -> object:
         entries = (entry for entries in self.stacks.values() for entry in entries if entry.name == part)

@@ -183,8 +183,9 @@ class Mixer:
             output.cross_faded(scratch, drawn, drawn, 0)
         node.rest()
 
-    def cut(self, cue: Cue, scene: Scene, time: int) -> None:
-        while not self.is_ready(cue, scene):
+    def cut(self, cue: Cue, scene: Scene, time: int, is_skipped: bool = False) -> None:
+        """A change that time only skips over needs its scene built, but not warm."""
+        while not self.is_ready(cue, scene) and not (is_skipped and self.is_built(scene)):
             self.warm_up(cue, scene)
         if self._pointer and self._pointer.down:
             self.point(self._pointer._replace(down=False), time)

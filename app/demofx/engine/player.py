@@ -13,12 +13,13 @@ from demofx.core.errors import DemofxError, InputError
 from demofx.core.events import Cue, Event, Key, Pointer
 from demofx.core.keyframes import value_at
 from demofx.core.params import Trigger, Values
+from demofx.core.paths import is_missing
 from demofx.core.scene import Library, Scene, is_same
 from demofx.core.setting import Setting
 from demofx.core.show import Show
 from demofx.core.sound import Sound
 from demofx.effects.effect import Conditions
-from demofx.engine.mixer import Mixer
+from demofx.engine.mixer import WARM_UP, Mixer
 
 
 class Player:
@@ -32,7 +33,9 @@ class Player:
         self.on_failed_key: Callable[[DemofxError], None] | None = (
             None  # if set, time goes on without that key
         )
-        self._passed_over: set[object] = set()  # the files that those named
+        self._passed_over: set[tuple[str, bool]] = (
+            set()
+        )  # the file that each named, and whether it was missing
         self.waiting: deque[Event] = deque(show.events)
         self._library, self._mixer, self._conditions, self._sound = library, mixer, conditions, sound
         self.signals = conditions.signals
@@ -58,10 +61,10 @@ class Player:
         self._mixer.follow(show, self.time, saved)
         self.show = show
 
-    def _apply(self, event: Event) -> None:
+    def _apply(self, event: Event, is_skipped: bool = False) -> None:
         if event.cue:
             show, cue = self.show.cued(event.cue, self.desk_drive.values)
-            self._mixer.cut(cue, show.scene, self.time)
+            self._mixer.cut(cue, show.scene, self.time, is_skipped)
             self.show, event = show, event._replace(cue=cue)
         if event.values:
             desk = self.show.desk
@@ -102,7 +105,7 @@ class Player:
         drop_until = -1 if most_ticks is None else time - most_ticks * TICK
         while self.waiting and self.waiting[0].time <= time:
             self._tick_until(self.waiting[0].time, drop_until)
-            self._apply(self.waiting.popleft())
+            self._apply(self.waiting.popleft(), is_skipped=self.time < min(drop_until, time - WARM_UP))
         self._tick_until(time, drop_until)
         self._conditions.elapsed = elapsed
 
@@ -135,12 +138,15 @@ class Player:
                 value = any(key.value and after < key.time <= since for key in keys)
             else:
                 value = value_at(param, keys, since)
-            if is_same(value, scene[address]) or (isinstance(value, str) and value in self._passed_over):
+            if (
+                is_same(value, scene[address])
+                or (state := (str(value), is_missing(value))) in self._passed_over
+            ):
                 continue
             try:
                 self.take_up(self.show.changed({prefix + address: Setting(value, keys)}, self._library))
             except DemofxError as error:
                 if not self.on_failed_key:
                     raise
-                self._passed_over.add(value)
+                self._passed_over.add(state)
                 self.on_failed_key(error)

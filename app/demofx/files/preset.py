@@ -199,11 +199,10 @@ def read_preset(path: Path, library: Library, within: tuple[str, ...] = ()) -> S
 
 def is_a_show(path: Path) -> bool:
     """Even a broken one."""
-    with suppress(InputError):
-        return bool(
-            re.search(r"^\s*(\[\[\s*scenes\b|scenes\s*=)", read_text(path, limits.PRESET_BYTES), re.MULTILINE)
-        )
-    return False
+    text = ""
+    with suppress(ValueError, RecursionError):
+        return "scenes" in tomllib.loads(text := read_text(path, limits.PRESET_BYTES))
+    return "[[scenes]]" in text
 
 
 def write_preset(path: Path, show: Show) -> None:

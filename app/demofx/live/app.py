@@ -105,7 +105,6 @@ class App:
             options.get("scale", 1),
             alpha,
             rehearsals,
-            window.start,
         )
         cleanup.callback(session.close)
         self._view = view = View(
@@ -135,6 +134,7 @@ class App:
         if window.ndi is not None:
             view.ndi = NdiSender(window.ndi or "demofx", show.size or session.renderer.size)
             view.fit_renderer()
+        session.start_at(window.start)
         if window.record:
             session.start_take(absolute(window.record), window.force)
         self._last_turn = session.started_at if window.record else time.perf_counter()

@@ -1,24 +1,28 @@
 """A file that has gone since a scene last ran must not lock the user out of it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
+from demofx.core.params import File, Image
 from demofx.core.paths import is_missing
 from demofx.core.scene import Scene
 from demofx.core.setting import Setting
 from demofx.library import LIBRARY
 
 
-def _sources_in(scene: Scene) -> Iterator[object]:
-    yield from (entry.source for entries in scene.stacks.values() for entry in entries)
-    for value in scene.tweaks.values():
-        yield from (
-            (value.base, *(key.value for key in value.keys or ())) if isinstance(value, Setting) else [value]
-        )
+def _values_in(given: object) -> list[object]:
+    return [given.base, *(key.value for key in given.keys or ())] if isinstance(given, Setting) else [given]
+
+
+def _takes_files(scene: Scene, address: str) -> bool:
+    return isinstance(scene.find(address)[1], Image | File)
 
 
 def files_gone_from(scene: Scene) -> list[object]:
-    return list(filter(is_missing, _sources_in(scene)))
+    sources = [entry.source for entries in scene.stacks.values() for entry in entries]
+    sources += [
+        one for at, given in scene.tweaks.items() if _takes_files(scene, at) for one in _values_in(given)
+    ]
+    return list(filter(is_missing, sources))
 
 
 def _what_is_left(value: object) -> object:
@@ -30,7 +34,7 @@ def _what_is_left(value: object) -> object:
 
 def without_what_has_gone(scene: Scene) -> Scene:
     whole = replace(LIBRARY.open_effect(scene.look.effect, scene.look.name), seed=scene.seed, file=scene.file)
-    tweaks = {address: _what_is_left(value) for address, value in scene.tweaks.items()}
+    tweaks = {at: _what_is_left(one) if _takes_files(scene, at) else one for at, one in scene.tweaks.items()}
     stacks = {
         name: [one for one in listed if not is_missing(one.source)] for name, listed in scene.stacks.items()
     }

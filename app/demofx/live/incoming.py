@@ -43,10 +43,12 @@ def _add_scene(session: Session, show: Show, path: Path) -> None:
 
 def _reopen(session: Session, before: Show, after: Show) -> None:
     options, current = session.bank.options, session.show.current
-    show = load(after, **options | {"audio": session.opened.audio if after.audio == before.audio else None})
+    audio = session.opened.audio if after.audio == before.audio else options.get("audio")
+    show = load(after, **options | {"audio": audio})
     is_free = not show.events and current in show.scenes
     session.open([Bank.for_show(replace(show, current=current) if is_free else show, options)])
-    session.set({at: value for at, value in after.desk_changes_from(before).items() if at in FADERS})
+    edited = after.desk.changes_from(before.desk)
+    session.set({f"show.{name}": edited[name] for name in FADERS & edited.keys()})
 
 
 def follow_file(session: Session, before: Show, after: Show) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from pythonosc.osc_message import OscMessage, ParseError
 
 from demofx.core.errors import DemofxError, InputError, located, log, quoted
@@ -52,7 +53,9 @@ def messages_in(datagram: bytes) -> Iterator[OscMessage]:
 
 def _as_typed(value: object) -> object:
     """OSC's floats have 32 bits, so 0.15 arrives as 0.15000000596, and would be saved so."""
-    return float(f"{value:.7g}") if isinstance(value, float) else value
+    if isinstance(value, float) and abs(value) < 1e38 and float(single := np.float32(value)) == value:
+        return float(str(single))
+    return value
 
 
 class OscListener:

@@ -1,11 +1,11 @@
 """What is open in the window, and all that can be done to it. There is no GUI here."""
 
-import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from time import perf_counter
 
 import moderngl
 
@@ -34,7 +34,7 @@ from demofx.renderer import Renderer
 from demofx.sound.opening import is_track, open_sound
 from demofx.sound.track import Track
 
-FADERS = {"show.master", "show.blackout"}  # they outlast whatever is opened
+FADERS = {"master", "blackout"}  # they outlast whatever is opened
 
 
 class Session:
@@ -51,23 +51,19 @@ class Session:
         scale: float,
         alpha: bool,
         rehearse: Rehearse | None = None,
-        start: int = 0,
     ) -> None:
-        """`start` is the time in flicks that it begins at, and that a restart goes back to."""
         self.edits = Edits()
         self.last_take: Path | None = None
         self._ctx, self._size, self._scale, self._alpha = ctx, size, scale, alpha
-        self._rehearse, self._start_time = rehearse, start
+        self._rehearse, self._start_time = rehearse, 0
         self._paused, self._pace = False, Pace()
         self._recorder: Recorder | None = None
         self._input: Sound | None = None  # live sound, which outlasts a restart
         self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
-        self._faders: Values = {}  # as the user last set them
         self._other_looks: dict[SceneKey, Scene] = {}
         with ExitStack() as undo:
             undo.callback(self._close_sound)
             self._start_first(starts)
-            self._skip_to_start()
             undo.pop_all()
 
     @property
@@ -144,7 +140,7 @@ class Session:
         self._pace.hold(0)
         self.renderer, self.bank, self.opened = renderer, bank, show
         self.cueing = Cueing(renderer, bank, self._rehearse, lambda: self.paused, self._stop_replaying)
-        self.edits.asked_to_replace, self.started_at = None, time.perf_counter()
+        self.edits.asked_to_replace, self.started_at = None, perf_counter()
 
     @property
     def _as_it_stands(self) -> Show:
@@ -170,12 +166,15 @@ class Session:
             self._start(self.bank, replace(show, scenes=scenes, events=events))
             log.error(f"{error}; going on without it")
 
-    def _skip_to_start(self) -> None:
-        """Feedback runs only for the last few seconds of the way."""
-        if self._start_time:
-            self.renderer.advance_to(self._start_time, WARM_UP // TICK)
-            self._pace.hold(self._start_time)
-            self.started_at = time.perf_counter()
+    def start_at(self, time: int) -> None:
+        """Skips to a time in flicks, as every restart then will. Feedback runs only near the end."""
+        self._start_time, sound = time, self.renderer.sound
+        if time:
+            self.renderer.advance_to(time, WARM_UP // TICK)
+            self._pace.hold(time)
+            self.started_at = perf_counter()
+            if 0 < (sound.length if isinstance(sound, Track) else self.opened.length) <= time:
+                log.warning("--start is past the end")
 
     def _rewind(self) -> None:
         self._start_again(self._as_it_stands)
@@ -184,27 +183,23 @@ class Session:
 
     def restart(self) -> None:
         self._rewind()
-        self._skip_to_start()
+        self.start_at(self._start_time)
 
     def open(self, starts: Iterable[tuple[Bank, Show]]) -> None:
         """In the place of all that is open."""
         file = self.opened.file
         self._start_first((bank, self._going_on_with(show)) for bank, show in starts)
-        if not file or self.opened.file != file:
-            self._start_time = 0
-        self._skip_to_start()
+        self.start_at(self._start_time if file and self.opened.file == file else 0)
         self.edits.print_and_forget_all()
         self._other_looks.clear()
 
     def _going_on_with(self, show: Show) -> Show:
-        """The faders stay where the user put them, and the sound plays on unless it has its own."""
-        faders = {
-            at: one
-            for at, one in self._faders.items()
-            if at.removeprefix(desk.PREFIX) not in show.desk.motions
-        }
-        audio = show.audio if show.audio or show.is_take else self.opened.audio
-        return replace(show.changed(faders, LIBRARY), audio=audio)
+        """The faders stay down, and the sound plays on unless it has its own. A take has its own of both."""
+        if show.is_take:
+            return show
+        now, moving = self.show.desk, {*self.show.desk.motions, *show.desk.motions}
+        faders = {desk.PREFIX + name: now[name] for name in FADERS & now.tweaks.keys() - moving}
+        return replace(show.changed(faders, LIBRARY), audio=show.audio or self.opened.audio)
 
     def _stop_replaying(self) -> None:
         """The user takes over, from the scene as the take has left it."""
@@ -285,7 +280,6 @@ class Session:
     def set(self, values: Values) -> None:
         before = self.scene
         self.renderer.set(values)
-        self._faders |= {address: values[address] for address in FADERS & values.keys()}
         if self.scene is not before and not all(address.startswith(desk.PREFIX) for address in values):
             self.edits.remember(self.scene_key, before, gesture=tuple(values))
             self.edits.tweaked(self.scene_key, self.scene)
@@ -322,6 +316,7 @@ class Session:
 
     def play_track(self, track: StrPath | None) -> None:
         self._start(self.bank, replace(self._as_it_stands, audio=str(track) if track else None))
+        self.start_at(0)
 
     def save(self, path: Path) -> None:
         """The open preset keeps the size, the sound and the show's values that it has."""
@@ -374,7 +369,7 @@ class Session:
         self._rewind()
         self._recorder, self.last_take = Recorder(self.renderer, path, force), path
         self._paused &= not self._recorder.sound_file
-        self.started_at = time.perf_counter()
+        self.started_at = perf_counter()
 
     def end_take(self) -> None:
         if self.recorder:
