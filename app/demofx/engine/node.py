@@ -249,10 +249,9 @@ class Node:
         shown = (
             (layer, placement) for layer, placement in placed if placement and placement["on_top"] == on_top
         )
+        name = "on top" if on_top else "layered"
         for index, (layer, placement) in enumerate(shown):
-            target = self.gpu.scratch(
-                f"{'on top' if on_top else 'layered'} {index % 2}", self._conditions.size
-            )
+            target = self.gpu.scratch(f"{name} {index % 2}", self._conditions.size)
             drawn = compositing.laid_on(
                 self.gpu, target, drawn, layer.image(time), placement, self._conditions.aspect
             )

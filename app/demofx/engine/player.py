@@ -30,12 +30,9 @@ class Player:
         self.time = 0  # flicks
         self.dropped_ticks = 0
         self.listeners: list[Callable[[Event], None]] = []  # told of each event once it has been applied
-        self.on_failed_key: Callable[[DemofxError], None] | None = (
-            None  # if set, time goes on without that key
-        )
-        self._passed_over: set[tuple[str, bool]] = (
-            set()
-        )  # the file that each named, and whether it was missing
+        # If this is set, a key whose file fails is passed over, until that file comes or goes.
+        self.on_failed_key: Callable[[DemofxError], None] | None = None
+        self._passed_over: set[tuple[str, bool]] = set()  # each file, and whether it was missing
         self.waiting: deque[Event] = deque(show.events)
         self._library, self._mixer, self._conditions, self._sound = library, mixer, conditions, sound
         self.signals = conditions.signals
@@ -138,10 +135,9 @@ class Player:
                 value = any(key.value and after < key.time <= since for key in keys)
             else:
                 value = value_at(param, keys, since)
-            if (
-                is_same(value, scene[address])
-                or (state := (str(value), is_missing(value))) in self._passed_over
-            ):
+            if is_same(value, scene[address]):
+                continue
+            if (state := (str(value), is_missing(value))) in self._passed_over:
                 continue
             try:
                 self.take_up(self.show.changed({prefix + address: Setting(value, keys)}, self._library))

@@ -223,10 +223,8 @@ class Session:
 
     def _in_look(self, number: int, effect: str, look: str) -> Scene:
         """Each look comes back as it was left. A new one gets the layers that the other has."""
-        fresh, other = (
-            replace(LIBRARY.open_effect(effect, look), seed=self.scene.seed),
-            self.show.scenes.get(number),
-        )
+        fresh = replace(LIBRARY.open_effect(effect, look), seed=self.scene.seed)
+        other = self.show.scenes.get(number)
         return self._other_looks.get((number, look)) or (fresh.with_stacks_of(other) if other else fresh)
 
     def choose(self, number: int, otherwise: Otherwise = log.error) -> None:
