@@ -65,9 +65,8 @@ class Fader:
         owner, self.param = show.find(self.address)
         self.value = owner.values.get(self.param.name)
         motion = owner.motions.get(self.param.name)
-        self.setting = (
-            whole(self.param, self.value, motion) if motion else self.value
-        )  # with keys and formula
+        # The value with its keys and its formula.
+        self.setting = whole(self.param, self.value, motion) if motion else self.value
         axes = axes_of(self.param)
         if slash and axis not in map(str, range(len(axes))):
             raise InputError(f"{self.address} has no axis {axis}")
