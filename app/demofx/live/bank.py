@@ -122,8 +122,9 @@ class Bank:
 
     def with_layers(self, scene: Scene) -> Scene:
         """Only the layers and filters that the options add, with the values that they give those."""
-        added = one_of_many(scene, self.options | {"classic": None, "seed": None})
-        return scene if self.is_default else scene.with_stacks_of(added)
+        if self.is_default:
+            return scene
+        return scene.with_stacks_of(one_of_many(scene, self.options | {"classic": None, "seed": None}))
 
     def open(self, number: int) -> Scene:
         source = self.slots[number].source

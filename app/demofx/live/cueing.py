@@ -68,7 +68,7 @@ class Cueing:
 
     def _filled_in(self, cue: Cue) -> tuple[Cue, Scene]:
         player = self._player
-        if not cue.scene and cue.number not in player.show.scenes:
+        if not self._is_open(cue):
             scene = meanwhile(partial(self._bank.open, cue.number))
             player.show = replace(player.show, scenes={cue.number: scene, **player.show.scenes})
         show, cue = player.show.cued(cue)
@@ -84,9 +84,11 @@ class Cueing:
         """A take describes some scenes only as they come on."""
         return number in self._player.show.scenes or bool(self._bank.slots[number].source)
 
+    def _is_open(self, cue: Cue) -> bool:
+        return bool(cue.scene) or cue.number in self._player.show.scenes
+
     def is_ready(self, cue: Cue) -> bool:
-        is_open = bool(cue.scene) or cue.number in self._player.show.scenes
-        return is_open and self._mixer.is_ready(*self._filled_in(cue))
+        return self._is_open(cue) and self._mixer.is_ready(*self._filled_in(cue))
 
     def _warm_up(self, cue: Cue, ticks: int, rehearse: Rehearse | None = None) -> None:
         cue, scene = self._filled_in(cue)
@@ -167,8 +169,7 @@ class Cueing:
         return cue and _Work(cue, Job(partial(self._warm_up, cue, ticks, self._rehearse)))
 
     def _is_awaited(self, cue: Cue) -> bool:
-        is_open = bool(cue.scene) or cue.number in self._player.show.scenes
-        return is_open and not self._bank.slots[cue.number].error and not self.is_ready(cue)
+        return self._is_open(cue) and not self._bank.slots[cue.number].error and not self.is_ready(cue)
 
     def _likely(self, has_time_to_spare: bool) -> Cue | None:
         """The next scene and those on keys. All are built before any is warmed up."""
