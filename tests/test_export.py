@@ -13,7 +13,8 @@ from PIL import Image, ImageSequence
 from demofx import InputError, render
 from demofx.core.clock import flicks
 from demofx.core.layers import Entry
-from demofx.export.planes import Layout, Srgb, planes
+from demofx.export.pipeline import read_back
+from demofx.export.planes import Layout, Srgb, plane_maker
 from helpers import (
     DEMOFX,
     FIXTURES,
@@ -210,26 +211,43 @@ def test_alpha_on_an_opaque_picture_says_so(ctx, caplog, effect, is_opaque):
     assert ("opaque" in caplog.text) == is_opaque
 
 
-def test_chroma_is_sited_on_the_left_pixel_of_its_pair(fx, write):
-    ramp = write(
-        "a.fs", isf("void main() { gl_FragColor = vec4(0.0, 0.0, floor(gl_FragCoord.x) / 17.0, 1.0); }")
-    )
-    renderer = fx(ramp, size=(16, 2))
-    blue = planes(renderer.gpu, renderer.draw(), Layout(8, (2, 2)), alpha=False)[1]
-    assert list(blue.read())[1:] == [round(128 + 112 * x / 17) for x in range(2, 16, 2)]
+def planes(renderer, drawn, layout, alpha=False):
+    with plane_maker(renderer.gpu, renderer.size, layout, alpha) as planes_of:
+        (frame,) = read_back([planes_of(drawn)])
+    return [plane[..., 0].astype(int) for plane in frame]
+
+
+@pytest.mark.parametrize("bits", [8, 10])
+@pytest.mark.parametrize(
+    ("subsampling", "size"), [((2, 2), (22, 6)), ((2, 2), (2, 2)), ((2, 1), (22, 5)), ((1, 1), (21, 5))]
+)
+def test_planes_are_bt709_with_chroma_on_the_left_pixel_of_its_pair(fx, bits, subsampling, size):
+    noise = np.random.default_rng(0).integers(0, 256, (size[1], size[0], 4), np.uint8)
+    picture = fx("smoke", size=size, alpha=True, layers=[noise])
+    rgba = picture.read(bits) / (255 if bits == 8 else 65535)
+    luma = rgba[..., :3] @ (0.2126, 0.7152, 0.0722)
+    chroma = np.array([(rgba[..., 2] - luma) / 1.8556, (rgba[..., 0] - luma) / 1.5748])
+    if subsampling[1] == 2:
+        chroma = (chroma[:, ::2] + chroma[:, 1::2]) / 2
+    if subsampling[0] == 2:
+        left = np.pad(chroma, ((0, 0), (0, 0), (1, 0)), "edge")[..., :-1:2]
+        chroma = (left + 2 * chroma[..., ::2] + chroma[..., 1::2]) / 4
+    unit = 2 ** (bits - 8)
+    exact = [unit * (16 + 219 * luma), *unit * (128 + 224 * chroma), (2**bits - 1) * rgba[..., 3]]
+    made = planes(picture, picture.draw(), Layout(bits, subsampling), alpha=True)
+    assert all(plane.std() > 10 for plane in (made[0], made[3]))
+    for plane, wanted in zip(made, exact, strict=True):
+        assert plane.shape == wanted.shape
+        assert np.abs(plane - wanted).max() <= 0.501
 
 
 @pytest.mark.parametrize(("bits", "shift"), [(8, 0), (10, 6)])
 def test_paired_planes_hold_the_same_levels_as_nv12_and_p010_do(fx, bits, shift):
-    renderer = fx("marble", size=(32, 18))
-
-    def levels(is_semi_planar):
-        textures = planes(renderer.gpu, renderer.draw(), Layout(bits, (2, 2), is_semi_planar), alpha=False)
-        return [np.frombuffer(one.read(), f"u{one.dtype[-1]}") for one in textures]
-
-    (y, cb, cr), (paired_y, pairs) = levels(False), levels(True)
+    renderer = fx("marble", size=(34, 18))
+    y, cb, cr = planes(renderer, renderer.draw(), Layout(bits, (2, 2)))
+    paired_y, pairs = planes(renderer, renderer.draw(), Layout(bits, (2, 2), is_semi_planar=True))
     assert np.array_equal(paired_y, y << shift)
-    assert np.array_equal(pairs, np.column_stack([cb, cr]).ravel() << shift)
+    assert np.array_equal(pairs, np.dstack([cb, cr]).reshape(9, 34) << shift)
 
 
 @pytest.mark.parametrize("bits", [8, 10])
@@ -238,10 +256,7 @@ def test_a_lone_shader_gives_the_same_planes_without_the_output_pass(fx, write, 
     renderer = fx(write("a.glsl", code), size=(32, 18))
 
     def levels(drawn):
-        textures = planes(renderer.gpu, drawn, Layout(bits, (2, 2)), alpha=False)
-        return np.concatenate([np.frombuffer(one.read(), f"u{one.dtype[-1]}") for one in textures]).astype(
-            int
-        )
+        return np.concatenate([plane.ravel() for plane in planes(renderer, drawn, Layout(bits, (2, 2)))])
 
     assert np.abs(levels(Srgb(renderer.draw_srgb())) - levels(renderer.draw())).max() <= 1
     for change in ({"show.master": 0.5}, {"show.master": 1, "scene.layers": [Entry("text", "text:A")]}):

@@ -4,7 +4,7 @@ from demofx.core.clock import SECOND
 from demofx.core.paths import BUILT_IN_FILTERS, SHADERS
 from demofx.effects.built_in import BUILT_IN
 from demofx.engine.output import cross_faded
-from demofx.export.planes import Layout, planes
+from demofx.export.planes import Layout, plane_maker
 from demofx.export.shutter import exposed
 from helpers import isf, validate
 from shader_texts import channel, project, tab, toy
@@ -47,7 +47,9 @@ def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
     gpu = renderers[0].gpu
     cross_faded(gpu, renderers[0].draw(), renderers[1].draw(), 0.5)
     exposed(renderers[0], [SECOND, SECOND + 1])
-    planes(gpu, renderers[0].draw(), Layout(10, (2, 2)), alpha=True)
+    for layout in (Layout(10, (1, 1)), Layout(8, (2, 2), is_semi_planar=True)):
+        with plane_maker(gpu, renderers[0].size, layout, alpha=True) as planes_of:
+            planes_of(renderers[0].draw())
     for is_integer in (False, True):
         gpu.shader("picture/inspect.frag", INTEGER=is_integer)
     for renderer in renderers:

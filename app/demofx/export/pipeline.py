@@ -1,15 +1,16 @@
 """Drawing, reading back and encoding, all at once."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
+
+from demofx.gl.targets import bytes_in
 
 Planes = list[NDArray[Any]]  # each (rows, columns, channels), of 8 or 16 bits
 Writer = Callable[[Planes], None]
@@ -17,30 +18,53 @@ Writer = Callable[[Planes], None]
 _QUEUED = 3  # frames waiting for the encoder
 
 
+class Plane(NamedTuple):
+    """Samples on the GPU, row after row. A row may be padded, and a texel may hold several samples."""
+
+    fields: list[moderngl.Texture]  # all the rows; or the even ones, and the odd
+    columns: int
+    channels: int
+    sample_bytes: int
+
+    @classmethod
+    def of(cls, texture: moderngl.Texture) -> "Plane":
+        return cls([texture], texture.width, texture.components, int(texture.dtype[-1]))
+
+
 class Transfer:
     """One plane on its way from the GPU, which does not have to wait for it."""
 
-    def __init__(self, like: moderngl.Texture) -> None:
-        self._shape, self._dtype = (like.height, like.width, like.components), np.dtype(f"u{like.dtype[-1]}")
-        self.buffer = like.ctx.buffer(reserve=math.prod(self._shape) * self._dtype.itemsize, dynamic=True)
+    def __init__(self, like: Plane) -> None:
+        self._like, self._field_bytes = like, bytes_in(like.fields[0])
+        self._buffer = like.fields[0].ctx.buffer(reserve=len(like.fields) * self._field_bytes, dynamic=True)
+
+    def start(self, plane: Plane) -> None:
+        for index, field in enumerate(plane.fields):
+            field.read_into(self._buffer, write_offset=index * self._field_bytes)
 
     def fetch(self) -> NDArray[Any]:
-        return np.frombuffer(self.buffer.read(), self._dtype).reshape(self._shape)
+        fields, columns, channels, sample_bytes = self._like
+        samples = np.frombuffer(self._buffer.read(), f"u{sample_bytes}")
+        by_field = samples.reshape(len(fields), fields[0].height, -1, channels)[:, :, :columns]
+        return by_field.swapaxes(0, 1).reshape(-1, columns, channels)
+
+    def release(self) -> None:
+        self._buffer.release()
 
 
-def _read_back(frames: Iterable[list[moderngl.Texture]]) -> Generator[Planes, None, None]:
+def read_back(frames: Iterable[list[Plane]]) -> Generator[Planes, None, None]:
     """Each frame is fetched while the GPU draws the next."""
     earlier: list[Transfer] = []
     later: list[Transfer] = []
     with ExitStack() as cleanup:
-        for textures in frames:
+        for planes in frames:
             earlier, later = later, earlier
             if not later:
-                later = [Transfer(texture) for texture in textures]
+                later = [Transfer(plane) for plane in planes]
                 for transfer in later:
-                    cleanup.callback(transfer.buffer.release)
-            for texture, transfer in zip(textures, later, strict=True):
-                texture.read_into(transfer.buffer)
+                    cleanup.callback(transfer.release)
+            for plane, transfer in zip(planes, later, strict=True):
+                transfer.start(plane)
             if earlier:
                 yield [transfer.fetch() for transfer in earlier]
         yield [transfer.fetch() for transfer in later]
@@ -54,7 +78,7 @@ def wait_uninterrupted(work: Future[None]) -> None:
     work.result()
 
 
-def deliver(frames: Iterable[list[moderngl.Texture]], write: Writer) -> None:
+def deliver(frames: Iterable[list[Plane]], write: Writer) -> None:
     """Calls `write` with each frame, in order, on another thread. Its first error is raised here."""
     waiting: deque[Future[None]] = deque()
 
@@ -63,7 +87,7 @@ def deliver(frames: Iterable[list[moderngl.Texture]], write: Writer) -> None:
             before.result()  # nothing is written after a failure
         write(planes)
 
-    with ThreadPoolExecutor(1, "encoder") as encoder, closing(_read_back(frames)) as pictures:
+    with ThreadPoolExecutor(1, "encoder") as encoder, closing(read_back(frames)) as pictures:
         try:
             for planes in pictures:
                 waiting.append(encoder.submit(encode, planes, waiting[-1] if waiting else None))

@@ -1,12 +1,20 @@
 """A picture in the very planes that an encoder takes, made on the GPU."""
 
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import moderngl
 
+from demofx.core.sizes import Size
 from demofx.effects.picture import Drawn
 from demofx.engine.output import for_a_file
+from demofx.export.pipeline import Plane
 from demofx.gl.gpu import Gpu
+from demofx.gl.targets import release_framebuffer
+
+_WORD_BYTES = 4  # of the samples that picture/yuv.frag packs into a texel
 
 
 class Layout(NamedTuple):
@@ -21,25 +29,50 @@ class Srgb(NamedTuple):
     texture: moderngl.Texture  # with its origin bottom left
 
 
-def planes(gpu: Gpu, drawn: Drawn | Srgb, layout: Layout, alpha: bool) -> list[moderngl.Texture]:
+PlaneMaker = Callable[[Drawn | Srgb], list[Plane]]
+
+
+@contextmanager
+def plane_maker(gpu: Gpu, size: Size, layout: Layout, alpha: bool) -> Iterator[PlaneMaker]:
     """RGBA as one plane; or Y, Cb, Cr in limited range, and perhaps alpha. Each has its top row first."""
-    encoded = drawn.texture if isinstance(drawn, Srgb) else for_a_file(gpu, drawn, alpha, layout.bits)
     if not layout.subsampling:
-        return [encoded]
-    chroma = {"CbCr": 1} if layout.is_semi_planar else {"Cb": 1, "Cr": 2}
-    textures = []
-    for name, channel in ({"Y": 0} | chroma | ({"alpha": 3} if alpha else {})).items():
-        across, down = layout.subsampling if name in chroma else (1, 1)
-        size = encoded.width // across, encoded.height // down
-        plane = gpu.target(name, size, 2 if name == "CbCr" else 1, "f1" if layout.bits == 8 else "nu2")
-        gpu.shader(
-            "picture/yuv_plane.frag",
-            CHANNEL=channel,
-            BITS=layout.bits,
-            STEPS=64 if layout.is_semi_planar and layout.bits == 10 else 1,
-            SUBSAMPLE_X=across,
-            SUBSAMPLE_Y=down,
-            FLIP=isinstance(drawn, Srgb),
-        )(plane, source=encoded)
-        textures.append(plane.texture)
-    return textures
+        yield lambda drawn: [Plane.of(_encoded(gpu, drawn, alpha, layout.bits))]
+        return
+    (width, height), (across, down) = size, layout.subsampling
+    sample_bytes = math.ceil(layout.bits / 8)
+    blocks = math.ceil(width * sample_bytes / _WORD_BYTES), height // down
+
+    def plane(name: str, rows: int = 1, narrower: int = 1) -> Plane:
+        """`rows` is the number that it has in a block."""
+        targets = (gpu.target(f"{name} {n}", blocks, 1, f"u{_WORD_BYTES // narrower}") for n in range(rows))
+        return Plane([target.texture for target in targets], width // narrower, 1, sample_bytes)
+
+    chroma = [plane("CbCr")] if layout.is_semi_planar else [plane("Cb", 1, across), plane("Cr", 1, across)]
+    planes = [plane("Y", down), *chroma, *([plane("alpha", down)] if alpha else [])]
+    fields = [field for one in planes for field in one.fields]
+    convert = gpu.shader(
+        "picture/yuv.frag",
+        BITS=layout.bits,
+        ROWS=down,
+        FIELDS=len(fields),
+        HALF_WIDTH_CHROMA=across == 2,
+        SEMI_PLANAR=layout.is_semi_planar,
+        ALPHA=alpha,
+    )
+
+    def make(drawn: Drawn | Srgb) -> list[Plane]:
+        source = _encoded(gpu, drawn, alpha, layout.bits)
+        source.filter = moderngl.NEAREST, moderngl.NEAREST
+        x, y = 1 / width, (-1 if isinstance(drawn, Srgb) else 1) / height
+        convert(framebuffer, source=source, first=(x / 2, y / 2 % 1), stride=(x, y))
+        return planes
+
+    framebuffer = gpu.ctx.framebuffer(fields)
+    try:
+        yield make
+    finally:
+        release_framebuffer(framebuffer)
+
+
+def _encoded(gpu: Gpu, drawn: Drawn | Srgb, alpha: bool, bits: int) -> moderngl.Texture:
+    return drawn.texture if isinstance(drawn, Srgb) else for_a_file(gpu, drawn, alpha, bits)

@@ -17,7 +17,7 @@ from demofx.effects.picture import Drawn
 from demofx.export.formats import check_sides, choose_format, warn_of_players, with_clean_ends
 from demofx.export.pipeline import Planes, Writer, deliver
 from demofx.export.plan import Output, Timing, refuse
-from demofx.export.planes import Layout, Srgb, planes
+from demofx.export.planes import Layout, Srgb, plane_maker
 from demofx.export.shutter import exposed
 from demofx.export.stills import SequenceSink, check_still, save_still, still_layout
 from demofx.export.timeline import Progress, Quantity, blended_loop, frames, past_the_opening
@@ -178,4 +178,5 @@ def render(
             _warn_of_missing_scenes(show, show.length if duration is None else None)
         if show.audio and video and target.extension in (".gif", ".webp"):
             log.warning(f"a {video.name} has no sound; the picture still moves to it")
-        deliver((planes(renderer.gpu, picture, layout, alpha) for picture in pictures), write)
+        with plane_maker(renderer.gpu, renderer.size, layout, alpha) as planes_of:
+            deliver(map(planes_of, pictures), write)

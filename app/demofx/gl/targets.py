@@ -34,6 +34,13 @@ def upload(
     return texture
 
 
+def release_framebuffer(framebuffer: moderngl.Framebuffer) -> None:
+    ctx = framebuffer.ctx
+    if ctx.fbo is framebuffer:  # moderngl would bind it again, dead, after making the next one
+        (ctx.screen or ctx.detect_framebuffer(0)).use()
+    framebuffer.release()
+
+
 class Target:
     """A texture that passes can draw into. It starts as zeros."""
 
@@ -50,10 +57,7 @@ class Target:
         self.framebuffer.clear()
 
     def release(self) -> None:
-        ctx = self.framebuffer.ctx
-        if ctx.fbo is self.framebuffer:  # moderngl would bind it again, dead, after making the next one
-            (ctx.screen or ctx.detect_framebuffer(0)).use()
-        self.framebuffer.release()
+        release_framebuffer(self.framebuffer)
         self.texture.release()
 
 
