@@ -6,6 +6,7 @@
 ShaderFlow needs ffmpeg on the PATH. Each whole process is timed, start-up included.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -44,8 +45,9 @@ def seconds_for(command: Command, length: int) -> float:
 
 def main() -> None:
     rates: dict[Command, list[float]] = {demofx: [], shaderflow: []}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for command in rates:
-        seconds_for(command, SHORT)  # fills the shader cache
+        seconds_for(command, SHORT)  # fills the caches of shaders and of bytecode
     for _ in range(ROUNDS):
         for command, found in rates.items():
             found.append(LONG * FPS / seconds_for(command, LONG))
