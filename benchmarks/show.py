@@ -22,6 +22,8 @@ from demofx.core.clock import SECOND, TICK
 from demofx.core.drive import Drive
 from demofx.core.params import Number
 from demofx.export.formats import choose_format
+from demofx.export.pipeline import Transfer
+from demofx.export.planes import plane_maker
 from demofx.export.timeline import Timeline
 from demofx.export.video import VideoSink
 from demofx.gl.context import create_headless
@@ -148,14 +150,20 @@ def hour() -> None:
 
 
 def encoder() -> None:
-    """From the planes that were read back to the frame that the encoder is given."""
+    """From the planes that the GPU has handed over to the frame that the encoder is given."""
     video, size = choose_format(".mp4", None, None, None, False, None), (3840, 2160)
-    planes = [np.full((size[1] // n, size[0] // n, n), 100, np.uint8) for n in (1, 2)]
-    with TemporaryDirectory() as folder, av.open(f"{folder}/a.mp4", "w") as container:
-        sink = VideoSink(container, video, size, Timeline(range(1), Fraction(60)), None)
-        print(
-            f"a 4K frame between read-back and encoder: {cpu_ms(partial(sink.frame_of, planes), 60):.2f} ms"
-        )
+    with (
+        TemporaryDirectory() as folder,
+        av.open(f"{folder}/a.mp4", "w") as container,
+        Renderer("marble", size=size) as fx,
+        plane_maker(fx.gpu, size, video.layout, alpha=False) as planes_of,
+    ):
+        sink, transfers = VideoSink(container, video, size, Timeline(range(1), Fraction(60)), None), []
+        for plane in planes_of(fx.draw()):
+            transfers.append(Transfer(plane))
+            transfers[-1].start(plane)
+        took = cpu_ms(lambda: sink.frame_of([transfer.fetch() for transfer in transfers]), 60)
+        print(f"a 4K frame between read-back and encoder: {took:.2f} ms")
 
 
 if __name__ == "__main__":
