@@ -1,14 +1,11 @@
 """Presets and shows, as TOML. The first line of a take holds the same table."""
 
-import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import tomli_w
 
 from demofx.core import desk, limits
 from demofx.core.clock import flicks
@@ -21,7 +18,7 @@ from demofx.core.scene import Library, Scene, parse_seed
 from demofx.core.setting import whole
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
-from demofx.files.saving import write_text
+from demofx.files.toml import read_toml, write_toml
 from demofx.files.values import (
     VALUE_KEYS,
     Table,
@@ -184,16 +181,8 @@ def show_to_table(show: Show, folder: Path) -> Table:
 
 def read_preset(path: Path, library: Library, within: tuple[str, ...] = ()) -> Show:
     """Or a show."""
-    text = read_text(path, limits.PRESET_BYTES)
+    table = read_toml(path)
     with located(path):
-        try:
-            table = tomllib.loads(text)
-            repr(table)  # refuses a number with thousands of digits, which no message could quote
-        except ValueError as error:
-            hint = '; put an address with a dot in quotes, as "texture.waves"' * ("overwrite" in str(error))
-            raise InputError(f"not valid TOML: {error}{hint}") from None
-        except RecursionError:
-            raise InputError("not valid TOML: it nests too deep") from None
         return show_from_table(table, path, library, within)
 
 
@@ -206,9 +195,4 @@ def is_a_show(path: Path) -> bool:
 
 
 def write_preset(path: Path, show: Show) -> None:
-    text = tomli_w.dumps(show_to_table(show, path.parent))
-    if re.search("[\ud800-\udfff]", text):
-        raise InputError("a preset is UTF-8, and the name of one of this scene's files is not; rename that")
-    if len(text.encode()) > limits.PRESET_BYTES:
-        raise InputError(f"the preset would be past the limit of {limits.PRESET_BYTES:,} bytes")
-    write_text(path, text, force=True)
+    write_toml(path, show_to_table(show, path.parent))

@@ -1,20 +1,16 @@
 """A MIDI controller: what its knobs and pads are bound to, and what they do."""
 
 import re
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import tomli_w
 import typer
 
-from demofx.core import limits
 from demofx.core.desk import PREFIX
 from demofx.core.errors import DemofxError, InputError, located, log, quoted
 from demofx.core.params import Switch, Trigger, Values
-from demofx.core.paths import read_text
-from demofx.files.saving import write_text
+from demofx.files.toml import read_toml, write_toml
 from demofx.live.faders import Fader
 from demofx.live.midi_port import MidiMessage, MidiPort
 from demofx.live.session import Session
@@ -30,12 +26,8 @@ def read_bindings(path: Path) -> dict[str, str]:
     """From "cc7" or "note60" to an address, a button such as "/tap", or "/scene/3"."""
     if not path.exists():
         return {}
-    text = read_text(path, limits.PRESET_BYTES)
+    table = read_toml(path)
     with located(path):
-        try:
-            table = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"not valid TOML: {error}") from None
         for control, target in table.items():
             if not _CONTROL.fullmatch(control) or not isinstance(target, str):
                 raise InputError(
@@ -78,7 +70,7 @@ class Midi:
             self.file.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise DemofxError(f"cannot write {self.file}: {error.strerror}") from None
-        write_text(self.file, tomli_w.dumps(self.bindings), force=True)
+        write_toml(self.file, self.bindings)
 
     def deliver(self) -> bool:
         """Carries out what has arrived, and tells whether anything had.
