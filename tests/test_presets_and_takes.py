@@ -1,12 +1,17 @@
 import json
+import tomllib
 
 import numpy as np
 import pytest
+import tomli_w
+from hypothesis import given
+from hypothesis import strategies as st
 
 from demofx import InputError
 from demofx.core.clock import SECOND
 from demofx.effects.built_in import BUILT_IN
 from demofx.files.preset import write_preset
+from demofx.files.toml import write_toml
 from demofx.loading import load
 from helpers import FIXTURES
 
@@ -120,6 +125,48 @@ def test_the_other_look_keeps_what_fits_it(write):
     assert load(PRESET, classic=True).scene.values == {"texture": "bricks", "speed": 2, "spin": 1}
     classic = write("a.toml", 'effect = "marble"\nclassic = true\nparams.row_mask = 255')
     assert [load(classic, classic=flag).scene.look.name for flag in (None, False)] == ["classic", "hd"]
+
+
+def test_saving_over_a_preset_keeps_its_comments(write):
+    path = write(
+        "a.toml",
+        '# For the finale\r\n\r\neffect = "tunnel"\r\nparams.fov = 90 # wide\r\n'
+        '# or it blurs\r\nparams.speed = 2 # tuned\r\nparams.fog_colour = "#102030"\r\n# to do: logo',
+    )
+    show = load(path, params={"speed": 3, "fov": 70})
+    for _ in range(2):
+        write_preset(path, show)
+        assert path.read_text(encoding="utf-8") == (
+            '# For the finale\n\nversion = 2\neffect = "tunnel"\nclassic = false\nseed = 0\n\n[params]\n'
+            '# or it blurs\nspeed = 3.0  # tuned\nfog_colour = "#102030"\n'
+            "# to do: logo\n# params.fov = 90  # wide\n"
+        )
+
+
+AWKWARD = st.text("a.#=\"'\\[] \n\u2028", max_size=8)
+TABLES = st.dictionaries(
+    AWKWARD, st.recursive(AWKWARD, lambda one: st.lists(one) | st.dictionaries(AWKWARD, one), max_leaves=6)
+)
+
+
+@given(TABLES, TABLES, st.booleans())
+def test_kept_comments_never_change_what_a_file_says(tmp_path_factory, old, new, has_long_strings):
+    path = tmp_path_factory.mktemp("toml") / "a.toml"
+    text = tomli_w.dumps(old, multiline_strings=has_long_strings)
+    path.write_text(f"first = '''\n# it's no comment''' # one\n{text}# two", encoding="utf-8")
+    write_toml(path, new)
+    saved = path.read_text(encoding="utf-8")
+    assert tomllib.loads(saved) == new
+    assert saved.count("# one") == saved.count("# two") == 1
+
+
+def test_a_layer_from_the_options_keeps_clear_of_one_that_a_take_adds(fx, write):
+    added = {"scene.layers": [{"name": "text", "effect": "text:TAKE"}], "text.layer.opacity": 0.3}
+    take = write("a.jsonl", f'{{"effect": "marble"}}\n{json.dumps({"t": 1, "set": added})}')
+    renderer = fx(take, size=(16, 9), layers=["text:MINE"], params={"text2.layer.opacity": 0.7})
+    assert renderer.values["text2.layer.opacity"] == 0.7
+    renderer.advance(2)
+    assert [renderer.values[f"{name}.layer.opacity"] for name in ("text", "text2")] == [0.3, 0.7]
 
 
 def test_paths_are_relative_to_the_file(tmp_path, write):

@@ -21,7 +21,7 @@ from demofx.live.governor import Governor
 from demofx.live.incoming import drop
 from demofx.live.messages import Messages
 from demofx.live.reloader import Reloader
-from demofx.loading import load, with_entries
+from demofx.loading import load, with_entry
 from helpers import FIXTURES, QUADRANTS, eventually, flat, isf
 
 
@@ -300,7 +300,7 @@ def test_a_take_keeps_real_time_under_load_and_says_that_its_replay_will_differ(
 def test_undo_takes_back_a_whole_drag_a_preset_and_a_layer(session):
     for waves in (2, 3, 4):
         session.set({"waves": waves})
-    session.set({LAYERS: with_entries(session.scene, LAYERS, ["text:HI"]), "text.layer.opacity": 0.5})
+    session.set({LAYERS: with_entry(session.scene, LAYERS, "text:HI"), "text.layer.opacity": 0.5})
     session.choose_preset("gold")
     assert session.scene["text.layer.opacity"] == 0.5
     session.set({LAYERS: ()})
@@ -319,7 +319,7 @@ def test_unsaved_formulas_and_layers_are_printed_too(session, caplog, write):
     session.set({"speed": Setting(2, formula="value + bass")})
     session.reset()
     assert caplog.messages[-1].endswith("--set speed=2.0 --set 'speed=value + bass'")
-    session.set({LAYERS: with_entries(session.scene, LAYERS, ["text:HI"]), "text.layer.size": 0.5})
+    session.set({LAYERS: with_entry(session.scene, LAYERS, "text:HI"), "text.layer.size": 0.5})
     session.close()
     assert load(write("a.toml", caplog.messages[-1].split("\n", 2)[2])).scene["text.layer.size"] == 0.5
 
@@ -538,7 +538,7 @@ def test_after_a_restart_an_edit_still_goes_to_its_own_scene(start, write):
 
 def test_a_take_as_a_scene_is_saved_with_its_layers(start, write, tmp_path):
     session = start(write("a.jsonl", '{"effect": "marble"}\n{"t": 1}'), "trails")
-    session.set({LAYERS: with_entries(session.scene, LAYERS, ["text:HI"])})
+    session.set({LAYERS: with_entry(session.scene, LAYERS, "text:HI")})
     session.save(tmp_path / "a.toml")
     session.start_take(tmp_path / "b.jsonl")
     session.end_take()
@@ -563,9 +563,7 @@ def test_a_scene_takes_over_from_a_take_on_the_beat(start, write):
 
 
 def test_a_preset_cannot_be_saved_over_its_own_layer(session, write):
-    session.set(
-        {LAYERS: with_entries(session.scene, LAYERS, [look := write("look.toml", 'effect = "marble"')])}
-    )
+    session.set({LAYERS: with_entry(session.scene, LAYERS, look := write("look.toml", 'effect = "marble"'))})
     assert asks(session, look) and asks(session, look) and load(look).scene.look.effect == "marble"
 
 

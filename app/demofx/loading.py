@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Unpack
 
@@ -15,7 +16,7 @@ from demofx.core.layers import AS_A_LAYER, FILTERS, LAYERS, Entry, entry_for
 from demofx.core.look import CLASSIC, HD
 from demofx.core.params import Choice, Number, Values
 from demofx.core.paths import StrPath, absolute
-from demofx.core.scene import PRESET, Scene, in_order, is_same, parse_seed
+from demofx.core.scene import PRESET, STACKS, Scene, in_order, is_same, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
 from demofx.effects.built_in import BUILT_IN
@@ -28,13 +29,9 @@ _BPM = Number("bpm", 120, "", 1, 400)
 _LIKE_A_FILE = re.compile(r"^[~./]|\.\w{2,4}$")
 
 
-def with_entries(scene: Scene, stack: str, sources: Sequence[object]) -> tuple[Entry, ...]:
-    """The scene's layers or filters, and these after them."""
-    entries, taken = list(scene.stacks[stack]), scene.look.reserved_names | scene.parts.keys()
-    for source in sources:
-        entries.append(entry_for(source, taken))
-        taken.add(entries[-1].name)
-    return tuple(entries)
+def with_entry(scene: Scene, stack: str, source: object) -> tuple[Entry, ...]:
+    """The scene's layers or filters, and this one after them."""
+    return *scene.stacks[stack], entry_for(source, scene.look.reserved_names | scene.parts.keys())
 
 
 def _audio(given: StrPath) -> str:
@@ -54,26 +51,40 @@ def _scene_values(options: Options) -> Values:
     return {at: one for at, one in (options.get("params") or {}).items() if not at.startswith(desk.PREFIX)}
 
 
-def _with_lacking(scene: Scene, stack: str, sources: Sequence[object]) -> tuple[Entry, ...]:
-    """A scene that was saved or recorded with these options has their layers already."""
-    present = [entry.source for entry in scene.stacks[stack]]
-    lacking = [one for one in sources if not any(is_same(AS_A_LAYER.parse(one), other) for other in present)]
-    return with_entries(scene, stack, lacking)
+def _with_lacking(
+    scene: Scene, stack: str, sources: Sequence[object], later: Sequence[Entry]
+) -> tuple[Entry, ...]:
+    """A scene that was saved or recorded with these options has their layers already.
+
+    The rest keep clear of the names of other layers that a take adds `later`.
+    """
+    entries, taken = list(scene.stacks[stack]), scene.look.reserved_names | scene.parts.keys()
+    for source in map(AS_A_LAYER.parse, sources):
+        if not any(is_same(source, entry.source) for entry in scene.stacks[stack]):
+            rivals = {entry.name for entry in later if not is_same(source, entry.source)}
+            entries.append(entry_for(source, taken | rivals))
+            taken.add(entries[-1].name)
+    return tuple(entries)
 
 
-def _with_options(scene: Scene, options: Options) -> Scene:
+def _entries_in(events: Iterable[Event]) -> list[Entry]:
+    changes = (event.values for event in events if event.values)
+    return [entry for values in changes for stack in STACKS for entry in values.get(stack, ())]
+
+
+def _with_options(scene: Scene, options: Options, later: Sequence[Entry]) -> Scene:
     """Its look, layers, filters and seed."""
     if (classic := options.get("classic")) is not None:
         scene = LIBRARY.in_named_look(scene, CLASSIC if classic else HD)
     for stack, sources in _added(options).items():
-        scene = scene.changed({stack: _with_lacking(scene, stack, sources)}, LIBRARY)
+        scene = scene.changed({stack: _with_lacking(scene, stack, sources, later)}, LIBRARY)
     return scene if (seed := options.get("seed")) is None else replace(scene, seed=parse_seed(seed))
 
 
-def one_of_many(scene: Scene, options: Options) -> Scene:
+def one_of_many(scene: Scene, options: Options, later: Sequence[Entry] = ()) -> Scene:
     """A scene of a show or a bank, with those of the options that mean something to it."""
-    scene = _with_options(scene, options if scene.look.effect in BUILT_IN else options | {"classic": None})
-    return scene.changed_where_it_fits(_scene_values(options), LIBRARY)
+    fitting = options if scene.look.effect in BUILT_IN else options | {"classic": None}
+    return _with_options(scene, fitting, later).changed_where_it_fits(_scene_values(options), LIBRARY)
 
 
 def _check_values_fit(scenes: Iterable[Scene], options: Options) -> None:
@@ -91,10 +102,10 @@ def _check_values_fit(scenes: Iterable[Scene], options: Options) -> None:
     raise errors[next(iter(unfit))]
 
 
-def _events_that_fit(events: Iterable[Event], show: Show, options: Options) -> Iterator[Event]:
+def _events_that_fit(show: Show, options: Options) -> Iterator[Event]:
     """A take's events, less the changes that an option overrides or that the scene has no place for."""
-    given, added = options.get("params") or {}, _added(options)
-    for event in events:
+    given, added, later = options.get("params") or {}, _added(options), _entries_in(show.events)
+    for event in show.events:
         show = show.cued(event.cue)[0] if event.cue else show
         wanted = {address: value for address, value in (event.values or {}).items() if address not in given}
         # A preset, or another effect in an image, would undo the options for all that lies within it.
@@ -107,7 +118,7 @@ def _events_that_fit(events: Iterable[Event], show: Show, options: Options) -> I
             with suppress(InputError):
                 if address in added:
                     scene = show.changed({address: value}, LIBRARY).scene
-                    value = _with_lacking(scene, address, added[address])
+                    value = _with_lacking(scene, address, added[address], later)
                 show, values[address] = show.changed({address: value}, LIBRARY), value
         yield event._replace(values=values) if event.values else event
 
@@ -123,15 +134,16 @@ def _with_preset(show: Show, preset: StrPath) -> Show:
 
 
 def _for_each_scene(show: Show, others: Iterable[Scene], options: Options) -> Show:
-    scenes = {number: one_of_many(scene, options) for number, scene in show.scenes.items()}
+    with_options = partial(one_of_many, options=options, later=_entries_in(show.events))
+    scenes = {number: with_options(scene) for number, scene in show.scenes.items()}
     events = tuple(
-        event._replace(cue=event.cue._replace(scene=one_of_many(event.cue.scene, options)))
+        event._replace(cue=event.cue._replace(scene=with_options(event.cue.scene)))
         if event.cue and event.cue.scene
         else event
         for event in show.events
     )
-    later = (event.cue.scene for event in events if event.cue and event.cue.scene)
-    _check_values_fit(chain([scenes[show.current]], scenes.values(), later, others), options)
+    cued = (event.cue.scene for event in events if event.cue and event.cue.scene)
+    _check_values_fit(chain([scenes[show.current]], scenes.values(), cued, others), options)
     return replace(show, scenes=scenes, events=events)
 
 
@@ -161,10 +173,10 @@ def load_among(effect: StrPath | Show, others: Iterable[Scene] | None, options: 
             show = _for_each_scene(show, others or (), options)
             given = {address: value for address, value in given.items() if address.startswith(desk.PREFIX)}
         else:
-            show = show.with_scene(_with_options(show.scene, options))
+            show = show.with_scene(_with_options(show.scene, options, _entries_in(show.events)))
         show = show.changed(given, LIBRARY)
     if show is not opened:
-        show = replace(show, events=tuple(_events_that_fit(show.events, show, options)))
+        show = replace(show, events=tuple(_events_that_fit(show, options)))
     size, audio = options.get("size"), options.get("audio")
     return replace(
         show,

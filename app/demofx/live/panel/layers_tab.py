@@ -12,7 +12,7 @@ from demofx.live.panel.context import Context
 from demofx.live.panel.file_picker import BROWSE
 from demofx.live.panel.parameters import part_parameters
 from demofx.live.panel.widgets import button, gap, note, picker, room
-from demofx.loading import with_entries
+from demofx.loading import with_entry
 
 _TEXT = "text"
 _ON_OFFER = {LAYERS: [*BUILT_IN, _TEXT, BROWSE], FILTERS: [*BUILT_IN_FILTERS, BROWSE]}
@@ -20,7 +20,7 @@ _ON_OFFER = {LAYERS: [*BUILT_IN, _TEXT, BROWSE], FILTERS: [*BUILT_IN_FILTERS, BR
 
 def _add(context: Context, stack: str, source: object) -> None:
     session = context.session
-    context.actions.later(lambda: session.set({stack: with_entries(session.scene, stack, [source])}))
+    context.actions.later(lambda: session.set({stack: with_entry(session.scene, stack, source)}))
 
 
 def _entry(context: Context, stack: str, index: int) -> list[int] | None:
