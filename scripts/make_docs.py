@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw, ImageFont
 from demofx import Renderer
 from demofx.core.clock import SECOND
 from demofx.core.look import CLASSIC, Look
-from demofx.core.paths import built_in_presets
 from demofx.effects.built_in import BUILT_IN
+from demofx.library import built_in_presets
 
 DOCS = Path(__file__).parent.parent / "docs"
 CLIP_FPS = 20

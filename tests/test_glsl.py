@@ -1,11 +1,12 @@
 """Every built-in shader, with the macros that the host gives it, is valid GLSL 3.30 core."""
 
 from demofx.core.clock import SECOND
-from demofx.core.paths import BUILT_IN_FILTERS, SHADERS
+from demofx.core.paths import SHADERS
 from demofx.effects.built_in import BUILT_IN
 from demofx.engine.output import cross_faded
 from demofx.export.planes import Layout, plane_maker
 from demofx.export.shutter import exposed
+from demofx.library import BUILT_IN_FILTERS
 from helpers import isf, validate
 from shader_texts import channel, project, tab, toy
 

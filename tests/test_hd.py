@@ -9,8 +9,8 @@ from PIL import Image
 
 from demofx import Renderer
 from demofx.core.params import Choice, Colour, Number, Palette, Switch
-from demofx.core.paths import built_in_presets
 from demofx.effects.built_in import BUILT_IN
+from demofx.library import built_in_presets
 from helpers import EFFECTS, NO_DISPLAY, ROOT, correlation, demofx, difference, kick_track, load, reduced, rgb
 
 SMALL = (96, 54)

@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from demofx.core.paths import BUILT_IN_TEXTURES, built_in_presets
+from demofx.core.paths import BUILT_IN_TEXTURES
 from demofx.gl.context import longest_side
+from demofx.library import built_in_presets
 from helpers import correlation, difference, isf, load, psnr, reduced, rgb
 
 STILL_AIR = {

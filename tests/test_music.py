@@ -8,7 +8,7 @@ import pytest
 
 from demofx import InputError, render
 from demofx.core.clock import SECOND
-from demofx.core.paths import built_in_presets
+from demofx.library import built_in_presets
 from demofx.loading import load
 from helpers import (
     EFFECTS,

@@ -8,20 +8,23 @@ from demofx.core.errors import InputError, unknown
 from demofx.core.layers import FILTER_INPUT, FILTERS, LAYERS, PLACEMENT, PLACEMENTS, Entry
 from demofx.core.look import HD, Look
 from demofx.core.params import is_text
-from demofx.core.paths import (
-    BUILT_IN_FILTERS,
-    BUILT_IN_TEXTURES,
-    StrPath,
-    absolute,
-    built_in_presets,
-    is_name,
-    locate,
-)
+from demofx.core.paths import BUILT_IN_TEXTURES, PRESETS, SHADERS, StrPath, absolute, is_name, locate
 from demofx.core.scene import Scene, is_same
 from demofx.core.show import Show
 from demofx.effects.built_in import BUILT_IN
 
 PRESET_SUFFIX, TAKE_SUFFIX = ".toml", ".jsonl"
+BUILT_IN_FILTERS = {path.stem: path for path in sorted(SHADERS.glob("filters/*.fs"))}
+
+
+def built_in_presets(effect: str) -> dict[str, Path]:
+    """By name, the default first."""
+    paths = (PRESETS / effect).glob("*.toml") if is_name(effect) else ()
+    return {path.stem: path for path in sorted(paths, key=lambda path: (path.stem != "default", path.stem))}
+
+
+def is_built_in(preset: Path | None) -> bool:
+    return bool(preset and preset.is_relative_to(PRESETS.resolve()))
 
 
 def find_look(effect: str, name: str = HD) -> Look:

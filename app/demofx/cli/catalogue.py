@@ -10,9 +10,10 @@ from rich.text import Text
 
 from demofx.core.colours import PALETTES
 from demofx.core.look import CLASSIC, HD
-from demofx.core.paths import BUILT_IN_FILTERS, BUILT_IN_TEXTURES, built_in_presets
+from demofx.core.paths import BUILT_IN_TEXTURES
 from demofx.effects.built_in import BUILT_IN
 from demofx.gl.context import default_device, devices
+from demofx.library import BUILT_IN_FILTERS, built_in_presets
 from demofx.loading import load
 from demofx.options import Options
 

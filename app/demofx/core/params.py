@@ -25,7 +25,6 @@ from demofx.core.paths import is_name, locate
 
 Values = dict[str, Any]
 
-OWN_FRAME = "self"  # as an image: the shader's own previous frame
 TEXT_PREFIX = "text:"
 
 

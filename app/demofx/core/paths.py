@@ -9,8 +9,6 @@ from demofx.core.errors import InputError, quoted
 
 StrPath = str | os.PathLike[str]
 
-FRAME_NUMBER = re.compile(r"%(?:0?([1-9]))?d")  # in the name of numbered frames; as in FFmpeg, %5d is %05d
-TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
 
 SHADERS = Path(str(files("demofx.shaders")))
 TEXTURES = Path(str(files("demofx.textures")))
@@ -19,7 +17,6 @@ PRESETS = Path(str(files("demofx.presets")))
 BUILT_IN_TEXTURES = {
     path.stem: path for path in sorted(TEXTURES.iterdir()) if path.suffix in (".png", ".webp")
 }
-BUILT_IN_FILTERS = {path.stem: path for path in sorted(SHADERS.glob("filters/*.fs"))}
 
 
 def absolute(path: StrPath, folder: Path | None = None) -> Path:
@@ -67,24 +64,3 @@ def read_text(path: Path, most_bytes: int, errors: str = "strict") -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it again with that encoding") from None
-
-
-def numbered_files(pattern: Path) -> dict[int, Path]:
-    """Those that exist of a name such as frames/%05d.png."""
-    before, digits, after = FRAME_NUMBER.split(pattern.name, maxsplit=1)
-    name = re.compile(f"{re.escape(before)}([0-9]{{{digits or 1},}}){re.escape(after)}")
-    return {
-        int(match[1]): file
-        for file in sorted(pattern.parent.iterdir())
-        if (match := name.fullmatch(file.name))
-    }
-
-
-def built_in_presets(effect: str) -> dict[str, Path]:
-    """By name, the default first."""
-    paths = (PRESETS / effect).glob("*.toml") if is_name(effect) else ()
-    return {path.stem: path for path in sorted(paths, key=lambda path: (path.stem != "default", path.stem))}
-
-
-def is_built_in(preset: Path | None) -> bool:
-    return bool(preset and preset.is_relative_to(PRESETS.resolve()))

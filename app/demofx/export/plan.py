@@ -7,11 +7,12 @@ from pathlib import Path
 from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import InputError, located, quoted
 from demofx.core.params import Number
-from demofx.core.paths import FRAME_NUMBER, StrPath, absolute
+from demofx.core.paths import StrPath, absolute
 from demofx.core.show import Show
 from demofx.export.formats import GIF_FPS, VIDEO_FORMATS
 from demofx.export.stills import STILL_FORMATS
 from demofx.export.timeline import Quantity, Timeline, nearest_frame, parse_rate, parse_seconds
+from demofx.sources.numbering import FRAME_NUMBER
 
 STILL_TIME = 4
 FPS = 60

@@ -8,12 +8,12 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from demofx.core.errors import InputError
-from demofx.core.paths import FRAME_NUMBER, numbered_files
 from demofx.core.sizes import Size
 from demofx.export.formats import no_alpha
 from demofx.export.pipeline import Planes
 from demofx.export.planes import Layout
 from demofx.files.saving import check_output, drafting
+from demofx.sources.numbering import FRAME_NUMBER, numbered_files
 
 _JPEG = {"quality": 95, "subsampling": 0}
 STILL_FORMATS: dict[str, dict[str, int]] = {

@@ -11,6 +11,8 @@ from demofx.core.params import Param, Vector
 from demofx.gl.source import Source
 from demofx.importers.glsl.samplers import FLAT
 
+OWN_FRAME = "self"  # as an image: the shader's own previous frame
+
 # Pictures never depend on a real clock, so the date is a parameter. The window sets it when it opens.
 START_DATE = Vector(
     "start_date",

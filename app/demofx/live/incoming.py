@@ -5,13 +5,13 @@ from pathlib import Path
 
 from demofx.core.errors import InputError, log
 from demofx.core.params import Image
-from demofx.core.paths import TRACK_SUFFIXES
 from demofx.core.show import Show
 from demofx.library import LIBRARY, is_document
 from demofx.live.bank import Bank, folder_of_scenes, openings
 from demofx.live.session import FADERS, Session
 from demofx.loading import load, one_of_many
 from demofx.options import Options
+from demofx.sound.opening import TRACK_SUFFIXES
 
 
 def drop(session: Session, path: Path) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 from demofx.core.errors import InputError, quoted
 from demofx.core.events import Pointer
 from demofx.core.params import File, Image, Integer, Palette, Param, Switch, finite, is_text
-from demofx.core.paths import built_in_presets
 from demofx.effects.built_in import BUILT_IN
 from demofx.files.preset import parse_scene_number
+from demofx.library import built_in_presets
 from demofx.live.faders import Fader, axes_of, options_of
 from demofx.live.session import Session
 from demofx.live.transport import BUTTONS, SWITCHES, Transport

@@ -14,7 +14,7 @@ from demofx.core.clock import TICK
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.events import Cue, Pointer
 from demofx.core.params import Values
-from demofx.core.paths import StrPath, is_built_in
+from demofx.core.paths import StrPath
 from demofx.core.scene import Scene, parse_seed
 from demofx.core.show import Show
 from demofx.core.sizes import Size
@@ -23,7 +23,7 @@ from demofx.effects.built_in import BUILT_IN
 from demofx.engine.mixer import WARM_UP
 from demofx.files.preset import is_a_show
 from demofx.files.saving import check_output
-from demofx.library import LIBRARY
+from demofx.library import LIBRARY, is_built_in
 from demofx.live.bank import Bank, dated
 from demofx.live.cueing import Cueing, Otherwise, Rehearse
 from demofx.live.edits import Edits, SceneKey

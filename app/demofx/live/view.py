@@ -8,8 +8,8 @@ from demofx.engine.output import for_a_file
 from demofx.gl.context import is_software, renderer_name
 from demofx.gl.gpu import Gpu
 from demofx.gl.shaders import Shaders
-from demofx.gl.timer import FrameTimer
 from demofx.live.display import Display, Projector
+from demofx.live.frame_timer import FrameTimer
 from demofx.live.governor import Governor
 from demofx.live.messages import LASTING
 from demofx.live.mouse import Point

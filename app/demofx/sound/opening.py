@@ -4,6 +4,8 @@ from pathlib import Path
 
 from demofx.core.sound import Sound
 
+TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
+
 
 def is_track(audio: str | None) -> bool:
     return audio is not None and Path(audio).is_absolute()

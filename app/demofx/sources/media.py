@@ -9,11 +9,11 @@ from typing import Any
 import PIL.Image
 from numpy.typing import NDArray
 
-from demofx.core.paths import FRAME_NUMBER
 from demofx.sources.animation import Animation, is_animation
 from demofx.sources.clip import Clip
 from demofx.sources.image_files import open_image
 from demofx.sources.images import from_array, read_errors, to_pixels
+from demofx.sources.numbering import FRAME_NUMBER
 from demofx.sources.sequence import Sequence
 
 

@@ -9,10 +9,10 @@ from PIL import Image
 
 from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, log
-from demofx.core.paths import numbered_files
 from demofx.sources.clip import Clip, Pixels
 from demofx.sources.image_files import open_image
 from demofx.sources.images import read_errors
+from demofx.sources.numbering import numbered_files
 
 _RATE = 60  # frames a second, as export's default
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from demofx.core.params import OWN_FRAME, Image, Param, Values
-from demofx.importers.shader import PREVIOUS_FRAME, Channel, Parameter, Step
+from demofx.core.params import Image, Param, Values
+from demofx.importers.shader import OWN_FRAME, PREVIOUS_FRAME, Channel, Parameter, Step
 
 
 def wired(steps: Sequence[Step], params: Mapping[str, Param], values: Values) -> list[Step]:

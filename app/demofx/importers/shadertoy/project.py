@@ -7,7 +7,7 @@ from pathlib import Path
 
 from demofx.core import limits
 from demofx.core.errors import InputError
-from demofx.core.params import OWN_FRAME, Form, Image, Param
+from demofx.core.params import Form, Image, Param
 from demofx.core.paths import SHADERS
 from demofx.gl.source import ShaderError, read_shader
 from demofx.importers.glsl.code import Code
@@ -20,6 +20,7 @@ from demofx.importers.shader import (
     KEYBOARD,
     KEYBOARD_AND_RELEASES,
     NOTHING,
+    OWN_FRAME,
     PREVIOUS_FRAME,
     Channel,
     Parameter,

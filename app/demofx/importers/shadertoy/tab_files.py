@@ -10,7 +10,6 @@ from pathlib import Path
 
 from demofx.core import limits
 from demofx.core.errors import InputError
-from demofx.core.params import OWN_FRAME
 from demofx.core.paths import BUILT_IN_TEXTURES, locate
 from demofx.gl.source import ShaderError
 from demofx.importers.glsl.code import Code
@@ -22,6 +21,7 @@ from demofx.importers.shader import (
     KEYBOARD,
     LINEAR,
     NOTHING,
+    OWN_FRAME,
     TILED,
     Channel,
     Sampling,

@@ -6,8 +6,8 @@ from imgui_bundle import imgui
 
 from demofx.core.layers import FILTERS, LAYERS, PLACEMENT
 from demofx.core.params import TEXT_PREFIX
-from demofx.core.paths import BUILT_IN_FILTERS
 from demofx.effects.built_in import BUILT_IN
+from demofx.library import BUILT_IN_FILTERS
 from demofx.live.panel.context import Context
 from demofx.live.panel.file_picker import BROWSE
 from demofx.live.panel.parameters import part_parameters

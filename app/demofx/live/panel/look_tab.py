@@ -12,11 +12,11 @@ from imgui_bundle import imgui
 from demofx.core import limits
 from demofx.core.errors import InputError
 from demofx.core.look import HD
-from demofx.core.paths import absolute, built_in_presets, is_built_in, read_text
+from demofx.core.paths import absolute, read_text
 from demofx.core.scene import Scene
 from demofx.effects.built_in import BUILT_IN
 from demofx.files.values import absolute_reference, relative_reference
-from demofx.library import LIBRARY, PRESET_SUFFIX
+from demofx.library import LIBRARY, PRESET_SUFFIX, built_in_presets, is_built_in
 from demofx.live.messages import printable
 from demofx.live.panel.context import Context
 from demofx.live.panel.parameters import scene_parameters

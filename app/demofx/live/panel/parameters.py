@@ -5,9 +5,9 @@ from imgui_bundle import imgui
 from demofx.core.layers import PLACEMENT
 from demofx.core.look import Look
 from demofx.core.params import Number, Param
-from demofx.core.paths import built_in_presets
 from demofx.core.scene import Scene
 from demofx.core.setting import NO_FORMULA, STILL, Setting
+from demofx.library import built_in_presets
 from demofx.live.panel.context import Context
 from demofx.live.panel.controls import Field, control
 from demofx.live.panel.drive_menu import drive_menu
