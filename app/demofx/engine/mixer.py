@@ -1,12 +1,10 @@
 """Runs a show's scenes: the one that is on, those that are fading out, and those that wait off screen.
 
-A scene with feedback has run for WARM_UP when it first comes on. One that goes off is paused, and goes on
-from there if it comes back. Warming up ahead only saves time: the picture is the same without it.
+One that goes off is paused, and goes on from there if it comes back.
 """
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from demofx.core import limits
@@ -17,23 +15,13 @@ from demofx.core.scene import Library, Scene
 from demofx.core.show import Show
 from demofx.effects.effect import Conditions
 from demofx.effects.picture import Drawn
-from demofx.engine import compositing, output
 from demofx.engine.node import Node
+from demofx.engine.output import cross_faded
+from demofx.engine.transitions import Transitions
+from demofx.engine.warm_up import WARM_UP, Paused, WarmUps
 from demofx.gl.gpu import Gpu
 
-WARM_UP = 3 * SECOND
 _MOST_FADES = 3  # at once
-_MOST_WARM = 14  # scenes that are warmed up ahead
-
-
-@dataclass
-class _Paused:
-    node: Node
-    time: int  # that it has got to
-
-    @property
-    def is_warm(self) -> bool:
-        return self.time >= WARM_UP or not self.node.has_feedback
 
 
 @dataclass
@@ -52,16 +40,13 @@ class Mixer:
     def __init__(
         self, show: Show, library: Library, gpu: Gpu, conditions: Conditions, transparent: bool
     ) -> None:
-        self._library, self._gpu, self._conditions, self._transparent = library, gpu, conditions, transparent
-        self._on = [_Entrance(show.current, self._start(show.scene))]  # the oldest first
-        self._paused: dict[int, _Paused] = {}  # by number, the longest unused first
-        self._warm: dict[Scene, _Paused] = {}
-        self._transitions: dict[str, Node] = {}
-        self._ends: list[Drawn] = []  # of the transition that is being drawn
+        self._gpu = gpu
+        first = Node(show.scene, gpu.shader, conditions, transparent=transparent)
+        self._on = [_Entrance(show.current, first)]  # the oldest first
+        self._paused: dict[int, Paused] = {}  # by number, the longest unused first
+        self.warm_ups = WarmUps(gpu.shader, conditions, transparent)
+        self._transitions = Transitions(library, gpu, conditions)
         self._pointer: Pointer | None = None
-
-    def _start(self, scene: Scene, entered: int = 0) -> Node:
-        return Node(scene, self._gpu.shader, self._conditions, entered=entered, transparent=self._transparent)
 
     @property
     def node(self) -> Node:
@@ -74,11 +59,8 @@ class Mixer:
 
     @property
     def nodes(self) -> list[Node]:
-        return [
-            *self._running,
-            *(paused.node for paused in (*self._paused.values(), *self._warm.values())),
-            *self._transitions.values(),
-        ]
+        paused = (one.node for one in self._paused.values())
+        return [*self._running, *paused, *self.warm_ups.nodes, *self._transitions.nodes.values()]
 
     @property
     def is_fading(self) -> bool:
@@ -90,8 +72,8 @@ class Mixer:
 
     def follow(self, show: Show, time: int, saved: frozenset[Path] = frozenset()) -> None:
         """Takes up changed scenes and saved files: all of it, or nothing if any of it fails."""
-        for path in {show.desk.values["transition"], *self._transitions} - {CROSS_FADE}:
-            self._transition(path, saved)
+        for path in {show.desk.values["transition"], *self._transitions.nodes} - {CROSS_FADE}:
+            self._transitions.build(path, saved)
         places: dict[int | None, tuple[Node, int]] = {
             number: (paused.node, paused.time) for number, paused in self._paused.items()
         }
@@ -106,86 +88,27 @@ class Mixer:
         for commit in commits:
             commit()
         if saved:
-            while self._warm:
-                self._warm.popitem()[1].node.release()
-
-    def _transition(self, path: str, saved: frozenset[Path] = frozenset()) -> Node:
-        old = self._transitions.get(path)
-        if old and not old.scene.documents & saved:
-            return old
-        fed = {"startImage": lambda: self._ends[0], "endImage": lambda: self._ends[1]}
-        self._ends = [compositing.nothing(self._gpu)] * 2
-        with ExitStack() as undo:
-            node = Node(self._library.open_transition(path), self._gpu.shader, self._conditions, fed=fed)
-            undo.callback(node.release)
-            node.draw(0)  # a driver finishes compiling only now
-            undo.pop_all()
-        if old := self._transitions.get(path):
-            old.release()
-        self._transitions[path] = node
-        return node
-
-    @contextmanager
-    def in_silence(self) -> Iterator[None]:
-        """What is heard while a scene warms up must not matter, since that happens at no set time."""
-        conditions = self._conditions
-        elapsed = conditions.elapsed
-        with conditions.signals.muted():
-            conditions.elapsed = TICK
-            try:
-                yield
-            finally:
-                conditions.elapsed = elapsed
+            self.warm_ups.clear()
 
     def is_ready(self, cue: Cue, scene: Scene) -> bool:
         """Whether that scene can come on with no work."""
         has_run = not cue.scene and cue.number in (*self._paused, *(one.number for one in self._on))
-        return self._has_transition(cue) and (has_run or (scene in self._warm and self._warm[scene].is_warm))
+        return self._transitions.is_built(cue.transition) and (has_run or self.warm_ups.is_warm(scene))
 
     def builds_next(self, cue: Cue, scene: Scene) -> bool:
         """Whether the next `warm_up` of a scene that is not ready builds it."""
-        return self._has_transition(cue) and not self.is_built(scene)
-
-    def _has_transition(self, cue: Cue) -> bool:
-        return cue.transition in (None, CROSS_FADE, *self._transitions)
-
-    def is_built(self, scene: Scene | None) -> bool:
-        return scene in self._warm
+        return self._transitions.is_built(cue.transition) and not self.warm_ups.is_built(scene)
 
     def warm_up(self, cue: Cue, scene: Scene, ticks: int = WARM_UP // TICK) -> None:
-        """One step towards `is_ready`: it builds the scene, or else runs so many of its ticks."""
-        if not self._has_transition(cue):
-            self._transition(str(cue.transition))
-            return
-        # This may pause for whole frames (core/patience.py), so it keeps the node to itself meanwhile.
-        warm = self._warm.pop(scene, None)
-        with self.in_silence(), ExitStack() as undo:
-            node = warm.node if warm else self._start(scene, entered=WARM_UP)
-            undo.callback(node.release)
-            if warm:
-                for time in range(warm.time + TICK, WARM_UP + 1, TICK)[:ticks]:
-                    node.settle(time)
-                    node.tick(time)
-                    warm.time = time
-            else:
-                self._compile_for(node)
-            if scene not in self._warm:
-                self._warm[scene] = warm or _Paused(node, 0)
-                undo.pop_all()
-        if len(self._warm) > _MOST_WARM:
-            self._warm.pop(next(iter(self._warm))).node.release()
-
-    def _compile_for(self, node: Node) -> None:
-        """A driver finishes compiling only when a shader first draws."""
-        with ExitStack() as cleanup:
-            cleanup.callback((scratch := Gpu(self._gpu.shader)).release)
-            drawn = node.draw(0)
-            output.cross_faded(scratch, drawn, drawn, 0)
-        node.rest()
+        """One step towards `is_ready`."""
+        if self._transitions.is_built(cue.transition):
+            self.warm_ups.step(scene, ticks)
+        else:
+            self._transitions.build(str(cue.transition))
 
     def cut(self, cue: Cue, scene: Scene, time: int, is_skipped: bool = False) -> None:
         """A change that time only skips over needs its scene built, but not warm."""
-        while not self.is_ready(cue, scene) and not (is_skipped and self.is_built(scene)):
+        while not self.is_ready(cue, scene) and not (is_skipped and self.warm_ups.is_built(scene)):
             self.warm_up(cue, scene)
         if self._pointer and self._pointer.down:
             self.point(self._pointer._replace(down=False), time)
@@ -198,7 +121,7 @@ class Mixer:
         elif node is self.node:
             return
         if cue.scene or not node:
-            paused = self._paused.pop(cue.number, None) or self._warm.pop(scene)
+            paused = self._paused.pop(cue.number, None) or self.warm_ups.take(scene)
             node = paused.node
             node.resume(paused.time, time)
         length = round((cue.fade or 0) * SECOND)
@@ -216,7 +139,7 @@ class Mixer:
                 continue
             if number:
                 node.rest()
-                self._paused[number] = _Paused(node, time)
+                self._paused[number] = Paused(node, time)
             else:
                 node.release()
         while len(self._paused) > limits.PAUSED_SCENES:
@@ -244,13 +167,11 @@ class Mixer:
         for index, entrance in enumerate(self._on[1:]):
             arriving, progress = entrance.node.draw(time), entrance.progress(time)
             if entrance.transition == CROSS_FADE or index:  # a change amid a transition is a plain fade
-                drawn = output.cross_faded(self._gpu, drawn, arriving, progress, f"fade {index}")
-                continue
-            node, self._ends = self._transition(entrance.transition), [drawn, arriving]
-            with ExitStack() as undo:
-                values = node.scene.values | {"progress": progress}
-                node.prepare(replace(node.scene, values=values), 0, frozenset(), undo)()
-            drawn = node.draw(time - entrance.began)
+                drawn = cross_faded(self._gpu, drawn, arriving, progress, f"fade {index}")
+            else:
+                drawn = self._transitions.draw(
+                    entrance.transition, drawn, arriving, progress, time - entrance.began
+                )
         return drawn
 
     def release(self) -> None:

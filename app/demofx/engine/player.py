@@ -19,7 +19,8 @@ from demofx.core.setting import Setting
 from demofx.core.show import Show
 from demofx.core.sound import Sound
 from demofx.effects.effect import Conditions
-from demofx.engine.mixer import WARM_UP, Mixer
+from demofx.engine.mixer import Mixer
+from demofx.engine.warm_up import WARM_UP
 
 
 class Player:

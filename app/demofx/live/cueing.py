@@ -153,7 +153,7 @@ class Cueing:
         chosen, self._work = self.chosen, None
         try:
             # The job's own silence would outlast a pause, so each step is wrapped in another that ends it.
-            with self._marking(work.cue.number), self._mixer.in_silence():
+            with self._marking(work.cue.number), self._mixer.warm_ups.in_silence():
                 self._work = None if work.job.step() else work
             if chosen and not self._work and self.is_ready(chosen):
                 self._bring_on(chosen)
@@ -177,7 +177,7 @@ class Cueing:
         numbers = bank.neighbour(show.current, 1), *(one for one in _ON_NUMBER_KEYS if one in bank.slots)
         likely = []
         for number in (one for one in numbers if one not in self._prepared):
-            is_dropped = number in self._built and not self._mixer.is_built(show.scenes.get(number))
+            is_dropped = number in self._built and not self._mixer.warm_ups.is_built(show.scenes.get(number))
             if (
                 bank.slots[number].error
                 or is_dropped
@@ -187,7 +187,7 @@ class Cueing:
                 self._prepared.add(number)
             else:
                 likely.append(number)
-        self._built |= {one for one in likely if self._mixer.is_built(show.scenes.get(one))}
+        self._built |= {one for one in likely if self._mixer.warm_ups.is_built(show.scenes.get(one))}
         unbuilt = [one for one in likely if one not in self._built]
         return next(map(Cue, unbuilt or likely * has_time_to_spare), None)
 
@@ -207,6 +207,6 @@ class Cueing:
 
     def cancel_work(self) -> None:
         if self._work:
-            with self._mixer.in_silence():
+            with self._mixer.warm_ups.in_silence():
                 self._work.job.cancel()
         self._work = None

@@ -20,7 +20,7 @@ from demofx.core.show import Show
 from demofx.core.sizes import Size
 from demofx.core.sound import Sound
 from demofx.effects.built_in import BUILT_IN
-from demofx.engine.mixer import WARM_UP
+from demofx.engine.warm_up import WARM_UP
 from demofx.files.preset import is_a_show
 from demofx.files.saving import check_output
 from demofx.library import LIBRARY, is_built_in
