@@ -4,8 +4,7 @@
 // A chroma sample lies on the left pixel of its pair, and between its two rows, where H.264 and its kin expect it.
 
 uniform sampler2D source; // unfiltered
-uniform vec2 first;       // the middle of its top left pixel, in uv
-uniform vec2 stride;      // to the next pixel on the right and below
+uniform vec2 stride;      // in uv, to the next pixel on the right and below
 
 layout(location = 0) out uint fields[FIELDS]; // Y for each row, then the chroma, then any alpha for each row
 
@@ -17,8 +16,8 @@ const vec4 TO_CR = 112.0 * UNIT * (vec4(1.0, 0.0, 0.0, 0.0) - LUMA) / (1.0 - LUM
 const vec4 TO_ALPHA = vec4(0.0, 0.0, 0.0, TOP);
 
 vec4 pixel(int x, int y) {
-    vec2 corner = floor(gl_FragCoord.xy) * vec2(BITS == 8 ? 4 : 2, ROWS);
-    return texture(source, first + (corner + vec2(x, y)) * stride);
+    vec2 first = fract((floor(gl_FragCoord.xy) * vec2(BITS == 8 ? 4 : 2, ROWS) + 0.5) * stride);
+    return texture(source, first + vec2(x, y) * stride);
 }
 
 // The first sample is the lowest. P010 keeps its ten bits at the top of sixteen.

@@ -63,8 +63,8 @@ def plane_maker(gpu: Gpu, size: Size, layout: Layout, alpha: bool) -> Iterator[P
     def make(drawn: Drawn | Srgb) -> list[Plane]:
         source = _encoded(gpu, drawn, alpha, layout.bits)
         source.filter = moderngl.NEAREST, moderngl.NEAREST
-        x, y = 1 / width, (-1 if isinstance(drawn, Srgb) else 1) / height
-        convert(framebuffer, source=source, first=(x / 2, y / 2 % 1), stride=(x, y))
+        downwards = -1 if isinstance(drawn, Srgb) else 1
+        convert(framebuffer, source=source, stride=(1 / width, downwards / height))
         return planes
 
     framebuffer = gpu.ctx.framebuffer(fields)
