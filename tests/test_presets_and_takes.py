@@ -127,20 +127,48 @@ def test_the_other_look_keeps_what_fits_it(write):
     assert [load(classic, classic=flag).scene.look.name for flag in (None, False)] == ["classic", "hd"]
 
 
+COMMENTED = """# For the finale
+
+effect = "tunnel"
+# wide
+params.fov = 90
+# or it blurs
+params.speed = 2 # tuned
+params.fog_colour = "#102030"
+
+# the title
+[[layers]]
+effect = "text:A"
+seed = 5 # nice
+# to do: logo"""
+SAVED = """# For the finale
+
+version = 2
+effect = "tunnel"
+classic = false
+seed = 0
+layers = [
+# the title
+# seed = 5  # nice
+    { name = "text", effect = "text:A", seed = 5 },
+]
+
+# wide
+# params.fov = 90
+[params]
+# or it blurs
+speed = 3.0  # tuned
+fog_colour = "#102030"
+# to do: logo
+"""
+
+
 def test_saving_over_a_preset_keeps_its_comments(write):
-    path = write(
-        "a.toml",
-        '# For the finale\r\n\r\neffect = "tunnel"\r\nparams.fov = 90 # wide\r\n'
-        '# or it blurs\r\nparams.speed = 2 # tuned\r\nparams.fog_colour = "#102030"\r\n# to do: logo',
-    )
+    path = write("a.toml", COMMENTED.replace("\n", "\r\n"))
     show = load(path, params={"speed": 3, "fov": 70})
     for _ in range(2):
         write_preset(path, show)
-        assert path.read_text(encoding="utf-8") == (
-            '# For the finale\n\nversion = 2\neffect = "tunnel"\nclassic = false\nseed = 0\n\n[params]\n'
-            '# or it blurs\nspeed = 3.0  # tuned\nfog_colour = "#102030"\n'
-            "# to do: logo\n# params.fov = 90  # wide\n"
-        )
+        assert path.read_text(encoding="utf-8") == SAVED
 
 
 AWKWARD = st.text("a.#=\"'\\[] \n\u2028", max_size=8)
@@ -160,13 +188,17 @@ def test_kept_comments_never_change_what_a_file_says(tmp_path_factory, old, new,
     assert saved.count("# one") == saved.count("# two") == 1
 
 
-def test_a_layer_from_the_options_keeps_clear_of_one_that_a_take_adds(fx, write):
-    added = {"scene.layers": [{"name": "text", "effect": "text:TAKE"}], "text.layer.opacity": 0.3}
-    take = write("a.jsonl", f'{{"effect": "marble"}}\n{json.dumps({"t": 1, "set": added})}')
-    renderer = fx(take, size=(16, 9), layers=["text:MINE"], params={"text2.layer.opacity": 0.7})
-    assert renderer.values["text2.layer.opacity"] == 0.7
-    renderer.advance(2)
-    assert [renderer.values[f"{name}.layer.opacity"] for name in ("text", "text2")] == [0.3, 0.7]
+def test_a_layer_from_the_options_keeps_clear_of_those_that_a_take_adds_and_removes(fx, write):
+    theirs = [{"name": "text", "effect": "text:TAKE"}]
+    adding = [{"effect": "marble"}, {"t": 1, "set": {"scene.layers": theirs, "text.layer.opacity": 0.3}}]
+    removing = [{"effect": "marble", "layers": theirs}, {"t": 1, "set": {"scene.layers": []}}]
+    for lines, their_opacity in ((adding, 0.3), (removing, None)):
+        take = write("a.jsonl", "\n".join(map(json.dumps, lines)))
+        renderer = fx(take, size=(16, 9), layers=["text:MINE"], params={"text2.layer.opacity": 0.7})
+        assert renderer.values["text2.layer.opacity"] == 0.7
+        renderer.advance(2)
+        assert renderer.values["text2.layer.opacity"] == 0.7
+        assert renderer.values.get("text.layer.opacity") == their_opacity
 
 
 def test_paths_are_relative_to_the_file(tmp_path, write):

@@ -52,39 +52,41 @@ def _scene_values(options: Options) -> Values:
 
 
 def _with_lacking(
-    scene: Scene, stack: str, sources: Sequence[object], later: Sequence[Entry]
+    scene: Scene, stack: str, sources: Sequence[object], own: Sequence[Entry]
 ) -> tuple[Entry, ...]:
     """A scene that was saved or recorded with these options has their layers already.
 
-    The rest keep clear of the names of other layers that a take adds `later`.
+    The rest keep clear of the names of the show's `own` layers, so that each has one name throughout.
     """
     entries, taken = list(scene.stacks[stack]), scene.look.reserved_names | scene.parts.keys()
     for source in map(AS_A_LAYER.parse, sources):
         if not any(is_same(source, entry.source) for entry in scene.stacks[stack]):
-            rivals = {entry.name for entry in later if not is_same(source, entry.source)}
+            rivals = {entry.name for entry in own if not is_same(source, entry.source)}
             entries.append(entry_for(source, taken | rivals))
             taken.add(entries[-1].name)
     return tuple(entries)
 
 
-def _entries_in(events: Iterable[Event]) -> list[Entry]:
-    changes = (event.values for event in events if event.values)
-    return [entry for values in changes for stack in STACKS for entry in values.get(stack, ())]
+def _entries_in(show: Show) -> list[Entry]:
+    """Every layer and filter that it has at any time."""
+    scenes = *show.scenes.values(), *(one.cue.scene for one in show.events if one.cue and one.cue.scene)
+    holders = *(scene.stacks for scene in scenes), *(one.values for one in show.events if one.values)
+    return [entry for holder in holders for stack in STACKS for entry in holder.get(stack, ())]
 
 
-def _with_options(scene: Scene, options: Options, later: Sequence[Entry]) -> Scene:
+def _with_options(scene: Scene, options: Options, own: Sequence[Entry]) -> Scene:
     """Its look, layers, filters and seed."""
     if (classic := options.get("classic")) is not None:
         scene = LIBRARY.in_named_look(scene, CLASSIC if classic else HD)
     for stack, sources in _added(options).items():
-        scene = scene.changed({stack: _with_lacking(scene, stack, sources, later)}, LIBRARY)
+        scene = scene.changed({stack: _with_lacking(scene, stack, sources, own)}, LIBRARY)
     return scene if (seed := options.get("seed")) is None else replace(scene, seed=parse_seed(seed))
 
 
-def one_of_many(scene: Scene, options: Options, later: Sequence[Entry] = ()) -> Scene:
+def one_of_many(scene: Scene, options: Options, own: Sequence[Entry] = ()) -> Scene:
     """A scene of a show or a bank, with those of the options that mean something to it."""
     fitting = options if scene.look.effect in BUILT_IN else options | {"classic": None}
-    return _with_options(scene, fitting, later).changed_where_it_fits(_scene_values(options), LIBRARY)
+    return _with_options(scene, fitting, own).changed_where_it_fits(_scene_values(options), LIBRARY)
 
 
 def _check_values_fit(scenes: Iterable[Scene], options: Options) -> None:
@@ -104,7 +106,7 @@ def _check_values_fit(scenes: Iterable[Scene], options: Options) -> None:
 
 def _events_that_fit(show: Show, options: Options) -> Iterator[Event]:
     """A take's events, less the changes that an option overrides or that the scene has no place for."""
-    given, added, later = options.get("params") or {}, _added(options), _entries_in(show.events)
+    given, added, own = options.get("params") or {}, _added(options), _entries_in(show)
     for event in show.events:
         show = show.cued(event.cue)[0] if event.cue else show
         wanted = {address: value for address, value in (event.values or {}).items() if address not in given}
@@ -118,7 +120,7 @@ def _events_that_fit(show: Show, options: Options) -> Iterator[Event]:
             with suppress(InputError):
                 if address in added:
                     scene = show.changed({address: value}, LIBRARY).scene
-                    value = _with_lacking(scene, address, added[address], later)
+                    value = _with_lacking(scene, address, added[address], own)
                 show, values[address] = show.changed({address: value}, LIBRARY), value
         yield event._replace(values=values) if event.values else event
 
@@ -134,7 +136,7 @@ def _with_preset(show: Show, preset: StrPath) -> Show:
 
 
 def _for_each_scene(show: Show, others: Iterable[Scene], options: Options) -> Show:
-    with_options = partial(one_of_many, options=options, later=_entries_in(show.events))
+    with_options = partial(one_of_many, options=options, own=_entries_in(show))
     scenes = {number: with_options(scene) for number, scene in show.scenes.items()}
     events = tuple(
         event._replace(cue=event.cue._replace(scene=with_options(event.cue.scene)))
@@ -173,7 +175,7 @@ def load_among(effect: StrPath | Show, others: Iterable[Scene] | None, options: 
             show = _for_each_scene(show, others or (), options)
             given = {address: value for address, value in given.items() if address.startswith(desk.PREFIX)}
         else:
-            show = show.with_scene(_with_options(show.scene, options, _entries_in(show.events)))
+            show = show.with_scene(_with_options(show.scene, options, _entries_in(show)))
         show = show.changed(given, LIBRARY)
     if show is not opened:
         show = replace(show, events=tuple(_events_that_fit(show, options)))

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import takewhile
@@ -19,9 +19,11 @@ from demofx.files.saving import write_text
 # A line of valid TOML, as its code and its comment. A string may hold a # or run over several lines.
 _STRING = r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*+"|'[^']*+\''''
 _LINE = re.compile(rf"""((?:{_STRING}|[^"'#\n])*+)([^\n]*)\n""", re.DOTALL)
-_WORD = re.compile(r"""(?:[\w."' -]*[."' ])?([\w-]+)["' ]*=|\s*\[+([\w.]+)\]+\s*$""")
+_HEADING = re.compile(r"\s*(\[\[?)\s*([a-z][\w.\"' -]*)\]")
+_KEY = re.compile(r"""([\w."' -]+)=""")
 
-_Key = tuple[str, int]  # the last word of a key or a heading, and which use of that word it is
+_Place = tuple[str | int, ...]  # the way to a line: ("layers", 1, "params", "speed")
+_WITHIN = ""  # the last step to a line inside a list
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -45,37 +47,58 @@ def read_toml(path: Path) -> dict[str, Any]:
 class _Line(NamedTuple):
     code: str
     comment: str
-    key: _Key | None
+    place: _Place  # empty if it has no code
+
+
+def _words(key: str) -> list[str]:
+    return re.findall(r"[\w-]+", key)
 
 
 def _lines(text: str) -> Iterator[_Line]:
-    uses = Counter[str]()
+    members = Counter[_Place]()  # of each list of tables, so far
+    table: _Place = ()
+    key: _Place = ()
     for code, comment in _LINE.findall(text.rstrip() + "\n"):
-        word = found[1] or found[2] if (found := _WORD.match(code)) else ""
-        uses[word] += 1
-        yield _Line(code.rstrip(), comment.rstrip(), (word, uses[word]) if word else None)
+        if heading := _HEADING.match(code):
+            table, words = (), _words(heading[2])
+            for number, word in enumerate(words, 1):
+                table += (word,)
+                members[table] += heading[1] == "[[" and number == len(words)
+                table += (members[table],) if members[table] else ()
+            place = table
+        elif named := _KEY.match(code):
+            place = key = (*table, *_words(named[1]))
+        elif code.lstrip().startswith("{"):
+            members[key] += 1
+            place = (*key, members[key])
+        else:
+            place = (*key, _WITHIN) if code.strip() else ()
+        yield _Line(code.rstrip(), comment.rstrip(), place)
 
 
 def _with_comments(new: str, old: str) -> str:
-    """Each stays above or beside its key. One beside a key that has gone goes to the end, with its line."""
+    """Each stays with its line. A line that has gone is quoted above what held it, or else at the end."""
     lines, old_lines = list(_lines(new)), list(_lines(old))
     opening = [line.comment for line in takewhile(lambda line: not line.code, old_lines)]
-    kept = {line.key for line in lines if line.key}
-    above: dict[_Key | None, list[str]] = {}
-    beside: dict[_Key | None, str] = {}
-    waiting: list[str] = []  # for the next key that is kept
-    at_the_end: list[str] = []
-    for code, comment, key in old_lines[len(opening) :]:
-        if key in kept:
-            above[key], beside[key], waiting = waiting, comment, []
-        elif comment and code:
-            at_the_end.append(f"# {' '.join(code.split())}  {comment}")
-        elif comment:
-            waiting.append(comment)
+    kept = {line.place for line in lines if line.code and line.place[-1:] != (_WITHIN,)}
+    above: dict[_Place | None, list[str]] = defaultdict(list)  # None is the end
+    beside: dict[_Place, str] = {}
+    waiting: list[str] = []
+    for code, comment, place in old_lines[len(opening) :]:
+        if not code:
+            waiting += [comment] if comment else []
+            continue
+        home = next((place[:n] for n in range(len(place), 0, -1) if place[:n] in kept), None)
+        if home == place and place not in beside:
+            beside[place] = comment
+        elif waiting or comment:
+            waiting.append(f"# {' '.join(code.split())}  {comment}".rstrip())
+        above[home] += waiting
+        waiting = []
     texts = opening if any(opening) else []
-    for code, _, key in lines:
-        texts += [*above.get(key, ()), f"{code}  {beside.get(key, '')}".rstrip()]
-    return "\n".join([*texts, *waiting, *at_the_end]) + "\n"
+    for code, _, place in lines:
+        texts += [*above.pop(place, ()), f"{code}  {beside.pop(place, '')}".rstrip()]
+    return "\n".join([*texts, *above[None], *waiting]) + "\n"
 
 
 def write_toml(path: Path, table: Mapping[str, Any]) -> None:
