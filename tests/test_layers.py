@@ -191,3 +191,11 @@ def test_a_layer_on_top_escapes_the_filters(still, write, on_top, green):
         write("a.fs", flat("1, 1, 0, 1")), size=(8, 8), layers=layers, filters=[no_green], params=params
     )
     assert picture[4, 4, :3].tolist() == [255, green, 255] and picture[0, 0, :3].tolist() == [255, 0, 0]
+
+
+def test_a_layer_over_a_classic_look_gets_the_pointer_of_the_whole_picture(fx, write):
+    code = "void mainImage(out vec4 c, vec2 p) { c = vec4(iMouse.x / iResolution.x); }"
+    renderer = fx("tunnel", classic=True, size=(64, 16), layers=[write("mouse.glsl", code)])
+    renderer.pointer(0.25, 0.5, down=True)
+    renderer.advance(0.1)
+    assert renderer.read()[8, 32, 0] == pytest.approx(64, abs=3)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from demofx.core.clock import Seconds, flicks
 from demofx.core.desk import DESK
-from demofx.core.errors import InputError, located
+from demofx.core.errors import InputError, located, quoted
 from demofx.core.events import KEY_CODE, Cue, Key, Pointer
 from demofx.core.params import Values, finite
 from demofx.core.paths import StrPath
@@ -31,14 +31,20 @@ from demofx.engine.engine import Engine
 from demofx.engine.node import Node
 from demofx.gl.context import longest_side
 from demofx.gl.gpu import Gpu
-from demofx.gl.owner import Owner
 from demofx.gl.shaders import Shaders
 from demofx.gl.targets import Buffer
 from demofx.library import LIBRARY
 from demofx.loading import QUALITY, SCALE, load
 from demofx.options import Options
+from demofx.owner import Owner
 
 DEFAULT_SIZE = (1920, 1080)
+
+
+def _parse_bits(bits: object) -> int:
+    if bits not in (8, 10, 16):
+        raise InputError(f"a picture has 8, 10 or 16 bits a channel, not {quoted(bits)}")
+    return int(bits)
 
 
 def _scenes_in(scene: Scene) -> Iterator[Scene]:
@@ -219,7 +225,7 @@ class Renderer:
 
     def read(self, bits: int = 8) -> NDArray[np.uint8] | NDArray[np.uint16]:
         """The picture as RGBA, (height, width, 4), top row first. With 10 or 16 bits it spans a uint16."""
-        texture = output.for_a_file(self.gpu, self.draw(), self.transparent, output.parse_bits(bits))
+        texture = output.for_a_file(self.gpu, self.draw(), self.transparent, _parse_bits(bits))
         pixels = np.empty((texture.height, texture.width, 4), np.uint8 if bits == 8 else np.uint16)
         texture.read_into(pixels)
         return pixels

@@ -1,10 +1,10 @@
 #version 330 core
 // A smooth signed label that the air carries. Its whole-number contours, through depth, are the smoke's sheets.
 // They outlast diffusion, which would round off any contour of the smoke's own thickness.
-#include "smoke/layers.glsl"
+#include "smoke/slabs.glsl"
 #include "smoke/stage.glsl"
 
-uniform sampler2D layers;
+uniform sampler2D slabs;
 uniform sampler2D thickness;
 uniform sampler2D source;
 uniform sampler2D clouds;
@@ -24,5 +24,5 @@ void main() {
     vec3 parts = textureLod(clouds, place + grain_scroll, 0.0).xyz;
     if (at_source) parts.x = 1.5 * sin(42.0 * place.x + parts.x);
     vec4 fresh = ring(parts * vec3(0.7, 0.35, 0.35));
-    advected = mix(advectLayers(layers, uv, diffusion), fresh, min(renewed + given / (smoke + given + 0.01), 1.0));
+    advected = mix(advectSlabs(slabs, uv, diffusion), fresh, min(renewed + given / (smoke + given + 0.01), 1.0));
 }

@@ -36,7 +36,7 @@ vec2 confinement() {
     return vec2(to_core.y, -to_core.x) * cellAt(wind, 0, 0).w;
 }
 
-// Two layers slide through each other, so that the pattern changes as well as moves.
+// Two maps slide through each other, so that the pattern changes as well as moves.
 vec2 gust(vec2 place) {
     return texture(noise, 0.4 * place + gust_scroll.xy).xy + texture(noise, 0.31 * place + gust_scroll.zw).xy;
 }

@@ -43,10 +43,10 @@ vec4 inkAt(vec2 place, vec4 smoke, float lit) {
 
 // `billow` is a texel of the body. Flames light it from below, on the side that the lamp leaves dark.
 vec4 veilsAt(vec2 place, vec2 billow, vec3 colour, float lamp, vec3 flames) {
-    vec4 layers = DRAFT == 1 ? texture(thickness, place) : smoothSample(thickness, place);
+    vec4 slabs = DRAFT == 1 ? texture(thickness, place) : smoothSample(thickness, place);
     vec4 label = 2.6 * smoothSample(labels, place);
     // Veils are kept thin and strongly lit. Opaque, they would hide their own folds.
-    float depth = 0.36 * opticalDepth(layers / (1.0 + (0.5 + 2.0 * sheer) * layers), label, fwidth(label), 0.6 + 0.38 * sheer);
+    float depth = 0.36 * opticalDepth(slabs / (1.0 + (0.5 + 2.0 * sheer) * slabs), label, fwidth(label), 0.6 + 0.38 * sheer);
     float hidden = 1.0 - exp(-depth), veil = hidden * (0.3 + 3.0 * hidden), folds = 0.5 + 1.8 * hidden;
     vec2 light = mix(vec2(veil), folds * vec2(billow.x, 0.1 / (0.2 + billow.x)), billow.y);
     // Light in a shadow has bounced more often, so its colour is deeper. Otherwise yellow would turn olive.
@@ -63,7 +63,7 @@ vec3 flameColour(vec3 hue, float glow) {
 vec4 smokeView(vec2 uv) {
     vec2 place = uv - texture(wind, uv).xy * ahead;
     vec4 dyed = texture(dye, place), lit = texture(lighting, uv), seen = vec4(0.0);
-    vec4 near = dyed + 0.1 * texture(halo, uv); // the layers stray a little from the dye
+    vec4 near = dyed + 0.1 * texture(halo, uv); // the slabs stray a little from the dye
     vec3 colour = (near.rgb + 1e-4 * fresh_colour) / (near.a + 1e-4);
 #if EMITTER
     bool is_own = usesOwnColours();

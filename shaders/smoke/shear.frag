@@ -1,5 +1,5 @@
 #version 330 core
-// How the layers' winds differ from the common one. Like a flow in three dimensions seen from the front, the
+// How the slabs' winds differ from the common one. Like a flow in three dimensions seen from the front, the
 // difference is not free of divergence: it spreads smoke into veils, and gathers it into folds.
 #include "smoke/stage.glsl"
 

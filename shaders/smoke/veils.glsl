@@ -1,8 +1,8 @@
-// Looks through the ring of layers, slice by slice. Thin shells are integrated exactly within each slice:
+// Looks through the ring of slabs, slice by slice. Thin shells are integrated exactly within each slice:
 // face on, a shell is a faint veil, and edge on it is a bright hairline.
 #include "lib/math.glsl"
 
-uniform vec4 slice_weights[SLICES + 1]; // of the four layers, at each boundary between slices
+uniform vec4 slice_weights[SLICES + 1]; // of the four slabs, at each boundary between slices
 
 // A cubic B-spline in four bilinear taps, so that a contour has no corners however far it is enlarged.
 vec4 smoothSample(sampler2D image, vec2 place) {

@@ -25,11 +25,12 @@ class Drive:
         self.values: Values = scene.values
         self._signals, self._inputs = signals, Inputs({}, {}, seed)
         self._settled, self._settled_at = scene.values, time
+        # By parameter and formula: the state of each smooth(), and the last result that was a number.
         self._smoothed: dict[tuple[str, str], dict[int, float]] = {}
-        self._last_good: dict[tuple[str, str], Any] = {}  # like that, by name and formula
-        self._travels: dict[str, Travel] = {}
+        self._last_good: dict[tuple[str, str], Any] = {}
+        self._travels: dict[str, Travel] = {}  # of the rates that have changed
         self.follow(scene, time)
-        self._travels.clear()
+        self._travels.clear()  # a formula's first result is where its rate starts, not a change
 
     def follow(self, scene: Scene, time: int) -> None:
         self._scene = scene
@@ -100,4 +101,5 @@ class Drive:
         self.began, self._settled_at = self.began + flicks, self._settled_at + flicks
 
     def travel(self, name: str, loop: int | None) -> Travel:
+        """Only a rate that has never changed is fitted to the loop."""
         return self._travels.get(name) or Travel(self._settled[name], loop)

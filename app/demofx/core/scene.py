@@ -27,7 +27,11 @@ STACKS = {
 
 
 class Library(Protocol):
-    """Opens what a value names. `within` names the scenes from the outermost to the one that asks."""
+    """Opens what a value names (library.py).
+
+    `within` names the scenes from the outermost to the one that asks, so that a cycle or too deep a nest
+    is refused.
+    """
 
     def open_effect(self, effect: str, look: str, within: tuple[str, ...]) -> "Scene": ...
 
@@ -264,7 +268,8 @@ def in_order(values: Mapping[str, object]) -> list[tuple[str, object]]:
     """To be set one at a time: a part before its own values, and a preset before its rivals."""
 
     def rank(address: str) -> tuple[int, bool]:
-        return address.count(".") - address.endswith(tuple(STACKS)), not address.endswith(PRESET.name)
+        depth = address.count(".") - address.endswith(tuple(STACKS))  # "scene.layers" is one name
+        return depth, not address.endswith(PRESET.name)
 
     return sorted(values.items(), key=lambda item: rank(item[0]))
 

@@ -30,7 +30,7 @@ def laid_on(
     height = max(placement["size"], 1e-6) * (1 if is_full else min(1, aspect / shape))
     width = height * (aspect if is_full else shape)
     if texture.height > 1.3 * height * target.size[1]:
-        if texture.extra is not layer:
+        if texture.extra is not layer:  # `extra` is the picture that its mipmaps were made from
             texture.build_mipmaps()
             texture.extra = layer
     else:

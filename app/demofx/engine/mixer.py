@@ -113,14 +113,14 @@ class Mixer:
         if self._pointer and self._pointer.down:
             self.point(self._pointer._replace(down=False), time)
         node = next((entrance.node for entrance in self._on if entrance.number == cue.number), None)
-        if cue.scene:  # whatever had that number can only fade out
+        if cue.scene:  # a new scene takes that number, and whatever had it can only fade out
             for entrance in self._on:
                 entrance.number = None if entrance.number == cue.number else entrance.number
             if cue.number in self._paused:
                 self._paused.pop(cue.number).node.release()
-        elif node is self.node:
+        elif node is self.node:  # it is on already
             return
-        if cue.scene or not node:
+        if cue.scene or not node:  # otherwise it is still fading out, and runs on
             paused = self._paused.pop(cue.number, None) or self.warm_ups.take(scene)
             node = paused.node
             node.resume(paused.time, time)

@@ -1,4 +1,9 @@
-"""A scene as it runs: its effect, a node for each of its parts, and its layers and filters laid on."""
+"""A scene as it runs: its effect, a node for each of its parts, and its layers and filters laid on.
+
+Drawing goes from the last filter back. `draw` asks that filter's node for its picture; its shader asks for
+its input, which is `_input_of`, and so `draw` again with one filter fewer. With none left, the effect is
+drawn and the layers are laid on. Each result is kept for the moment, so nothing is drawn twice.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
@@ -20,7 +25,7 @@ from demofx.engine import compositing, output
 from demofx.gl.gpu import Gpu
 from demofx.gl.shaders import Shaders
 
-_AS_SRGB = -1  # in the place of a number of filters
+_AS_SRGB = "sRGB"
 
 
 class _NoEffect(Effect):
@@ -49,7 +54,8 @@ class Node:
         self.scene, self.gpu, self._fed = scene, Gpu(shaders), fed
         self.parts: dict[str, Node] = {}
         self._conditions, self._time = conditions, time
-        self._drawn: dict[int | None, tuple[object, Drawn]] = {}  # by the filters that it has passed
+        # With its moment; by the number of filters that it has passed, None for all, or _AS_SRGB.
+        self._drawn: dict[int | str | None, tuple[object, Drawn]] = {}
         self._images: dict[str, tuple[Drawn, Picture]] = {}
         seed = seed if scene.seed is None else scene.seed
         self.drive = Drive(scene, conditions.signals, seed, time, time // TICK * TICK, entered)
@@ -143,21 +149,21 @@ class Node:
         return any(node.effect.feedback for _, node in self.walk())
 
     @property
-    def _placement(self) -> Values | None:
-        """None for a layer or a filter that is switched off."""
-        if PLACEMENT not in self.parts or self.parts[PLACEMENT].scene.look not in PLACEMENTS.values():
-            return {}
-        drive = self.parts[PLACEMENT].drive
-        return drive.values if drive.values["on"] else None
+    def _is_switched_off(self) -> bool:
+        """Only a layer or a filter can be."""
+        part = self.parts.get(PLACEMENT)
+        return bool(part and part.scene.look in PLACEMENTS.values() and not part.drive.values["on"])
 
-    def point(self, pointer: Pointer, time: int) -> None:
+    def point(self, on_output: Pointer, time: int) -> None:
+        """A look with a canvas gets it as fractions of that, and so do its images, but not its layers."""
+        pointer = on_output
         if canvas := self.scene.look.canvas:
             size = self._conditions.output_size
             box = fit(canvas(self.drive.values), size)
             x = pointer.x * (size[0] / box.width) - box.x / box.width
             pointer = Pointer(x, pointer.y * (size[1] / box.height) - box.y / box.height, pointer.down)
-        for part in self.parts.values():
-            part.point(pointer, time)
+        for name, part in self.parts.items():
+            part.point(pointer if name in self.scene.look.params else on_output, time)
         self.effect.point(pointer, time - self.drive.began)
         self._drawn.clear()
 
@@ -180,7 +186,7 @@ class Node:
 
     def tick(self, time: int) -> None:
         """After `settle`. Filters go last, since they may look at all the rest."""
-        if self._placement is None:
+        if self._is_switched_off:
             return
         filters = [entry.name for entry in self.scene.stacks[FILTERS]]
         for name, part in self.parts.items():
@@ -233,8 +239,10 @@ class Node:
         return picture
 
     def _placement_at(self, time: int) -> Values | None:
-        self.parts[PLACEMENT].drive.preview(time)
-        return placement if (placement := self._placement) and placement["opacity"] else None
+        """None for a layer or a filter that does not show."""
+        drive = self.parts[PLACEMENT].drive
+        drive.preview(time)
+        return drive.values if drive.values["on"] and drive.values["opacity"] else None
 
     def _before_filters(self, time: int) -> Drawn:
         self.drive.preview(time)

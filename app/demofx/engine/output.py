@@ -5,7 +5,6 @@ from typing import Any
 
 import moderngl
 
-from demofx.core.errors import InputError, quoted
 from demofx.core.params import Form
 from demofx.core.sizes import Size, fit
 from demofx.effects.picture import Alpha, Drawn, Light, Picture
@@ -92,12 +91,6 @@ def cross_faded(gpu: Gpu, leaving: Drawn, arriving: Drawn, progress: float, name
 def _encode(gpu: Gpu, drawn: Drawn, destination: Destination, bits: int, **defines: bool) -> None:
     output, uniforms = _reader(gpu, "picture/output.frag", drawn, DITHER=not _is_exact(drawn), **defines)
     output(destination, **uniforms, top_level=2**bits - 1)
-
-
-def parse_bits(bits: object) -> int:
-    if bits not in (8, 10, 16):
-        raise InputError(f"a picture has 8, 10 or 16 bits a channel, not {quoted(bits)}")
-    return int(bits)
 
 
 def for_a_file(gpu: Gpu, drawn: Drawn, transparent: bool, bits: int = 8) -> moderngl.Texture:

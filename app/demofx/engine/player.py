@@ -101,9 +101,10 @@ class Player:
         elapsed = time - self.time or self._conditions.elapsed
         self._conditions.elapsed = TICK
         drop_until = -1 if most_ticks is None else time - most_ticks * TICK
+        skip_until = min(drop_until, time - WARM_UP)  # a scene cued before then need not be warmed up
         while self.waiting and self.waiting[0].time <= time:
             self._tick_until(self.waiting[0].time, drop_until)
-            self._apply(self.waiting.popleft(), is_skipped=self.time < min(drop_until, time - WARM_UP))
+            self._apply(self.waiting.popleft(), is_skipped=self.time < skip_until)
         self._tick_until(time, drop_until)
         self._conditions.elapsed = elapsed
 

@@ -35,12 +35,12 @@ BURN = 4.5  # how fast a flame cools
 DETAIL_ROWS = {"full": 720, "draft": 288}
 ENVELOPE_ROWS = {"full": 360, "draft": 216}
 SLICES = {"full": 12, "draft": 8}
-LAYERS = {"thickness": "veils", "labels": "veils", "heat": "fire"}  # each is kept while its parameter is on
+FIELDS = {"thickness": "veils", "labels": "veils", "heat": "fire"}  # each is kept while its parameter is on
 
 
 @cache
 def _slice_weights(slices: int) -> NDArray[np.float32]:
-    """Each layer's share at even steps round the ring. They are smooth, never negative, and sum to 1."""
+    """Each slab's share at even steps round the ring. They are smooth, never negative, and sum to 1."""
     turns = np.linspace(0, 1, slices + 1)[:, None] - np.arange(4) / 4
     return np.asarray((1 + np.cos(math.tau * turns)) ** 2 / 6, "f4")
 
@@ -87,14 +87,14 @@ class Smoke(Effect):
         is_seen = self.values["veils"] < 1  # otherwise it only colours the veils
         return self.gpu.ping_pong("dye", self.conditions.feedback_size if is_seen else self._wind.size)
 
-    def _layers(self, name: str) -> PingPong:
-        if not self.values[LAYERS[name]]:
+    def _field(self, name: str) -> PingPong:
+        if not self.values[FIELDS[name]]:
             return self.gpu.ping_pong("nothing", (1, 1))
         size = self._at_most(ENVELOPE_ROWS if name == "thickness" else DETAIL_ROWS)
         return self.gpu.ping_pong(name, size, dtype="f4" if name == "labels" else "f2")
 
     def change(self, time: int) -> None:
-        for name, param in LAYERS.items():
+        for name, param in FIELDS.items():
             if not self.values[param]:
                 self.gpu.discard(name)
 
@@ -139,7 +139,7 @@ class Smoke(Effect):
             ash=light_of(values["ash"]),
         )
         if values["veils"] or values["fire"]:
-            self._move_layers(carried, fading, time)
+            self._move_fields(carried, fading, time)
 
     def _move_wind(self, brush: Brush, down: bool, source: Target, solid: Target, time: int) -> None:
         values, gpu, wind = self.values, self.gpu, self._wind
@@ -162,7 +162,7 @@ class Smoke(Effect):
         if share := 1 if self._sources.has("obstacle") else min(1, 4 * values["swirl"]):
             project(gpu, wind, share, SWELL * values["veils"])
 
-    def _move_layers(self, carried: dict[str, Any], fading: dict[str, Any], time: int) -> None:
+    def _move_fields(self, carried: dict[str, Any], fading: dict[str, Any], time: int) -> None:
         values, gpu, aspect = self.values, self.gpu, self.conditions.aspect
         shear = gpu.target("shear", self._wind.size)
         gpu.shader("smoke/shear.frag")(
@@ -183,11 +183,11 @@ class Smoke(Effect):
 
         def advect(file: str, name: str, diffusion: float, **uniforms: Any) -> None:
             """`diffusion` is in texels squared a tick, on a grid of 720 rows."""
-            layers = self._layers(name)
+            slabs = self._field(name)
             gpu.shader(file)(
-                layers,
-                layers=layers,
-                diffusion=diffusion * max(layers.size[1] / 720, 0.6) ** 2,
+                slabs,
+                slabs=slabs,
+                diffusion=diffusion * max(slabs.size[1] / 720, 0.6) ** 2,
                 **carried,
                 **uniforms,
             )
@@ -199,9 +199,9 @@ class Smoke(Effect):
                 "grain_scroll": _scrolled(time, 0.08, -0.11),
                 "unevenness": 0.45 - 0.35 * values["sheer"],
             }
-            advect("smoke/advect_layers.frag", "thickness", 0.2, **fading, **uneven, gain=1)
+            advect("smoke/advect_slabs.frag", "thickness", 0.2, **fading, **uneven, gain=1)
             uneven = {"grain": grain, "grain_scroll": _scrolled(time, 0.03, -0.05)}
-            renewal = {"thickness": self._layers("thickness"), "renewed": 0.25 * TICK_SECONDS}
+            renewal = {"thickness": self._field("thickness"), "renewed": 0.25 * TICK_SECONDS}
             advect("smoke/advect_labels.frag", "labels", 0.015, **renewal, **uneven)
         if values["fire"]:
             cooling = fading | {
@@ -209,7 +209,7 @@ class Smoke(Effect):
                 "evaporated": 0.1 * BURN * TICK_SECONDS,
             }
             uneven = {"grain": 2.0, "grain_scroll": _scrolled(time, 0.2, -0.7), "unevenness": 0.55}
-            advect("smoke/advect_layers.frag", "heat", 0.1, **cooling, **uneven, gain=1.5)
+            advect("smoke/advect_slabs.frag", "heat", 0.1, **cooling, **uneven, gain=1.5)
 
     def draw(self, time: int) -> Light:
         values, gpu, aspect, sources = self.values, self.gpu, self.conditions.aspect, self._sources
@@ -229,8 +229,8 @@ class Smoke(Effect):
             haze=values["haze"],
         )
         solid = sources.solid("fine", self._at_most(ENVELOPE_ROWS))
-        body = self._billows.draw(self._layers("thickness"), self._wind, solid, to_light, time)
-        heat, has_emitter = self._layers("heat"), sources.has("emitter")
+        body = self._billows.draw(self._field("thickness"), self._wind, solid, to_light, time)
+        heat, has_emitter = self._field("heat"), sources.has("emitter")
         ahead, reach = time % TICK / SECOND, RELIEF * min(values["shadow"], 1.5)
         light = gpu.scratch("light", self.conditions.size)
         parts: dict[str, Any] = {
@@ -248,8 +248,8 @@ class Smoke(Effect):
             **{name: values[name] for name in ("veils", "sheer", "fire", "emitter_light", "exposure")},
             halo=halo,
             dye=self._dye,
-            thickness=self._layers("thickness"),
-            labels=self._layers("labels"),
+            thickness=self._field("thickness"),
+            labels=self._field("labels"),
             heat=heat,
             firelight=blurred(gpu, "firelight", heat, HALO) if values["fire"] else heat,
             lighting=lighting,

@@ -178,6 +178,7 @@ class Trails(Effect):
         conditions, values, gpu, canvas = self.conditions, self.values, self.gpu, self._canvas()
         halo = blurred(gpu, "halo", canvas, HALO)
         between = time % TICK / TICK
+        # How far each canvas must move to be where the sheets are now: its own lag, and the flow between.
         earlier, later = self._last_lag + self._moved * between, self._lag + self._moved * (between - 1)
         light = gpu.scratch("light", conditions.size)
         gpu.shader("trails/draw.frag")(

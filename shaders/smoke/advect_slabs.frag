@@ -1,10 +1,10 @@
 #version 330 core
-// Carries the layers of something that the source gives off and time takes away: smoke, or a flame's heat.
+// Carries the slabs of something that the source gives off and time takes away: smoke, or a flame's heat.
 #include "lib/half.glsl"
-#include "smoke/layers.glsl"
+#include "smoke/slabs.glsl"
 #include "smoke/stage.glsl"
 
-uniform sampler2D layers;
+uniform sampler2D slabs;
 uniform sampler2D source; // a: what is given off in this tick
 uniform sampler2D solid;
 uniform sampler2D clouds;
@@ -23,7 +23,7 @@ out vec4 advected;
 void main() {
     vec2 moved = texture(wind, uv).xy * step_in_uv, from = uv - moved;
     float inflow = exp(-25.0 * length(onStage(from - clamp(from, 0.0, 1.0)))); // the air outside is clear
-    advected = max(advectLayers(layers, uv, diffusion) * kept - evaporated, 0.0) * inflow;
+    advected = max(advectSlabs(slabs, uv, diffusion) * kept - evaporated, 0.0) * inflow;
 
     // It is given off all along the tick's path, or it would come out in ribs.
     float given = 0.0;
