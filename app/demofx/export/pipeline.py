@@ -18,7 +18,7 @@ Writer = Callable[[Planes], None]
 _QUEUED = 3  # frames waiting for the encoder
 
 
-class Plane(NamedTuple):
+class GpuPlane(NamedTuple):
     """Samples on the GPU, row after row. A row may be padded, and a texel may hold several samples."""
 
     fields: list[moderngl.Texture]  # all the rows; or the even ones, and the odd
@@ -27,18 +27,18 @@ class Plane(NamedTuple):
     sample_bytes: int
 
     @classmethod
-    def of(cls, texture: moderngl.Texture) -> "Plane":
+    def of(cls, texture: moderngl.Texture) -> "GpuPlane":
         return cls([texture], texture.width, texture.components, int(texture.dtype[-1]))
 
 
 class Transfer:
     """One plane on its way from the GPU, which does not have to wait for it."""
 
-    def __init__(self, like: Plane) -> None:
+    def __init__(self, like: GpuPlane) -> None:
         self._like, self._field_bytes = like, bytes_in(like.fields[0])
         self._buffer = like.fields[0].ctx.buffer(reserve=len(like.fields) * self._field_bytes, dynamic=True)
 
-    def start(self, plane: Plane) -> None:
+    def start(self, plane: GpuPlane) -> None:
         for index, field in enumerate(plane.fields):
             field.read_into(self._buffer, write_offset=index * self._field_bytes)
 
@@ -52,7 +52,7 @@ class Transfer:
         self._buffer.release()
 
 
-def read_back(frames: Iterable[list[Plane]]) -> Generator[Planes, None, None]:
+def read_back(frames: Iterable[list[GpuPlane]]) -> Generator[Planes, None, None]:
     """Each frame is fetched while the GPU draws the next."""
     earlier: list[Transfer] = []
     later: list[Transfer] = []
@@ -78,7 +78,7 @@ def wait_uninterrupted(work: Future[None]) -> None:
     work.result()
 
 
-def deliver(frames: Iterable[list[Plane]], write: Writer) -> None:
+def deliver(frames: Iterable[list[GpuPlane]], write: Writer) -> None:
     """Calls `write` with each frame, in order, on another thread. Its first error is raised here."""
     waiting: deque[Future[None]] = deque()
 

@@ -10,7 +10,7 @@ import moderngl
 from demofx.core.sizes import Size
 from demofx.effects.picture import Drawn
 from demofx.engine.output import for_a_file
-from demofx.export.pipeline import Plane
+from demofx.export.pipeline import GpuPlane
 from demofx.gl.gpu import Gpu
 from demofx.gl.targets import release_framebuffer
 
@@ -29,23 +29,23 @@ class Srgb(NamedTuple):
     texture: moderngl.Texture  # with its origin bottom left
 
 
-PlaneMaker = Callable[[Drawn | Srgb], list[Plane]]
+PlaneMaker = Callable[[Drawn | Srgb], list[GpuPlane]]
 
 
 @contextmanager
 def plane_maker(gpu: Gpu, size: Size, layout: Layout, alpha: bool) -> Iterator[PlaneMaker]:
     """RGBA as one plane; or Y, Cb, Cr in limited range, and perhaps alpha. Each has its top row first."""
     if not layout.subsampling:
-        yield lambda drawn: [Plane.of(_encoded(gpu, drawn, alpha, layout.bits))]
+        yield lambda drawn: [GpuPlane.of(_encoded(gpu, drawn, alpha, layout.bits))]
         return
     (width, height), (across, down) = size, layout.subsampling
     sample_bytes = math.ceil(layout.bits / 8)
     blocks = math.ceil(width * sample_bytes / _WORD_BYTES), height // down
 
-    def plane(name: str, rows: int = 1, narrower: int = 1) -> Plane:
+    def plane(name: str, rows: int = 1, narrower: int = 1) -> GpuPlane:
         """`rows` is the number that it has in a block."""
         targets = (gpu.target(f"{name} {n}", blocks, 1, f"u{_WORD_BYTES // narrower}") for n in range(rows))
-        return Plane([target.texture for target in targets], width // narrower, 1, sample_bytes)
+        return GpuPlane([target.texture for target in targets], width // narrower, 1, sample_bytes)
 
     chroma = [plane("CbCr")] if layout.is_semi_planar else [plane("Cb", 1, across), plane("Cr", 1, across)]
     planes = [plane("Y", down), *chroma, *([plane("alpha", down)] if alpha else [])]
@@ -60,7 +60,7 @@ def plane_maker(gpu: Gpu, size: Size, layout: Layout, alpha: bool) -> Iterator[P
         ALPHA=alpha,
     )
 
-    def make(drawn: Drawn | Srgb) -> list[Plane]:
+    def make(drawn: Drawn | Srgb) -> list[GpuPlane]:
         source = _encoded(gpu, drawn, alpha, layout.bits)
         source.filter = moderngl.NEAREST, moderngl.NEAREST
         downwards = -1 if isinstance(drawn, Srgb) else 1

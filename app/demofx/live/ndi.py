@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from demofx.core.errors import DemofxError, InputError, log, quoted
 from demofx.core.sizes import Size
-from demofx.export.pipeline import Plane, Transfer
+from demofx.export.pipeline import GpuPlane, Transfer
 
 _NOMINAL_RATE = Fraction(60)
 
@@ -40,10 +40,10 @@ class NdiSender:
 
     def send(self, picture: moderngl.Texture) -> None:
         """Starts to read this frame back, and sends the one before."""
-        self._transfer = self._transfer or Transfer(Plane.of(picture))
+        self._transfer = self._transfer or Transfer(GpuPlane.of(picture))
         if self._is_on_its_way and (not self._sending or self._sending.done()):
             self._sending = self._thread.submit(self._write, self._transfer.fetch())
-        self._transfer.start(Plane.of(picture))
+        self._transfer.start(GpuPlane.of(picture))
         self._is_on_its_way = True
 
     def _write(self, pixels: NDArray[Any]) -> None:
