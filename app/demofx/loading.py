@@ -67,11 +67,15 @@ def _with_lacking(
     return tuple(entries)
 
 
+def _every_scene(show: Show) -> list[Scene]:
+    """Those that it lists, and those that its cues bring."""
+    return [*show.scenes.values(), *(one.cue.scene for one in show.events if one.cue and one.cue.scene)]
+
+
 def _entries_in(show: Show) -> list[Entry]:
     """Every layer and filter that it has at any time."""
-    scenes = *show.scenes.values(), *(one.cue.scene for one in show.events if one.cue and one.cue.scene)
-    holders = *(scene.stacks for scene in scenes), *(one.values for one in show.events if one.values)
-    return [entry for holder in holders for stack in STACKS for entry in holder.get(stack, ())]
+    stacks, changes = (one.stacks for one in _every_scene(show)), (one.values or {} for one in show.events)
+    return [entry for holder in chain(stacks, changes) for stack in STACKS for entry in holder.get(stack, ())]
 
 
 def _with_options(scene: Scene, options: Options, own: Sequence[Entry]) -> Scene:
@@ -144,9 +148,9 @@ def _for_each_scene(show: Show, others: Iterable[Scene], options: Options) -> Sh
         else event
         for event in show.events
     )
-    cued = (event.cue.scene for event in events if event.cue and event.cue.scene)
-    _check_values_fit(chain([scenes[show.current]], scenes.values(), cued, others), options)
-    return replace(show, scenes=scenes, events=events)
+    show = replace(show, scenes=scenes, events=events)
+    _check_values_fit(chain([show.scene], _every_scene(show), others), options)
+    return show
 
 
 def load(effect: StrPath | Show, **options: Unpack[Options]) -> Show:
