@@ -210,7 +210,7 @@ def info(effect: Effect, as_json: AsJson = False, **options: Unpack[Options]) ->
 
 @app.command()
 def devices(as_json: AsJson = False) -> None:
-    """List the graphics devices, monitors, audio inputs and MIDI ports."""
+    """List the graphics devices, monitors, audio inputs, cameras and MIDI ports."""
     from demofx.cli import catalogue
 
     catalogue.print_devices(as_json)

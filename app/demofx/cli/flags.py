@@ -1,4 +1,4 @@
-"""Gives a command the options of demofx/options.py."""
+"""Gives a command the options that `opening.options` lists."""
 
 import inspect
 from collections.abc import Callable

@@ -1,5 +1,6 @@
 """The process round a command: its messages, signals and exit status."""
 
+import errno
 import io
 import logging
 import os
@@ -54,6 +55,12 @@ def _drop_unwritten_output() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+def _is_a_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to one an invalid argument."""
+    is_invalid = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return is_invalid or isinstance(error, BrokenPipeError)
+
+
 def _with_command(arguments: list[str]) -> list[str]:
     """`play` may be left out."""
     commands, first = list(typer.main.get_group(app).commands), "".join(arguments[:1])
@@ -102,9 +109,9 @@ def main() -> None:
         _fail(error.format_message(), error, InputError.exit_status)
     except DemofxError as error:
         _fail(str(error), error, error.exit_status)
-    except BrokenPipeError:  # its reader has seen enough, as `head` soon has
-        sys.exit(DemofxError.exit_status)
     except OSError as error:
+        if _is_a_closed_pipe(error):  # its reader has seen enough, as `head` soon has
+            sys.exit(DemofxError.exit_status)
         _fail(str(error), error, DemofxError.exit_status)
     except MemoryError as error:
         _fail("out of memory; try a smaller --size or --scale", error, DemofxError.exit_status)

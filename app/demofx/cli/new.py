@@ -52,7 +52,8 @@ def write_new(
 
 
 def how_to_open(name: Path) -> str:
-    typed = f"./{name}" if is_name(str(name)) and str(name).lower() in BUILT_IN_NAMES else name
+    typed = f"./{name}" if is_name(str(name)) and str(name).lower() in BUILT_IN_NAMES else str(name)
+    typed = f'"{typed}"' if " " in typed else typed
     return f"Wrote {name}. Open it with demofx {typed} and edit it; the window follows each save."
 
 
