@@ -11,6 +11,8 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
+from memory import resident
+
 from demofx import Renderer
 from demofx.core.clock import SECOND
 from demofx.gl.context import create_headless
@@ -22,10 +24,6 @@ SIZE = (8, 32)  # narrow, since smoke's wind has as many rows at any size
 STEP = 1 / 15  # seconds; the most that a session takes with no tick dropped
 STEPS_A_LOOK = 15
 BLACK = 8  # of 255, in the brightest pixel
-
-
-def mebibytes() -> float:
-    return int(Path("/proc/self/statm").read_text(encoding="ascii").split()[1]) / 256
 
 
 def catch_up(booth: Booth) -> None:
@@ -62,7 +60,7 @@ def perform(effects: list[str], hours: float, take: Path) -> dict[int, bytes]:
             if not step % (steps // 12):
                 minutes = session.renderer.time / SECOND / 60
                 print(
-                    f"{minutes:4.0f} min: {mebibytes():.0f} MiB, {len(cuts)} cuts, {black} black frames",
+                    f"{minutes:4.0f} min: {resident():.0f} MiB, {len(cuts)} cuts, {black} black frames",
                     flush=True,
                 )
     return frames

@@ -149,7 +149,7 @@ def window(folder: Path) -> None:
                     began = time.thread_time()
                     app.turn()
                     times.append(1000 * (time.thread_time() - began))
-                print(f"    {median(times):.1f} ms of CPU a frame{', with the panel' * has_panel}")
+                print(f"    {median(times):.1f} ms of CPU a frame{', with the panel' if has_panel else ''}")
 
 
 if __name__ == "__main__":

@@ -125,7 +125,7 @@ def test_live_sound_finds_its_bars_and_feels_a_drop(tmp_path):
     for tick, block in enumerate(even_blocks(stereo_blocks(path, 0, 44_100), 735), 1):
         metronome.listen(block[:, 0], magnitudes(framer.frames(block[:, 0])), tick / 60, tick / 60)
         bar = metronome.course and metronome.bar_of(metronome.course.beat_at(tick / 60))
-        heard[tick / 60] = bar, metronome.drive.energy
+        heard[tick / 60] = bar, metronome.energy_meter.energy
     assert [(heard[second][0] + 0.5) % 1 for second in (17, 19, 21)] == pytest.approx([0.5] * 3, abs=0.03)
     assert heard[20][1] > 0.7 and heard[29][1] < 0.35 and heard[29.5][1] > 0.7
 

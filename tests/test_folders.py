@@ -431,6 +431,11 @@ def test_a_rate_never_jumps_fits_a_loop_and_reacts(folder, fx, tmp_path):
     )
 
 
+@pytest.mark.parametrize("clock", ["time", "beat", "bar", "pulse"])
+def test_a_shader_that_reads_a_clock_is_cross_faded_into_a_loop(folder, fx, clock):
+    assert not fx(folder(f"vec4({clock})", f"uniform float {clock};"), loop=3, **SMALL).loops_exactly
+
+
 COUNTING = (
     '[[passes]]\nshader = "count.frag"\ntarget = "count"\npersistent = true\nrows = 9\nformat = "float"'
 )

@@ -102,6 +102,22 @@ class Helper:
         return f"its process ended with status {status}" + (f", after: {said}" if said else "")
 
 
+def answer_of(program: Program, *arguments: str, most_seconds: float) -> bytes:
+    """All that it sends. If that is nothing, or it fails, the error is only the cause."""
+    helper = Helper(program, *arguments)
+    patience = threading.Timer(most_seconds, helper.kill)
+    patience.start()
+    try:
+        answer: bytes = helper.output.read()
+    finally:
+        is_late = not patience.is_alive()
+        patience.cancel()
+    if (cause := helper.finish()) or not answer:
+        late = f"it takes longer than the limit of {most_seconds} s"
+        raise DemofxError(late if is_late else cause or "there is no answer")
+    return answer
+
+
 def _serve(module: str, function: str, *arguments: str) -> int:
     pipes = Pipes(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     # On Windows, loading a DLL can hang while a thread waits on stdin. And libraries print to stdout.

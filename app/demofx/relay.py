@@ -6,24 +6,18 @@ from collections.abc import Callable
 from struct import Struct
 
 from demofx.core.errors import DemofxError
-from demofx.processes import Helper, Program
+from demofx.processes import Helper, Program, answer_of
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 4.0  # seconds before another try
 _LISTING_SECONDS, _CLOSING_SECONDS = 20, 1
 
 
-def listing(program: Program) -> dict[str, str]:
+def listing(program: Program, what: str) -> dict[str, str]:
     """The ids by name that a program sends as JSON."""
-    helper = Helper(program)
-    patience = threading.Timer(_LISTING_SECONDS, helper.kill)
-    patience.start()
     try:
-        text = helper.output.read()
-    finally:
-        patience.cancel()
-    if (cause := helper.finish()) or not text:
-        raise DemofxError(cause or "the system does not answer")
-    return dict(json.loads(text))
+        return dict(json.loads(answer_of(program, most_seconds=_LISTING_SECONDS)))
+    except DemofxError as error:
+        raise DemofxError(f"cannot list the {what}: {error}") from None
 
 
 class Relay:

@@ -13,6 +13,7 @@
         {}
     ]
 }*/
+#include "lib/math.glsl"
 #include "lib/srgb.glsl"
 
 const int TAPS = 20; // each side
@@ -38,7 +39,7 @@ void main() {
         vec3 light = vec3(0.0);
         for (int i = 0; i < 16; i++) light += lightAt(isf_FragNormCoord + (vec2(i & 3, i >> 2) - 1.5) / (4.0 * RENDERSIZE)) / 16.0;
         vec3 shown = encodeSrgb(light);
-        gl_FragColor = vec4(light * smoothstep(threshold, threshold + 0.3, max(shown.r, max(shown.g, shown.b))), 1.0);
+        gl_FragColor = vec4(light * smoothstep(threshold, threshold + 0.3, max3(shown)), 1.0);
     } else if (PASSINDEX == 1) {
         gl_FragColor = blurred(bright, vec2(1.0, 0.0));
     } else if (PASSINDEX == 2) {
@@ -46,7 +47,7 @@ void main() {
     } else {
         vec3 light = lightAt(isf_FragNormCoord), halo = 1.0 - exp(-amount * IMG_THIS_PIXEL(glow).rgb);
         vec3 shown = encodeSrgb(light + (1.0 - light) * halo);
-        float alpha = max(IMG_THIS_PIXEL(inputImage).a, max(shown.r, max(shown.g, shown.b)));
+        float alpha = max(IMG_THIS_PIXEL(inputImage).a, max3(shown));
         gl_FragColor = vec4(shown / max(alpha, 1e-5), alpha);
     }
 }

@@ -1,4 +1,4 @@
-const float TAU = 6.28318531;
+#include "lib/math.glsl"
 
 // Picture heights from the centre.
 vec2 centred() {

@@ -19,7 +19,7 @@ vec3 direction(vec2 place) {
 void main() {
     vec3 ray = direction(2.0 * uv - 1.0);
     float longitude = ray.xz == vec2(0.0) ? 0.0 : atan(ray.x, ray.z);
-    float lastRow = 0.5 - 0.5 / float(textureSize(panorama, 0).y); // so that the poles do not wrap round
-    float up = clamp(2.0 * asin(ray.y) / TAU, -lastRow, lastRow);
+    float last_row = 0.5 - 0.5 / float(textureSize(panorama, 0).y); // so that the poles do not wrap round
+    float up = clamp(2.0 * asin(ray.y) / TAU, -last_row, last_row);
     colour = textureLod(panorama, 0.5 + vec2(longitude / TAU, up), 0.0);
 }

@@ -39,10 +39,10 @@ const float FX_SUBNORMAL_STEPS = 16777216.0; // 2^24: a half below 2^-14 counts 
 
 uint fx_toHalf(float value) {
     uint bits = floatBitsToUint(value) & 0x7FFFFFFFu;
-    uint nearestEven = bits - FX_REBIAS + 0xFFFu + (bits >> 13 & 1u) >> 13;
+    uint nearest_even = bits - FX_REBIAS + 0xFFFu + (bits >> 13 & 1u) >> 13;
     uint magnitude = bits > 0x7F800000u ? 0x7E00u // NaN
                    : bits < 0x38800000u ? uint(roundEven(abs(value) * FX_SUBNORMAL_STEPS))
-                   : min(nearestEven, 0x7C00u);   // infinity at most
+                   : min(nearest_even, 0x7C00u);   // infinity at most
     return floatBitsToUint(value) >> 16 & 0x8000u | magnitude;
 }
 

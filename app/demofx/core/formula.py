@@ -147,9 +147,8 @@ def _call(name: str, parts: list[Term | float], place: int) -> Term | float:
         raise unknown("word", name, _WORDS)
     fewest, most = _FUNCTIONS[name][1:] if name in _FUNCTIONS else (2, 2) if name == "smooth" else (1, 1)
     if not fewest <= len(parts) <= most:
-        raise InputError(
-            f"{name} takes {fewest}{f' to {most}' * (most > fewest)} in its brackets, not {len(parts)}"
-        )
+        count = f"{fewest} to {most}" if most > fewest else fewest
+        raise InputError(f"{name} takes {count} in its brackets, not {len(parts)}")
     if name in _FUNCTIONS:
         return _applied(_FUNCTIONS[name][0], parts)
     first, *others = map(_as_term, parts)

@@ -98,26 +98,30 @@ def stamp(path: Path) -> Stamp:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def file_size(path: Path) -> int:
-    """Bytes in a regular file. A pipe or a device is refused: reading one may never end."""
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
     try:
-        size = path.stat().st_size
+        yield
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def check_file(path: Path, most_bytes: int | None = None) -> None:
+    """A pipe or a device is refused too: reading one may never end."""
+    with reading(path):
+        size = path.stat().st_size
     if not path.is_file():
         raise InputError(f"cannot read {path}: it is not a file")
-    return size
+    if most_bytes is not None and size > most_bytes:
+        raise InputError(f"{path} is past the limit of {most_bytes:,} bytes")
 
 
 @contextmanager
 def opened_text(path: Path, most_bytes: int, errors: str = "strict") -> Iterator[TextIO]:
-    if file_size(path) > most_bytes:
-        raise InputError(f"{path} is past the limit of {most_bytes:,} bytes")
+    check_file(path, most_bytes)
     try:
-        with path.open(encoding="utf-8-sig", errors=errors) as file:
+        with reading(path), path.open(encoding="utf-8-sig", errors=errors) as file:
             yield file
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it again with that encoding") from None
 

@@ -8,7 +8,7 @@ from demofx.core.errors import InputError, quoted
 
 Size = tuple[int, int]
 
-WIDE = 16 / 9  # the shape across which plumes and points are counted
+WIDE = 16 / 9  # the shape of picture that counts and layouts are given for
 NAMED_SIZES = {"720p": (1280, 720), "1080p": (1920, 1080), "4k": (3840, 2160), "8k": (7680, 4320)}
 
 
@@ -48,3 +48,9 @@ def fit(inner: Size, outer: Size) -> Box:
     """Where `inner` lies when it is as large as fits in `outer`, centred, with its aspect kept."""
     width, height = scaled(inner, min(outer[0] / inner[0], outer[1] / inner[1]))
     return Box((outer[0] - width) // 2, (outer[1] - height) // 2, width, height)
+
+
+def covering_part(image: Size, aspect: float) -> tuple[float, float]:
+    """How much of an image's width and height is seen, when it just covers a picture of that aspect."""
+    wider = image[0] / image[1] / aspect
+    return min(1 / wider, 1), min(wider, 1)

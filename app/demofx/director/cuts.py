@@ -39,7 +39,7 @@ class Editor:
         ways = (
             ["smoke", "marble"]
             if energy < QUIET
-            else ["tunnel", "trails", *["smoke", "marble"] * (energy < LOUD)]
+            else ["tunnel", "trails", *(["smoke", "marble"] if energy < LOUD else [])]
         )
         way = self._dice.choice([one for one in ways if one != self.last.transition])
         seconds = bar * math.ceil((3.5 if energy < QUIET else 1.5) / bar)

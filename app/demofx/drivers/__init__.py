@@ -1,1 +1,1 @@
-"""What is left in Python of each built-in effect: its tables, its camera and the order of its passes."""
+"""The Python of each built-in effect: its tables, its camera and the order of its passes."""

@@ -37,6 +37,8 @@ def _signal(name: str, env: Environment, _: Size) -> float:
     return env.modulation.signals.names(env.time + env.modulation.began)[name]
 
 
+_COUNTS = ("beat", "bar", "pulse")
+CLOCKS = frozenset({"time", "frame", *_COUNTS})  # they run on, whatever the length of a loop
 HOST_VALUES = {
     "time": HostValue("float", lambda env, _: env.time / SECOND),
     "time_step": HostValue("float", lambda *_: TICK_SECONDS),
@@ -45,10 +47,7 @@ HOST_VALUES = {
     "resolution": HostValue("vec2", lambda _, size: size),
     "pointer": HostValue("vec3", _pointer),
     "seed": HostValue("int", lambda env, _: env.seed % 2**24),  # exact as a float too
-    **{
-        name: HostValue("float", partial(_signal, name))
-        for name in (*HEARD_NAMES, "kick", "beat", "bar", "pulse")
-    },
+    **{name: HostValue("float", partial(_signal, name)) for name in (*HEARD_NAMES, "kick", *_COUNTS)},
 }
 
 

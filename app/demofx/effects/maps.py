@@ -13,9 +13,8 @@ _STORED = {"f1": ("u1", 255), "nu2": ("u2", 65535), "f2": ("f2", 1), "f4": ("f4"
 
 class Map(NamedTuple):
     buffer: Buffer
-    weights: tuple[
-        tuple[float, ...], ...
-    ] = ()  # of the buffer's channels, for each of its own; or all as they are
+    # Of the buffer's channels, for each of its own. With none, all are as they are.
+    weights: tuple[tuple[float, ...], ...] = ()
     is_top_first: bool = False
 
     def read(self) -> NDArray[np.float32]:

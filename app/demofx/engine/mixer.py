@@ -47,7 +47,7 @@ class Mixer:
         """Every part of the scene that is on and of the show's layers, by the start of its addresses."""
         yield from self.node.walk()
         for name, layer in self.overlay.parts.items():
-            yield from layer.walk(f"{PREFIX * (name in self.node.parts)}{name}.")
+            yield from layer.walk(f"{PREFIX}{name}." if name in self.node.parts else f"{name}.")
 
     @property
     def nodes(self) -> list[Node]:

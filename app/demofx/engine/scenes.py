@@ -58,9 +58,7 @@ class SceneManager:
         first = Node(scene, replace(around, entered=-position), time)
         first.start_clocks(-position, only_footage=True)
         self.entrances = [Entrance(number, first)]  # of those on screen, the oldest first
-        self._ahead: dict[
-            Scene, _OffScreen
-        ] = {}  # those that have never been on, the longest untouched first
+        self._ahead: dict[Scene, _OffScreen] = {}  # that have never been on, the longest untouched first
         self._paused: dict[int, _OffScreen] = {}  # by number, the longest unused first
         self._crossfader = 0.0
         self._to_rewind: set[int] = set()  # the scenes whose footage starts again when they next come on

@@ -169,7 +169,7 @@ def render(
         if alpha:
             write = stack.enter_context(_expecting_alpha(write, layout))
         if ctx is None and is_software(name := renderer_name(renderer.ctx)):
-            advice = "; try a smaller --size" + " or --quality draft" * (renderer.quality != "draft")
+            advice = "; try a smaller --size" + ("" if renderer.quality == "draft" else " or --quality draft")
             log.warning(f"rendering on software GL ({name}), which is slow{advice}")
         if moves and not show.is_take:
             _warn_of_missing_scenes(show, show.length if duration is None else None)

@@ -64,7 +64,7 @@ class VideoSink:
         self.count = 0
         self._container, self._video, self._rate = container, video, rate
         if video.encoder not in av.codecs_available:
-            advice = "; --codec h264 works everywhere" * bool(video.needs)
+            advice = "; --codec h264 works everywhere" if video.needs else ""
             raise InputError(f"this system's PyAV was built with no {video.name} encoder{advice}")
         if video.encoder == "dxv" and av.library_versions["libavcodec"] < (62,) and any(n % 16 for n in size):
             raise InputError("this release of PyAV spoils DXV unless 16 divides both sides; upgrade it")
@@ -88,7 +88,7 @@ class VideoSink:
             advice = f"; it needs {video.needs} and its driver, and --codec h264 needs neither"
             raise InputError(
                 f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: "
-                f"{error.strerror}{advice * bool(video.needs)}"
+                f"{error.strerror}{advice if video.needs else ''}"
             ) from None
         self._sound = None
         if any(one.track for _, one in music) and video.container in ENCODERS:

@@ -1,1 +1,1 @@
-"""Presets and takes, and writing files so that nothing is lost."""
+"""Presets, shows, takes and playlists, and writing files so that nothing is lost."""

@@ -15,9 +15,8 @@ from demofx.core.setting import NO_FORMULA
 from demofx.core.show import Show
 from demofx.files.document import Document, inline, put, rearrange, remove
 from demofx.files.preset import scene_to_table, show_from_table, show_to_table
-from demofx.files.values import entry_table, to_store
+from demofx.files.values import SECTIONS, entry_table, to_store
 
-SECTIONS = ("params", "keys", "formulas")
 _Home = tuple[Any, str]  # the table of the preset or of a layer, and what an address is called there
 
 

@@ -18,8 +18,9 @@ from demofx.core.scene import Library, Scene, parse_seed
 from demofx.core.setting import whole
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
-from demofx.files.toml import check_table, read_toml
+from demofx.files.toml import check_table, check_version, read_toml
 from demofx.files.values import (
+    SECTIONS,
     VALUE_KEYS,
     Table,
     absolute_reference,
@@ -32,9 +33,9 @@ from demofx.files.values import (
 VERSION = 3  # each version only adds to the one before
 SCENE_KEYS = ("effect", "file", "classic", "seed", "energy", *VALUE_KEYS)
 ENERGY = Number("energy", 0.5, "", 0, 1)
-DESK_KEYS = ("fade", "transition", "bpm")
+TOP_LEVEL_PARAMS = ("fade", "transition", "bpm")  # the show's own, which need no [params]
 _PLACE_KEYS = ("position", "scene_position", "audio_start")
-_SHOW_KEYS = ("version", "size", "audio", "duration", "loop", "scene", *DESK_KEYS, *_PLACE_KEYS)
+_SHOW_KEYS = ("version", "size", "audio", "duration", "loop", "scene", *TOP_LEVEL_PARAMS, *_PLACE_KEYS)
 _CUE_KEYS = ("name", "at", "fade", "transition")
 _HINT = "parameters go under [params]"
 _SHOW_HINT = "a scene's own keys go under its [[scenes]]"
@@ -154,16 +155,10 @@ def parse_scene_number(value: object) -> int:
 
 
 def show_from_table(table: object, file: Path, library: Library, within: tuple[str, ...]) -> Show:
-    # The version comes first: a newer file may well have keys that this release does not know.
-    version = table.get("version", VERSION) if isinstance(table, dict) else VERSION
-    if str(version).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
-        raise InputError(
-            f"version {quoted(version)} is not one this demofx can read; it reads 1 to {VERSION}"
-        )
+    if isinstance(table, dict):
+        check_version(table.get("version", VERSION), VERSION)
     if isinstance(table, dict) and "scenes" in table:
-        table = check_table(
-            table, (*_SHOW_KEYS, "scenes", "layers", "params", "keys", "formulas"), _SHOW_HINT
-        )
+        table = check_table(table, (*_SHOW_KEYS, "scenes", "layers", *SECTIONS), _SHOW_HINT)
         show = _show_of_scenes(table, file, library, within)
         if "scene" in table:
             show = show.cued(Cue(parse_scene_number(table["scene"])))[0]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from demofx.core.errors import DemofxError, InputError
+from demofx.core.paths import reading
 
 
 def check_output(path: Path, force: bool) -> None:
@@ -92,8 +93,5 @@ class Version(NamedTuple):
 
 
 def version_of(path: Path) -> Version:
-    try:
-        with path.open("rb") as file:
-            return Version(path, hashlib.file_digest(file, "sha256").digest())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    with reading(path), path.open("rb") as file:
+        return Version(path, hashlib.file_digest(file, "sha256").digest())

@@ -16,9 +16,9 @@ from demofx.core.setting import Setting
 from demofx.core.show import Show
 from demofx.core.sound import is_track
 from demofx.files.document import Document, put, rearrange, remove
-from demofx.files.editing import SECTIONS, bring_in_line
-from demofx.files.preset import DESK_KEYS, VERSION, scene_to_table, show_from_table, show_of_scene
-from demofx.files.values import Table, relative_reference, to_store
+from demofx.files.editing import bring_in_line
+from demofx.files.preset import TOP_LEVEL_PARAMS, VERSION, scene_to_table, show_from_table, show_of_scene
+from demofx.files.values import SECTIONS, Table, relative_reference, to_store
 
 _OF_THE_MOMENT = {"master", "blackout", "crossfader", "beat", *(one.name for one in show_params.MIDI_PARAMS)}
 
@@ -41,7 +41,7 @@ def _own_values(parameters: ValueSet, folder: Path) -> Table:
     changes = parameters.changes_from(ValueSet.at_defaults(show_params.SHOW_SCHEMA))
     kept = {at: one for at, one in changes.items() if at not in _OF_THE_MOMENT or isinstance(one, Setting)}
     stored = to_store(parameters, kept, folder)
-    table = {name: stored.get("params", {}).pop(name, None) for name in DESK_KEYS} | {
+    table = {name: stored.get("params", {}).pop(name, None) for name in TOP_LEVEL_PARAMS} | {
         "layers": stored.get("layers")
     }
     for section in SECTIONS:

@@ -2,12 +2,13 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from demofx.core import limits
 from demofx.core.errors import InputError, located, quoted, unknown
-from demofx.core.paths import read_text
+from demofx.core.paths import Stamp, read_text, stamp
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -15,7 +16,9 @@ def parse_toml(text: str) -> dict[str, Any]:
         table = tomllib.loads(text)
         repr(table)  # refuses a number with thousands of digits, which no message could quote
     except ValueError as error:
-        hint = '; put an address with a dot in quotes, as "texture.waves"' * ("overwrite" in str(error))
+        hint = (
+            '; put an address with a dot in quotes, as "texture.waves"' if "overwrite" in str(error) else ""
+        )
         raise InputError(f"not valid TOML: {error}{hint}") from None
     except RecursionError:
         raise InputError("not valid TOML: it nests too deep") from None
@@ -26,6 +29,26 @@ def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path, limits.PRESET_BYTES)
     with located(path):
         return parse_toml(text)
+
+
+@lru_cache(maxsize=4096)
+def _head(path: Path, version: Stamp) -> Mapping[str, Any]:
+    try:
+        return {key: one for key, one in read_toml(path).items() if not isinstance(one, dict | list)}
+    except InputError:
+        return {}
+
+
+def head_of_toml(path: Path) -> Mapping[str, Any]:
+    """Its plain values outside any table, without opening it as a preset. A broken file has none."""
+    return _head(path, stamp(path))
+
+
+def check_version(version: object, newest: int) -> None:
+    """Do this first: a newer file may well have keys that this release does not know."""
+    if str(version).removesuffix(".0") not in map(str, range(1, newest + 1)):
+        known = f"1 to {newest}" if newest > 1 else "1"
+        raise InputError(f"version {quoted(version)} is not one this demofx can read; it reads {known}")
 
 
 def check_table(table: object, keys: Iterable[str], hint: str) -> Mapping[str, Any]:

@@ -23,7 +23,8 @@ from demofx.files.toml import check_table
 
 Table = dict[str, Any]
 
-VALUE_KEYS = ("preset", "params", "keys", "formulas", "layers", "filters")
+SECTIONS = ("params", "keys", "formulas")  # the tables in which a value can stand
+VALUE_KEYS = ("preset", *SECTIONS, "layers", "filters")
 _ENTRY_KEYS = ("effect", "name", "classic", "seed")
 
 
@@ -191,7 +192,7 @@ def to_store(show: Show | ValueSet, values: Values, folder: Path, is_event: bool
         if keys is not None:
             rows = parse_keyframes(param, keys)
             table.setdefault("keys", {})[name] = [
-                [key.time / SECOND, plain(key.value), *[key.easing] * (key.easing != "linear")]
+                [key.time / SECOND, plain(key.value), *([] if key.easing == "linear" else [key.easing])]
                 for key in rows
             ]
         if formula is not None and (is_event or prefix or "." in name or formula != NO_FORMULA):

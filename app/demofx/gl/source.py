@@ -83,7 +83,7 @@ class Source:
             for declarator in _BRACKETED.sub("", declaration[3]).split(","):
                 if name := re.match(r"\s*(\w+)\s*(\[?)", declarator):
                     found[name[1]] = Uniform(
-                        declaration[1] + "[]" * bool(name[2] or declaration[2].strip()), line
+                        declaration[1] + ("[]" if name[2] or declaration[2].strip() else ""), line
                     )
         return found
 

@@ -29,9 +29,7 @@ class Table(NamedTuple):
 
     texels: NDArray[Any]
     repeats: bool = False
-    mipmaps: tuple[NDArray[Any], ...] | None = (
-        None  # the levels after the first; GL makes any that are left out
-    )
+    mipmaps: tuple[NDArray[Any], ...] | None = None  # the levels after the first; GL makes any left out
 
     def allocate(self, ctx: moderngl.Context) -> moderngl.Texture:
         rows, columns, channels = self.texels.shape

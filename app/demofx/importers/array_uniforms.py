@@ -17,20 +17,13 @@ def _shape(glsl_type: str) -> tuple[int, ...]:
     return sides * 2 if glsl_type.startswith("mat") and len(sides) == 1 else sides
 
 
-def _arguments(code: Code, closing: int) -> list[range]:
-    spans, start = [], next(at for at, partner in code.partner.items() if partner == closing) + 1
-    while start < closing:
-        spans.append(range(start, code.next_of(start, ",")))
-        start = spans[-1].stop + 1
-    return spans
-
-
 def _initial(code: Code, span: range, shape: tuple[int, ...]) -> list[float] | None:
     """Of an array's or a matrix's constructor."""
     if code.words[span.stop - 1] != ")":
         return None
     numbers: list[float] = []
-    for argument in _arguments(code, span.stop - 1):
+    opening = next(at for at, closing in code.partner.items() if closing == span.stop - 1)
+    for argument in code.arguments(opening):
         is_matrix = code.words[argument.start].startswith("mat")
         if (part := _initial(code, argument, shape) if is_matrix else constant_value(code, argument)) is None:
             return None

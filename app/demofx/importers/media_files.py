@@ -2,7 +2,7 @@
 
 import math
 import struct
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from demofx.core import limits
 from demofx.core.errors import InputError
-from demofx.core.paths import file_size
+from demofx.core.paths import check_file, reading
 from demofx.sources.clip import Pixels
 from demofx.sources.media import open_clip
 
@@ -34,17 +34,15 @@ def read_faces(paths: tuple[Path, ...], longest_side: int) -> Pixels:
 
 def read_volume(path: Path) -> NDArray[Any]:
     """Shadertoy's .bin, as (depth, height, width, channels)."""
-    size = file_size(path)
-    try:
-        with path.open("rb") as file:
-            *sides, channels, code = _VOLUME_HEADER.unpack(file.read(_VOLUME_HEADER.size))
-            shape, dtype = (*reversed(sides), channels), _VOLUME_FORMATS[code]
-            if max(sides) > limits.VOLUME_SIDE:
-                raise InputError(f"{path} is past the limit of {limits.VOLUME_SIDE} texels a side")
-            if channels <= 4 and 0 < math.prod(shape) * dtype.itemsize <= size - _VOLUME_HEADER.size:
-                return np.fromfile(file, dtype, math.prod(shape)).reshape(shape)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (struct.error, KeyError):
-        pass
+    check_file(path)
+    with reading(path), path.open("rb") as file, suppress(struct.error, KeyError):
+        *sides, channels, code = _VOLUME_HEADER.unpack(file.read(_VOLUME_HEADER.size))
+        shape, dtype = (*reversed(sides), channels), _VOLUME_FORMATS[code]
+        if max(sides) > limits.VOLUME_SIDE:
+            raise InputError(f"{path} is past the limit of {limits.VOLUME_SIDE} texels a side")
+        if (
+            channels <= 4
+            and 0 < math.prod(shape) * dtype.itemsize <= path.stat().st_size - _VOLUME_HEADER.size
+        ):
+            return np.fromfile(file, dtype, math.prod(shape)).reshape(shape)
     raise InputError(f"{path} is not a volume in Shadertoy's format")

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 from typing import TypeVar
 
-from demofx.core.errors import InputError
-from demofx.core.paths import file_size
+from demofx.core.paths import check_file, reading
 
 IMAGE, COMMON, SOUND, CUBE_TAB = "Image", "Common", "Sound", "Cube A"
 VERTEX_SUFFIXES = (".vs", ".vert")
@@ -31,12 +30,9 @@ AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 def head_of(path: Path) -> str:
     """Enough of a file to tell its kind."""
-    file_size(path)  # refuses a pipe
-    try:
-        with path.open("rb") as file:
-            return file.read(_SNIFFED_BYTES).decode("utf-8-sig", "replace")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    check_file(path)
+    with reading(path), path.open("rb") as file:
+        return file.read(_SNIFFED_BYTES).decode("utf-8-sig", "replace")
 
 
 def is_shader(path: Path) -> bool:

@@ -81,7 +81,7 @@ def translated(
         if variable.name in uniforms or variable.name in provided:
             drop(code, variable)
     _warn_of_unset(code, uniforms.keys() | provided.keys())
-    prologue = f"{COLOUR}.a = 1.0; " * leaves_alpha_unwritten(code) + zero_variables(code)
+    prologue = (f"{COLOUR}.a = 1.0; " if leaves_alpha_unwritten(code) else "") + zero_variables(code)
     drop_unlinkable_functions(code)
     declarations = [f"uniform {glsl_type} {safe_name(name)};" for name, glsl_type in uniforms.items()]
     head = Source.written_for(path, [f"#define FX_PROLOGUE {prologue}", *declarations])

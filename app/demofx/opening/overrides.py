@@ -22,13 +22,14 @@ from demofx.core.scene import PRESET, STACKS, Scene, ValueSet, in_order, is_same
 from demofx.core.show import Show
 from demofx.core.sizes import parse_size
 from demofx.core.sound import is_track
+from demofx.effects.effect import QUALITIES
 from demofx.files.playlist import is_playlist
 from demofx.opening.folders import is_music
 from demofx.opening.library import LIBRARY, Library, looks_of
 from demofx.opening.options import Options
 
 SCALE = Number("scale", 1.0, "", *limits.SCALE_RANGE)
-QUALITY = Choice("quality", "full", "", ("draft", "full"))
+QUALITY = Choice("quality", "full", "", QUALITIES)
 _BPM = Number("bpm", 120, "", 1, 400)
 _LIKE_A_FILE = re.compile(r"^[~./]|\.\w{2,4}$")
 

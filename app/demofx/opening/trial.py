@@ -19,9 +19,14 @@ from demofx.engine.engine import Engine
 from demofx.engine.node import Node
 
 
+def _place_of(show: Show) -> str:
+    """Of the scene that is on, for an error's message."""
+    return f"scene {show.current}" if show.changes_scene else ""
+
+
 def _scenes_to_come(show: Show, library: Library) -> Iterator[tuple[str, ValueSet]]:
     """The show's parameters and the scene that is on, as each event will leave them, after where that is."""
-    yield from (("show", show.parameters), (f"scene {show.current}" * show.changes_scene, show.scene))
+    yield from (("show", show.parameters), (_place_of(show), show.scene))
     for event in show.events:
         if event.cue or event.values:
             before = show
@@ -29,7 +34,7 @@ def _scenes_to_come(show: Show, library: Library) -> Iterator[tuple[str, ValueSe
             if show.parameters is not before.parameters:
                 yield "show", show.parameters
             if show.scene is not before.scene:
-                yield f"scene {show.current}" * show.changes_scene, show.scene
+                yield _place_of(show), show.scene
 
 
 def _recipe(scene: ValueSet) -> object:

@@ -12,7 +12,7 @@ Numbers = NDArray[np.floating]
 
 _BASS_TO, _HIGH_FROM = 150, 3000  # Hz
 _BANDS = Bands(BANDS, 40, 16_000)
-_LEVEL, _BASS, _HIGH = 0, 1, 3  # columns, in the order of a AudioFeatures; the bands follow
+_LEVEL, _BASS, _HIGH = 0, 1, 3  # columns, in the order of AudioFeatures; the bands follow
 
 _GAIN_SECONDS = 8.0  # for the memory of a peak to fall to 1/e, and so on
 _RELEASE_SECONDS = 0.1
@@ -106,7 +106,7 @@ class Analyser:
         smoothed = self._spectrum(spectra[:, : len(SILENCE.spectrum)])
         smoothed[smoothed < 1e-10] = 0  # 100 dB under what the texture can show
         return (
-            AudioFeatures._make([*row[:7].tolist(), row[7:], None, None, wave, spectrum, None, 0.0])
+            AudioFeatures(*row[:7].tolist())._replace(bands=row[7:], wave=wave, spectrum=spectrum)
             for row, wave, spectrum in zip(values, frames.clip(-1, 1), smoothed, strict=True)
         )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from demofx.core import limits
-from demofx.core.errors import DemofxError, log, quoted, unknown
+from demofx.core.errors import log, quoted, unknown
 from demofx.core.sound import SILENCE, AudioFeatures
 from demofx.relay import Relay, listing
 from demofx.sound.analysis import Analyser
@@ -21,10 +21,7 @@ _STALE_SECONDS = 0.5  # an input that has sent nothing for this long is silent
 
 def inputs() -> dict[str, str]:
     """Their ids, by name."""
-    try:
-        return listing(list_inputs)
-    except DemofxError as error:
-        raise DemofxError(f"cannot list the audio inputs: {error}") from None
+    return listing(list_inputs, "audio inputs")
 
 
 def _full_name(wanted: str) -> str:
@@ -67,7 +64,9 @@ class Capture:
             recording.add(stereo, heard_at + self.delay)
         frames = self._framer.frames(mono := self._downmix.mono(stereo))
         spectra = magnitudes(frames)
-        features = next(self._analyser.analyse(frames, spectra))._replace(energy=self._metronome.drive.energy)
+        features = next(self._analyser.analyse(frames, spectra))._replace(
+            energy=self._metronome.energy_meter.energy
+        )
         self._recent.append((time.perf_counter(), features))
         self._metronome.listen(mono, spectra, heard_at + self.delay, time.perf_counter())
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, warn_once
-from demofx.core.paths import file_size
+from demofx.core.paths import check_file, stamp
 from demofx.core.sound import SAMPLE_RATE
 
 Samples = NDArray[np.float32]
@@ -40,7 +40,7 @@ _PACKETS_UNREAD = 100  # failures in a row, after which a file is given up
 
 @contextmanager
 def _opened(path: Path) -> Iterator[av.AudioStream]:
-    file_size(path)
+    check_file(path)
     try:
         container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="replace")
     except av.FFmpegError:
@@ -151,7 +151,7 @@ def _measured(path: Path, version: object) -> _Extent:
 
 
 def _extent_of(path: Path) -> _Extent:
-    return _measured(path, (file_size(path), path.stat().st_mtime_ns))
+    return _measured(path, stamp(path))
 
 
 def length_of(path: Path) -> int:

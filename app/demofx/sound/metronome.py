@@ -44,7 +44,7 @@ class Metronome:
         self._ticks = 0
         self._bar_odds = np.zeros(BEATS_A_BAR)  # that the beats of each remainder are the downbeats
         self._skipped = 0  # beats that bars have been cut short by, to begin on them
-        self.drive = LiveEnergy()
+        self.energy_meter = LiveEnergy()
 
     def bar_of(self, beat: float) -> float:
         return (beat + self._skipped) / BEATS_A_BAR
@@ -53,7 +53,7 @@ class Metronome:
         """Takes one tick's samples and spectrum, and the time of its last sample."""
         self._bands.append(BEAT_BANDS.amplitudes(spectra)[0])
         self._samples.append(thinned(samples)[0])
-        self.drive.listen(self._bands[-1])
+        self.energy_meter.listen(self._bands[-1])
         self._ticks += 1
         if self._ticks % _EVERY:
             return

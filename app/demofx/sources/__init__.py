@@ -1,1 +1,1 @@
-"""Images and videos as pixels, with no GL. `media.open_clip` is the way in."""
+"""Images, videos, cameras, text and SVG, as pictures for effects. `media.open_clip` is the way in."""

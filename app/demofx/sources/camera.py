@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from demofx.core.errors import DemofxError, log, quoted, warn_once
+from demofx.core.errors import log, quoted, warn_once
 from demofx.core.look import Look
 from demofx.core.params import Switch
 from demofx.core.references import camera_name, is_closed_camera
@@ -26,10 +26,7 @@ _SILENT_SECONDS = 5  # after which one that sends nothing is opened again
 
 def cameras() -> dict[str, str]:
     """Their ids, by name."""
-    try:
-        return listing(camera_device.list_cameras)
-    except DemofxError as error:
-        raise DemofxError(f"cannot list the cameras: {error}") from None
+    return listing(camera_device.list_cameras, "cameras")
 
 
 class _Feed:

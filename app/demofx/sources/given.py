@@ -101,7 +101,9 @@ def _check_texture(texture: moderngl.Texture) -> None:
         raise InputError(f"a texture must be of the type {', '.join(_KEPT_AS)}, with no depth or samples")
 
 
-_LOOK = Look((), effect="an image", summary="An image", load=lambda _: Assets(GivenImage, {}, {}, (SHADER,)))
+_LOOK = Look(
+    (), effect="an image", summary="An image", load=lambda _: Assets(GivenImage, host_passes=(SHADER,))
+)
 
 
 def given_scene(pixels: object) -> Scene:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import AvifImagePlugin, Image, UnidentifiedImageError
 
-from demofx.core.paths import file_size
+from demofx.core.paths import check_file
 from demofx.sources.images import read_errors
 
 _HEADER_BYTES = 256
@@ -54,7 +54,7 @@ def _refuse_if_image(path: Path, header: bytes) -> None:
 
 def open_image(path: Path) -> Image.Image | None:
     """None if the file is no image at all. An image that cannot be read is an InputError."""
-    file_size(path)
+    check_file(path)
     with read_errors(path):
         with path.open("rb") as file:
             header = file.read(_HEADER_BYTES)

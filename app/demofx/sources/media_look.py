@@ -45,7 +45,8 @@ def _load(source: Any, request: Request) -> Assets:
     loaded = _Loaded(
         clip, first, _alpha_of(first), over_black, over_black and not clip.moving and _is_grey(first)
     )
-    return Assets(Media, {"pixels": Table(first[::-1])}, {}, (_DECODE,), loaded, clip.files, clip.close)
+    tables = {"pixels": Table(first[::-1])}
+    return Assets(Media, tables, host_passes=(_DECODE,), data=loaded, files=clip.files, close=clip.close)
 
 
 class Media(Effect):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from demofx.core.errors import InputError
 from demofx.core.params import Route
 from demofx.core.references import TEXT_PREFIX, is_text
+from demofx.core.sizes import WIDE
 
 _FILL = 0.7  # of the picture, for a drawing or words
 _RADIUS = 0.25  # of the circle, in picture heights
@@ -50,7 +51,7 @@ def _outlines(words: str, reference: str) -> list[NDArray[Any]]:
     from demofx.sources.text import as_typed, font_for
 
     lines = []
-    for row, line in enumerate(laid_out(as_typed(words), font_for(words, reference), 1, 16 / 9).lines):
+    for row, line in enumerate(laid_out(as_typed(words), font_for(words, reference), 1, WIDE).lines):
         for glyph in line.glyphs[:: -1 if is_right_to_left(words) else 1]:
             glyph.font.hb.draw_glyph_with_pen(glyph.number, pen := _Pen())
             place = complex(glyph.x - line.width / 2, glyph.y - LEADING * row)

@@ -3,7 +3,7 @@
 import io
 import pickle
 import re
-import threading
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,40 +13,31 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from demofx.core import limits
-from demofx.core.errors import InputError
-from demofx.core.paths import file_size, stamp
-from demofx.processes import Helper, Program
+from demofx.core.errors import DemofxError, InputError
+from demofx.core.paths import check_file, stamp
+from demofx.processes import Program, answer_of
 from demofx.sources import svg_reader
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:svg[\s>]|(?:\?xml|!).*?<svg[\s>])", re.DOTALL)
 
 
 def is_svg(path: Path) -> bool:
-    if path.suffix.lower() in (".svg", ".svgz") or not path.is_file():
-        return path.suffix.lower() in (".svg", ".svgz")
-    try:
+    if path.suffix.lower() in (".svg", ".svgz"):
+        return True
+    with suppress(InputError, OSError):
+        check_file(path)
         with path.open("rb") as file:
             return bool(_START.match(file.read(4096)))
-    except OSError:
-        return False
+    return False
 
 
 @lru_cache(maxsize=8)
 def _answer(program: Program, path: Path, version: object) -> bytes:
-    if file_size(path) > limits.SVG_BYTES:
-        raise InputError(f"{path} is past the limit of {limits.SVG_BYTES:,} bytes")
-    helper = Helper(program, str(path))
-    patience = threading.Timer(limits.SVG_SECONDS, helper.kill)
-    patience.start()
+    check_file(path, limits.SVG_BYTES)
     try:
-        answer: bytes = helper.output.read()
-    finally:
-        is_late = not patience.is_alive()
-        patience.cancel()
-    if (cause := helper.finish()) or not answer:
-        cause = f"it takes longer than the limit of {limits.SVG_SECONDS} s" if is_late else cause
-        raise InputError(f"cannot read the SVG {path}: {cause}")
-    return answer
+        return answer_of(program, str(path), most_seconds=limits.SVG_SECONDS)
+    except DemofxError as error:
+        raise InputError(f"cannot read the SVG {path}: {error}") from None
 
 
 def svg_image(path: Path) -> PIL.Image.Image:

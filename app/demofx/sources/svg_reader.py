@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 
 from demofx.core import limits
 from demofx.core.errors import InputError, quoted
-from demofx.core.paths import TEXTURES, absolute, file_size
+from demofx.core.paths import TEXTURES, absolute, check_file
 from demofx.processes import Pipes
 
 _SVG = "http://www.w3.org/2000/svg"
@@ -30,8 +30,7 @@ def _inlined(reference: str, folder: Path) -> str:
     path = absolute(unquote(reference).replace("\\", "/"), folder)
     if not path.is_relative_to(folder):
         raise InputError(f"it names {quoted(reference)}, which is outside its folder; embed that image")
-    if file_size(path) > limits.SVG_BYTES:
-        raise InputError(f"{path} is past the limit of {limits.SVG_BYTES:,} bytes")
+    check_file(path, limits.SVG_BYTES)
     kind = "image/svg+xml" if path.suffix.lower() == ".svg" else "text/plain"  # resvg tells the rest apart
     return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
 

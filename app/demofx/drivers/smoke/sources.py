@@ -33,7 +33,8 @@ class Brush(NamedTuple):
 
 class Sources:
     def __init__(self, smoke: Driver) -> None:
-        self._smoke, self._env, env = weakref.proxy(smoke), smoke.env, smoke.env
+        self._smoke = weakref.proxy(smoke)
+        self._env = env = smoke.env
         self._surveyed: dict[str, object] = {}
         self._first_colour = (0.5 + 0.382 * (env.seed % 1000)) % 1
         stream = random.Random(f"plumes {env.seed}")

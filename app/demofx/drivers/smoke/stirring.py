@@ -5,7 +5,7 @@ import weakref
 import moderngl
 
 from demofx.core.clock import SECOND
-from demofx.core.sizes import Size, scaled
+from demofx.core.sizes import Size, covering_part, scaled
 from demofx.drivers.shared.images import has_image
 from demofx.effects.driver import Driver
 from demofx.effects.frames import DisplayFrame, empty_frame
@@ -29,8 +29,7 @@ class Stirring:
         if picture is not self._seen:
             follows = self._seen and self._seen.size == picture.size and time - self._seen_at <= LONGEST_GAP
             shades = gpu.ping_pong("stir shades", grid, channels=1)
-            wider = picture.size[0] / picture.size[1] / env.conditions.aspect
-            self._smoke.run("stir_shades", shades, shown=(min(1 / wider, 1), min(wider, 1)))
+            self._smoke.run("stir_shades", shades, shown=covering_part(picture.size, env.conditions.aspect))
             shades.texture.build_mipmaps()
             if follows:
                 gap = time - self._seen_at

@@ -78,9 +78,7 @@ class Trails(Driver):
         self._point_count = 0
         self._has_fine_lines = False  # it stays so, or a width that pulses would keep resizing the canvas
         self._bands, self._streamers = np.zeros(BANDS), Streamers()
-        self._followed: tuple[list[float], NDArray[np.float64]] | None = (
-            None  # phases and spectrum, a tick ago
-        )
+        self._followed: tuple[list[float], NDArray[np.float64]] | None = None  # last tick's phases, spectrum
         self._spans = np.empty((0, 0, 4), complex)
         # The canvas moves by whole pixels, which keeps it sharp; `_lag` is the rest, in picture heights.
         self._lag = self._last_lag = self._moved = 0j

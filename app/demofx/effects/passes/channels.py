@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demofx.core.clock import SECOND
+from demofx.core.sizes import covering_part
 from demofx.effects.bindings import Bindings
 from demofx.effects.effect import Environment
 from demofx.effects.inputs import Keyboard
@@ -153,8 +154,7 @@ class Channels:
             target, shown = self._gpu.target(f"flipped {name}", texture.size, dtype=dtype), (1.0, -1.0)
         elif channel.fills_picture and texture.size != conditions.size:
             target = self._gpu.target(f"covering {name}", conditions.size, dtype=dtype)
-            wider = texture.width / texture.height / conditions.aspect
-            shown = min(1 / wider, 1), min(wider, 1)
+            shown = covering_part(texture.size, conditions.aspect)
         else:
             return texture
         self._gpu.shader("user/cover.frag")(target, source=texture, shown=shown)

@@ -98,7 +98,9 @@ class Runner(Effect):
             elif texels is not None:
                 solids[name_of(feed)] = texels
         files = frozenset(path for feed in channels if isinstance(feed, Files) for path in feed.paths)
-        return Assets(cls, tables, sources, HDR_PASSES * passes.is_hdr, _Loaded(passes, solids), files)
+        return Assets(
+            cls, tables, sources, HDR_PASSES if passes.is_hdr else (), _Loaded(passes, solids), files
+        )
 
     @classmethod
     def try_out(cls, env: Environment) -> None:

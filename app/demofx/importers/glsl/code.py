@@ -101,13 +101,17 @@ class Code:
 
     def calls(self) -> Iterator[tuple[int, list[range]]]:
         """Every name with brackets after it, and the arguments in them."""
-        for opening, closing in self.partner.items():
+        for opening in self.partner:
             if self.words[opening] == "(" and self.words[opening - 1].isidentifier():
-                arguments, start = [], opening + 1
-                while start < closing:
-                    arguments.append(range(start, self.next_of(start, ",")))
-                    start = arguments[-1].stop + 1
-                yield opening - 1, arguments
+                yield opening - 1, self.arguments(opening)
+
+    def arguments(self, opening: int) -> list[range]:
+        """What stands between the commas, in the brackets that open there."""
+        spans, start = [], opening + 1
+        while start < self.partner[opening]:
+            spans.append(range(start, self.next_of(start, ",")))
+            start = spans[-1].stop + 1
+        return spans
 
     def next_of(self, at: int, *marks: str) -> int:
         """The first of these marks outside brackets, or else the end of the bracket or the code."""

@@ -45,7 +45,7 @@ class Token(NamedTuple):
 
 def spelling(tokens: list[Token]) -> str:
     """As it was typed, but for comments and the width of spaces."""
-    return "".join(" " * token.after_space + token.text for token in tokens).strip()
+    return "".join(f" {token.text}" if token.after_space else token.text for token in tokens).strip()
 
 
 def _spliced(code: str) -> str:

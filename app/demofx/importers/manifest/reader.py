@@ -7,15 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from demofx.core.errors import InputError, located, quoted, unknown
+from demofx.core.errors import InputError, located, unknown
 from demofx.core.look import CLASSIC, HD, Look
 from demofx.core.params import Colour, Number, Numbers
 from demofx.core.paths import MANIFEST, SHADERS, Stamp, is_name, locate, stamp
 from demofx.drivers.installed import INSTALLED
-from demofx.effects.bindings import HOST_VALUES
+from demofx.effects.bindings import CLOCKS, HOST_VALUES
 from demofx.effects.driver import Driver
 from demofx.effects.passes.runner import Runner
-from demofx.files.toml import check_table, read_toml
+from demofx.files.toml import check_table, check_version, read_toml
 from demofx.files.values import parse_switch
 from demofx.gl.passes import PassSource
 from demofx.gl.shaders import FULLSCREEN
@@ -156,11 +156,7 @@ def _read(folder: Path, name: str, own_driver: type[Driver] | None, replaces: bo
     stamps = {one: stamp(one) for one in folder.glob("*.*")}  # first, in case one is saved while it is read
     table = read_toml(file)
     with _in_manifest(file):
-        # The version comes first: a newer file may well have keys that this release does not know.
-        if str(version := table.get("version", 1)).removesuffix(".0") != str(FORMAT_VERSION):
-            raise InputError(
-                f"version {quoted(version)} is not one this demofx can read; it reads {FORMAT_VERSION}"
-            )
+        check_version(table.get("version", 1), FORMAT_VERSION)
         check_table(table, _KEYS, "parameters go under [params.Main]")
         with located("knee"):
             knee = _KNEE.parse(table.get("knee", _KNEE.default))
@@ -203,9 +199,7 @@ def _read(folder: Path, name: str, own_driver: type[Driver] | None, replaces: bo
         )
 
     files = frozenset([file]).union(*(one.vertex.files | one.fragment.files for one in sources.values()))
-    reads_the_clock = any(
-        one.keys() & {"time", "frame", "beat", "pulse"} - found.params.keys() for one in uniforms.values()
-    )
+    reads_the_clock = any(one.keys() & CLOCKS - found.params.keys() for one in uniforms.values())
     look = Look(
         tuple(found.params.values()),
         groups=found.groups,

@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from demofx.core import limits
 from demofx.core.errors import InputError, located, quoted
-from demofx.core.paths import file_size
+from demofx.core.paths import check_file
 from demofx.importers.glsl.tokens import Text
 from demofx.importers.shader import UserShader
 from demofx.importers.shadertoy import saved, tab_files
@@ -17,8 +17,7 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, Runti
 
 
 def read(path: Path) -> UserShader:
-    if file_size(path) > limits.PROJECT_BYTES:
-        raise InputError(f"{path} is past the limit of {limits.PROJECT_BYTES:,} bytes")
+    check_file(path, limits.PROJECT_BYTES)
     with located(path):
         files = _text_files(path)
     for name, text in files.items():

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from random import Random
 
@@ -14,7 +13,7 @@ from demofx.core.paths import BUILT_IN_SCENES
 from demofx.director.casting import Casting, Role
 from demofx.director.cuts import LOUD, QUIET, SHORTEST_SCENE, Cut, Editor, cuts_of, dice_for
 from demofx.files.preset import ENERGY
-from demofx.files.toml import read_toml
+from demofx.files.toml import head_of_toml
 from demofx.live.background.shapes import Shapes
 from demofx.live.performing.session import Session
 from demofx.opening.library import PRESET_SUFFIX
@@ -29,17 +28,13 @@ _LIVE_CHANGE = 0.25  # of energy, that is taken for a new section
 _LIVE_DROP = 0.3  # of energy, gained within a second
 
 
-@lru_cache(maxsize=4096)
-def _role_in(preset: Path, modified: int) -> Role:
-    table = read_toml(preset)
-    return Role(ENERGY.parse(table["energy"]) if "energy" in table else None, str(table.get("effect")))
-
-
 def _role_of_unopened(source: str) -> Role:
     """From the head of its file, which is quicker than opening it."""
     if (path := BUILT_IN_SCENES.get(source, Path(source))).suffix.lower() == PRESET_SUFFIX:
-        with suppress(InputError, OSError):
-            return _role_in(path, path.stat().st_mtime_ns)
+        head = head_of_toml(path)
+        with suppress(InputError):
+            energy = ENERGY.parse(head["energy"]) if "energy" in head else None
+            return Role(energy, str(head.get("effect", source)))
     return Role(None, source)
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from demofx.core.errors import DemofxError, log, quoted
+from demofx.core.errors import log, quoted
 from demofx.relay import Relay, listing
 from demofx.sound.midi_clock import MidiClock
 from demofx.sound.midi_device import NEWS, News, list_ports, listen
@@ -22,10 +22,7 @@ class MidiMessage(NamedTuple):
 
 
 def ports() -> list[str]:
-    try:
-        return list(listing(list_ports))
-    except DemofxError as error:
-        raise DemofxError(f"cannot list the MIDI ports: {error}") from None
+    return list(listing(list_ports, "MIDI ports"))
 
 
 def _thinned(messages: list[MidiMessage]) -> list[MidiMessage]:

@@ -11,7 +11,7 @@ import uharfbuzz as hb
 
 from demofx.core import limits
 from demofx.core.errors import InputError, unknown
-from demofx.core.paths import TEXTURES, file_size, is_name, stamp
+from demofx.core.paths import TEXTURES, check_file, is_name, reading, stamp
 
 BUILT_IN_FONT = TEXTURES / "fonts/Inter-ExtraBold.otf"
 
@@ -108,12 +108,9 @@ _at_weight = cache(Font.at_weight)
 
 @lru_cache(maxsize=8)
 def _from_file(path: Path, version: object) -> Font:
-    if file_size(path) > limits.FONT_BYTES:
-        raise InputError(f"{path} is past the limit of {limits.FONT_BYTES:,} bytes")
-    try:
+    check_file(path, limits.FONT_BYTES)
+    with reading(path):
         font = Font(hb.Blob(path.read_bytes()))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
     if not font.hb.face.glyph_count:
         raise InputError(f"{path} is not a .ttf or .otf font")
     return font
