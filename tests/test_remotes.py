@@ -19,6 +19,7 @@ from demofx.live.performing.choosing import choose, choose_effect, next_look
 from demofx.live.performing.incoming import drop
 from demofx.live.performing.tempo import ClockFollower, Tapper
 from demofx.live.performing.transport import Transport
+from demofx.live.remote.faders import Span
 from demofx.live.remote.midi import Midi, read_bindings
 from demofx.live.remote.midi_port import MidiPort
 from demofx.live.remote.osc import OscListener, parse_address
@@ -135,8 +136,13 @@ def test_an_ordinary_fader_moves_any_value(session, send):
     scene = session.scene
     assert [scene["fov"], scene["sides"], scene["torches"], scene["fog_colour"][1]] == [80, 16, True, 1]
     assert scene["colours"] == scene.look.params["colours"].options[-1]
-    assert scene["exposure"] == pytest.approx((0.1 * 4) ** 0.5)
+    assert scene["exposure"] == 0.63246  # the root of 0.1 x 4, as short as a preset has it
     assert session.show.parameters["master"] == 0.25 and scene["texture.position"] == (0.25, 0.75)
+
+
+def test_a_fader_is_rounded_by_its_span_and_not_by_its_value():
+    assert [Span(1000, 1001, False).value_at(at) for at in (0, 1 / 3, 1)] == [1000, 1000.3333, 1001]
+    assert Span(0, 0.001, False).value_at(1 / 3) == 0.0003333
 
 
 def test_osc_has_presets_by_number_scenes_and_the_transport(session, send, tmp_path, monkeypatch):
@@ -226,7 +232,7 @@ def test_a_knob_is_learnt_and_saved_and_takes_over_without_a_jump(midi, session)
     for position in (10, 40, 70, 127, 0):
         midi.play([0xB0, 7, position])
         seen.append(session.scene["tangle"])
-    assert seen == [0.5, 0.5, 70 / 127, 1, 0] and read_bindings(midi.file) == {"ch1_cc7": "tangle"}
+    assert seen == [0.5, 0.5, round(70 / 127, 4), 1, 0] and read_bindings(midi.file) == {"ch1_cc7": "tangle"}
     session.set({"tangle": 0.9})
     midi.play([0xB0, 7, 20])
     assert session.scene["tangle"] == 0.9

@@ -54,7 +54,7 @@ def slider(param: Number, value: float, live: float | None = None) -> float | No
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         end = low.x + em(0.45) + span.position_of(live) * (high.x - low.x - em(0.9))
         fill(ImVec2(low.x + em(0.2), high.y - em(0.28)), ImVec2(end, high.y - em(0.08)), DRIVEN)
-    return param.clamp(float(f"{span.value_at(position):.4g}")) if moved else None
+    return param.clamp(span.value_at(position)) if moved else None
 
 
 @control.register
@@ -64,7 +64,7 @@ def _number(param: Number, field: Field) -> object:
         dragged = slider(param, field.value, field.live)
         imgui.same_line()
         imgui.set_next_item_width(em(3.4))
-        typed = text_field("##typed", f"{field.value:.4g}")
+        typed = text_field("##typed", f"{field.value:.{4 if abs(field.value) < 100 else 6}g}")
     return typed if dragged is None else dragged
 
 

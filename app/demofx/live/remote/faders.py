@@ -11,6 +11,8 @@ from demofx.core.paths import BUILT_IN_TEXTURES
 from demofx.core.setting import whole
 from demofx.core.show import Show
 
+_DECIMALS = 4  # in a span of 1, which is about as fine as a 14-bit controller
+
 
 class Span(NamedTuple):
     low: float
@@ -18,9 +20,12 @@ class Span(NamedTuple):
     is_logarithmic: bool
 
     def value_at(self, position: float) -> float:
+        """Rounded, to read well in a preset."""
         if self.is_logarithmic:
-            return float(self.low * (self.high / self.low) ** position)
-        return self.low + (self.high - self.low) * position
+            value = scale = float(self.low * (self.high / self.low) ** position)
+        else:
+            value, scale = self.low + (self.high - self.low) * position, self.high - self.low
+        return round(value, _DECIMALS - math.floor(math.log10(abs(scale) or 1)))
 
     def position_of(self, value: float) -> float:
         value = min(max(value, self.low), self.high)
