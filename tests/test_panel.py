@@ -71,7 +71,7 @@ def test_a_show_of_three_scenes_is_built_saved_and_opens_the_same(play, colours,
     eventually(has_the_title_in_its_corner)
     window.click(SET_TAB)
     window.enter(SHOW_NAME, "new/set")
-    window.click(SAVE_SHOW, on_timeline(12))
+    window.click(on_timeline(12))
     file = eventually(lambda: next(tmp_path.glob("new/set.toml"), None))
     # The preview has come on.
     eventually(lambda: file.stat().st_size and window.seen((1000, 40))[15, 560, 0] == 255)

@@ -1,6 +1,7 @@
 """A set outlives a change of track, a long night, a quit and a crash."""
 
 from contextlib import closing
+from dataclasses import asdict
 
 import pytest
 
@@ -48,7 +49,8 @@ def test_a_bank_comes_back_with_its_tweaks_and_its_place(start, write):
     session.set({"fov": "value + 9 * bass"})
     leave(session)
     again = resumed(start)
-    assert again.bank.slots == session.bank.slots and again.show.current == 2 and again.paused
+    assert asdict(again.bank)["slots"] == asdict(session.bank)["slots"]
+    assert again.show.current == 2 and again.paused
     for number, scene in session.show.scenes.items():
         assert (
             not again.show.scenes[number].changes_from(scene) and again.show.scenes[number].file == scene.file

@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import ExitStack, closing
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from demofx.live.performing.incoming import drop
 from demofx.live.performing.snapshot import Reading, to_table
 from demofx.live.performing.transport import Transport
 from demofx.live.remote.osc_addresses import carry_out
+from demofx.live.window.mouse import Mouse
 from demofx.opening.overrides import load
 from helpers import ROOT, eventually, flat, isf, kick_track
 
@@ -74,8 +76,8 @@ def names(booth):
 
 
 def save(booth, path, collects=False):
-    booth.setlist.save(path, collects)
-    booth.setlist.update(waits=True)
+    booth.saver.save(path, collects)
+    booth.saver.update(waits=True)
 
 
 def test_scenes_are_named_for_their_presets(booth):
@@ -96,7 +98,7 @@ def test_the_picture_runs_on_through_every_change_of_the_list(booth):
     setlist.remove(4)
     assert names(booth) == ["half", "a", "the copy", "geode"] and session.show.current == 1
     assert (session.renderer, renderer.mixer.node, red(session)) == (renderer, node, 128)
-    setlist.bring_back()
+    setlist.undo()
     assert names(booth)[3] == "gilded" and session.opened.times == {1: 0, 2: 2 * SECOND, 4: 4 * SECOND}
     setlist.set_time(2, "0:03")
     run(booth, 0.6)
@@ -250,9 +252,9 @@ def test_saving_under_the_director_and_a_playlist_keeps_the_shows_times_and_trac
     eventually(lambda: booth.update() or booth.session.show.audio.endswith("a.wav"))
     assert not booth.session.cueing.timed
     with pytest.raises(InputError, match="exists"):
-        booth.setlist.save(path, False, with_its_track=False)
-    booth.setlist.save(path, False, with_its_track=False)
-    booth.setlist.update(waits=True)
+        booth.saver.save(path, False, with_its_track=False)
+    booth.saver.save(path, False, with_its_track=False)
+    booth.saver.update(waits=True)
     assert (load(path).audio, load(path).loops, len(load(path).times)) == (str(tmp_path / "own.wav"), True, 3)
     booth.director.is_on = False
     booth.update()
@@ -297,3 +299,72 @@ def test_seeking_in_a_loop_leaves_one_lap_waiting(booth_of, write, tmp_path):
     for second in (2, 1):
         session.seek(second * SECOND, is_timed=False)
     assert len(session.cueing.timed) == 1
+
+
+def test_every_change_of_the_list_is_undone_in_turn(booth):
+    def state():
+        return [(one.slot.name, one.fade, one.transition, one.at) for one in booth.setlist.places]
+
+    setlist, states = booth.setlist, []
+    for change, *arguments in (
+        (setlist.duplicate, 2),
+        (setlist.rename, 3, "copy"),
+        (setlist.add, "geode"),
+        (setlist.move, 1, 1),
+        (setlist.set_time, 4, 9.5),
+        (setlist.set_entrance, 2, "fade", 3),
+        (setlist.set_entrance, 4, "transition", "smoke"),
+        (setlist.remove, 2),
+        (setlist.remove, 3),
+    ):
+        states.append(state())
+        change(*arguments)
+    assert setlist.to_undo == "removing gilded"
+    while states:
+        booth.undo()
+        assert state() == states.pop()
+    assert not booth.can_undo and list(booth.session.opened.names.values()) == ["a", "half", "gilded"]
+
+
+def test_undo_leaves_the_list_alone_once_a_scene_is_edited(booth, write):
+    booth.setlist.remove(2)
+    booth.session.set({"red": 0.25})
+    booth.undo()
+    assert (red(booth.session), names(booth), booth.can_undo) == (255, ["a", "gilded"], False)
+    booth.session.set({"red": 0.75})
+    drop(booth, write("late.fs", flat("0, 1, 0, 1")))
+    run(booth)
+    booth.setlist.undo()
+    assert names(booth) == ["a", "half", "gilded", "late"] and booth.session.show.scenes[1]["red"] == 0.75
+    booth.setlist.remove(1)
+    booth.saver.save(booth.session.opened.file.with_name("other.toml"), collects=False)
+    booth.saver.update(waits=True)
+    drop(booth, booth.session.opened.file)
+    assert not booth.setlist.to_undo
+
+
+def test_nothing_that_is_meant_for_the_preview_goes_on_the_air(booth, tmp_path):
+    Image.new("RGBA", (8, 8)).save(logo := tmp_path / "logo.png")
+    booth.session.set({"red": 0.75})
+    booth.preview.prepare(2)
+    for action in (booth.undo, lambda: drop(booth, logo)):
+        with pytest.raises(InputError, match="still loading"):
+            action()
+    run(booth)
+    drop(booth, logo)
+    assert booth.preview.session.scene.parts and not booth.session.scene.parts
+    booth.can_show_preview = False
+    booth.undo()
+    assert red(booth.session) == 255
+
+
+def test_a_drag_ends_in_the_session_where_it_began():
+    first, second = Mock(), Mock()
+    shown = [first]
+    mouse = Mouse(lambda _: shown[-1], lambda place: place)
+    mouse.press(0.1, 0.1, 1)
+    shown.append(second)
+    mouse.move(0.2, 0.2)
+    mouse.release(0.3, 0.3, 1)
+    assert [call.args[0].down for call in first.point.mock_calls] == [True, True, False]
+    assert not second.point.called

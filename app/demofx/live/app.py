@@ -158,9 +158,7 @@ class App:
         )
         remotes.listen_for_osc(window.osc)
         remotes.listen_to_midi(window.midi)
-        self._mouse = Mouse(
-            self._on_panel, view.fractions, lambda pointer: (view.previewed or session).point(pointer)
-        )
+        self._mouse = Mouse(self._session_at, view.fractions)
         display.connect(
             self._mouse, self._on_key, self._on_key_code, self._on_drop, self._redraw, self._turn_while_held
         )
@@ -206,8 +204,9 @@ class App:
     def _on_drop(self, path: Path) -> None:
         self._actions.later(drop, self.booth, path)
 
-    def _on_panel(self, place: Point) -> bool:
-        return self._actions.panel_shown and (self._panel.covers(place) or self._gui.has_popup)
+    def _session_at(self, place: Point) -> Session | None:
+        is_on_panel = self._actions.panel_shown and (self._panel.covers(place) or self._gui.has_popup)
+        return None if is_on_panel else self.booth.edited
 
     def _redraw(self) -> None:
         self._frames_owed = _SETTLE_FRAMES
@@ -289,6 +288,7 @@ class App:
         elapsed = 0 if was_paused else now - max(self._last_turn, self.session.started_at)
         self._last_turn, self._frames_owed = now, max(self._frames_owed - 1, 0)
         view.margins = self._panel.margins if self._actions.panel_shown else (0, 0)
+        self.booth.can_show_preview = self._actions.panel_shown
         view.draw(elapsed)
         if (title := self._title()) != display.window.title:
             display.window.title = title

@@ -24,7 +24,6 @@ from demofx.live.panel.sound_tab import SoundTab
 from demofx.live.panel.thumbnails import Thumbnails
 from demofx.live.panel.widgets import ACCENT, DRIVEN, button, label, note, room, share_of_row
 from demofx.live.performing.booth import Booth
-from demofx.live.performing.editing import undo
 from demofx.live.performing.incoming import drop
 from demofx.live.performing.recovery import Recovery
 from demofx.live.remote.remotes import Remotes
@@ -79,12 +78,6 @@ class Panel:
         return replace(self._context, session=preview) if (preview := self._view.previewed) else self._context
 
     @property
-    def _awaits_preview(self) -> bool:
-        """An edit would then be meant for the preview, and would go on the air."""
-        preview = self._context.booth.preview
-        return bool(preview.session) and not preview.is_ready
-
-    @property
     def margins(self) -> tuple[float, float]:
         """Window units that it takes, on the left and at the bottom."""
         font_size = FONT_SIZE * imgui.get_style().font_scale_dpi
@@ -99,7 +92,7 @@ class Panel:
     def is_busy(self) -> bool:
         context, preview = self._context, self._context.booth.preview.session
         is_working = (
-            context.thumbnails.is_busy or context.booth.shapes.is_busy or context.booth.setlist.is_saving
+            context.thumbnails.is_busy or context.booth.shapes.is_busy or context.booth.saver.is_saving
         )
         return bool(is_working or self.render_dialog.export or (preview and preview.is_loading))
 
@@ -132,10 +125,11 @@ class Panel:
         if self._view.previewed:
             mark_on_air(inset)
         bar = preview_bar(self._context, picture)
-        self._over_picture = [*self._handles.draw(self._layers, picture), *filter(None, [bar])]
+        layers = self._layers if self._context.booth.edited else []
+        self._over_picture = [*self._handles.draw(layers, picture), *filter(None, [bar])]
 
     def _toolbar(self) -> None:
-        context, session = self._context, self._edited.session
+        context = self._context
         width = share_of_row(4 if context.midi else 3)
         if button("Open...", width, tooltip="A preset, a show, a take, a shader, music or an image"):
             context.files.ask("Open", partial(drop, context.booth))
@@ -147,10 +141,10 @@ class Panel:
             self.render_dialog.open()
         self.render_dialog.draw()
         imgui.same_line()
-        imgui.begin_disabled(not session.edits.can_undo(session.scene_key) and not context.is_learning)
+        imgui.begin_disabled(not (context.booth.can_undo or context.is_learning))
         with context.learnable("/undo"):
             if button("Undo", width):
-                self._actions.later(undo, session)
+                self._actions.later(context.booth.undo)
         imgui.end_disabled()
         if context.midi:
             imgui.same_line()
@@ -179,7 +173,7 @@ class Panel:
                 )
                 if imgui.begin_tab_item(name)[0]:
                     imgui.begin_child(name, ImVec2(0, -footer))
-                    imgui.begin_disabled(name in _OF_A_SCENE and self._awaits_preview)
+                    imgui.begin_disabled(name in _OF_A_SCENE and not self._context.booth.edited)
                     draw()
                     imgui.end_disabled()
                     imgui.end_child()
@@ -215,7 +209,7 @@ class Panel:
         label("1 to 9, 0", colour=ACCENT)
         imgui.text("the first ten scenes")
         for name, key in self._actions.keys.items():
-            label("Shift+" * (key.is_risky and self._view.has_an_audience) + name, colour=ACCENT)
+            label(f"Shift+{name}" if key.is_risky and self._view.has_an_audience else name, colour=ACCENT)
             imgui.text(key.meaning)
         if self._actions.shader_has_keys:
             note("This shader reads the keyboard, so all but Tab and Esc need Shift.")

@@ -1,62 +1,51 @@
 """The scene's own effect: its presets, its parameters, and saving it."""
 
 import time
-import tomllib
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from imgui_bundle import imgui
 
-from demofx.core import limits
 from demofx.core.errors import InputError
 from demofx.core.look import HD
-from demofx.core.paths import SHADERS, folder_holding, read_text
+from demofx.core.paths import SHADERS, Stamp, folder_holding, stamp
 from demofx.core.scene import Scene
-from demofx.files.values import absolute_reference, relative_reference
-from demofx.live.messages import printable
+from demofx.files.toml import head_of_toml
+from demofx.files.values import absolute_reference
 from demofx.live.panel.context import Context
+from demofx.live.panel.file_field import FileField
 from demofx.live.panel.parameters import scene_parameters
-from demofx.live.panel.widgets import ACCENT, button, em, gap, label, room, share_of_row, text_field, tile
+from demofx.live.panel.widgets import ACCENT, button, label, room, share_of_row, text_field, tile
 from demofx.live.performing.choosing import next_look, reseed
 from demofx.live.performing.editing import choose_preset, reset, save_preset
 from demofx.live.performing.session import Session
 from demofx.opening.library import LIBRARY, PRESET_SUFFIX, looks_of, presets_of, toml_named
 
-_FIRST_NAME = "look.toml"
 _TILES_A_ROW = 4
 _MOST_FILES = 200  # that are looked at in one folder
 _LOOK_AGAIN = 2  # seconds
-
-
-@cache
-def _effect_of(preset: Path, modified: int) -> object:
-    with suppress(ValueError, RecursionError):
-        return absolute_reference(
-            tomllib.loads(read_text(preset, limits.PRESET_BYTES)).get("effect"), preset.parent
-        )
-    return None
 
 
 def users_presets(effect: str, folders: set[Path]) -> list[Path]:
     found = []
     for folder in sorted(folders):
         for path in sorted(islice(folder.glob(f"[!.]*{PRESET_SUFFIX}"), _MOST_FILES)):
-            with suppress(OSError):
-                if _effect_of(path, path.stat().st_mtime_ns) == effect:
+            with suppress(InputError):
+                if absolute_reference(head_of_toml(path).get("effect"), folder) == effect:
                     found.append(path)
     return found
 
 
 @lru_cache(maxsize=64)
-def _scene_of(preset: Path, modified: int) -> Scene:
+def _scene_of(preset: Path, version: Stamp) -> Scene:
     return LIBRARY.open_scene(str(preset))
 
 
 def _is_in_use(preset: Path, scene: Scene) -> bool:
     with suppress(InputError, OSError):
-        saved = _scene_of(preset, preset.stat().st_mtime_ns)
+        saved = _scene_of(preset, stamp(preset))
         changes = saved.own_changes_from if folder_holding(preset) else saved.changes_from
         return saved.look.name == scene.look.name and not changes(scene)
     return False
@@ -65,8 +54,7 @@ def _is_in_use(preset: Path, scene: Scene) -> bool:
 class LookTab:
     def __init__(self, context: Context) -> None:
         self._context, self._session, self._later = context, context.session, context.actions.later
-        self._file_name = _FIRST_NAME
-        self._named_after: Path | None = None
+        self._file = FileField("look.toml", "Save preset")
         self._listed: tuple[object, list[Path]] = None, []
         self._matched: tuple[Scene | None, Path | None] = None, None
 
@@ -98,30 +86,16 @@ class LookTab:
             imgui.pop_id()
 
     def _saving(self) -> None:
-        edits, scene = self._session.edits, self._session.scene
-        imgui.set_next_item_width(room() - em(10.6) - 2 * gap())
-        if scene.file != self._named_after:
-            self._named_after, is_own = scene.file, scene.file and not scene.file.is_relative_to(SHADERS)
-            is_a_preset = is_own and str(scene.file).endswith(PRESET_SUFFIX)
-            self._file_name = relative_reference(str(scene.file), Path.cwd()) if is_a_preset else _FIRST_NAME
-        edited, typed = imgui.input_text(
-            "##file", printable(self._file_name), imgui.InputTextFlags_.auto_select_all
-        )
-        is_entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
-        if edited:
-            self._file_name, edits.asked_to_replace = typed, None
-        imgui.same_line()
-        if (
-            button("Replace it?###save" if edits.asked_to_replace else "Save preset###save", em(6.4))
-            or is_entered
-        ):
+        file = self._session.scene.file
+        is_own_preset = file and file.name.endswith(PRESET_SUFFIX) and not file.is_relative_to(SHADERS)
+        if self._file.draw(file if is_own_preset else None, self._session.edits, spare=4.2):
             self._later(self._save, self._session)
         imgui.same_line()
         if button("Reset", room(), tooltip="Every parameter goes to its default"):
             self._later(reset, self._session)
 
     def _save(self, session: Session) -> None:
-        save_preset(session, toml_named(self._file_name))
+        save_preset(session, toml_named(self._file.name))
 
     def _seed_and_look(self) -> None:
         scene = self._session.scene

@@ -1,16 +1,15 @@
 """The scenes as a list: adding, ordering, naming and timing them, and saving them as a show."""
 
 from functools import partial
-from pathlib import Path
 
 from imgui_bundle import imgui
 
 from demofx.core.clock import SECOND
 from demofx.core.layers import CROSS_FADE
 from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_SCENES, NOTHING, scene_name
-from demofx.files.values import relative_reference
 from demofx.live.messages import printable
 from demofx.live.panel.context import Context
+from demofx.live.panel.file_field import FileField
 from demofx.live.panel.file_picker import BROWSE
 from demofx.live.panel.widgets import ACCENT, DRIVEN, button, em, gap, note, picker, room, text_field
 from demofx.live.performing.choosing import choose
@@ -18,7 +17,6 @@ from demofx.live.performing.incoming import drop
 from demofx.live.performing.setlist import Place
 from demofx.opening.library import toml_named
 
-_FIRST_NAME = "show.toml"
 _ON_OFFER = [*BUILT_IN_EFFECTS, NOTHING, BROWSE, *BUILT_IN_SCENES]
 _USUAL = "the show's"
 _WAYS = [_USUAL, CROSS_FADE, *BUILT_IN_EFFECTS, BROWSE]
@@ -37,8 +35,8 @@ class SetTab:
     def __init__(self, context: Context) -> None:
         self._context, self._later, self._booth = context, context.actions.later, context.booth
         self._setlist = context.booth.setlist
-        self._file_name, self._collects = _FIRST_NAME, False
-        self._named_after: Path | None = None
+        self._file = FileField("show.toml", "Save show", "A folder in its name is made if need be")
+        self._collects = False
 
     def draw(self) -> None:
         self._saving()
@@ -60,36 +58,22 @@ class SetTab:
                 self._name_row(place, place.number or 0)
                 self._entrance_row(place, place.number or 0)
                 imgui.pop_id()
-        if (removed := self._setlist.removed) and button(f"Bring back {removed[1].slot.name}###back", room()):
-            self._later(self._setlist.bring_back)
+        if (what := self._setlist.to_undo) and button(f"{printable(f'Undo {what}')}###undo", room()):
+            self._later(self._setlist.undo)
         note("Preview opens a scene off the air; so does a right click on its picture.")
 
     def _saving(self) -> None:
         session = self._context.session
-        if (file := session.opened.file if session.opened.cues else None) != self._named_after:
-            self._named_after, self._file_name = (
-                file,
-                relative_reference(str(file), Path.cwd()) if file else _FIRST_NAME,
-            )
-        imgui.set_next_item_width(room() - em(11.6) - 2 * gap())
-        edited, typed = imgui.input_text(
-            "##file", printable(self._file_name), imgui.InputTextFlags_.auto_select_all
-        )
-        imgui.set_item_tooltip("A folder in its name is made if need be")
-        if edited:
-            self._file_name, session.edits.asked_to_replace = typed, None
-        imgui.same_line()
-        if (progress := self._setlist.progress) is not None:
-            imgui.progress_bar(progress, (em(6.4), 0), "Saving")
-        elif button("Replace it?###save" if session.edits.asked_to_replace else "Save show###save", em(6.4)):
+        file = session.opened.file if session.opened.cues else None
+        if self._file.draw(file, session.edits, spare=5.2, progress=self._booth.saver.progress):
             self._later(self._save)
         imgui.same_line()
         self._collects = imgui.checkbox("collect", self._collects)[1]
         imgui.set_item_tooltip("Copy its track, images and shaders to a folder beside it")
 
     def _save(self) -> None:
-        self._setlist.save(
-            toml_named(self._file_name), self._collects, with_its_track=not self._booth.jukebox
+        self._booth.saver.save(
+            toml_named(self._file.name), self._collects, with_its_track=not self._booth.jukebox
         )
 
     def _name_row(self, place: Place, number: int) -> None:

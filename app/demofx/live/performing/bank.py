@@ -20,7 +20,7 @@ from demofx.opening.overrides import load, load_among, one_of_many
 from demofx.sound.track import Track
 
 
-@dataclass
+@dataclass(eq=False)  # each is itself, whatever its name and number become
 class Slot:
     name: str
     source: str | None = None  # None for a scene that is written in a show
@@ -90,9 +90,11 @@ class Bank:
         return scene.with_stacks_of(one_of_many(scene, self.options | {"classic": None, "seed": None}))
 
     def open(self, number: int) -> Scene:
-        source = self.slots[number].source
-        assert source, "a scene that is written in a show is open already"
-        scene = self.with_options(LIBRARY.open_scene(source))
+        return self.open_slot(self.slots[number])
+
+    def open_slot(self, slot: Slot) -> Scene:
+        assert slot.source, "a scene that is written in a show is open already"
+        scene = self.with_options(LIBRARY.open_scene(slot.source))
         return scene if self.seed is None else replace(scene, seed=self.seed)
 
     def each_that_opens(self) -> Iterator[Scene]:

@@ -3,14 +3,16 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from demofx.core.errors import DemofxError, log
+from demofx.core.errors import DemofxError, InputError, log
 from demofx.files.playlist import is_playlist, read_playlist
 from demofx.live.background.shapes import Shapes
 from demofx.live.performing.directing import Director
+from demofx.live.performing.editing import undo
 from demofx.live.performing.jukebox import Jukebox
 from demofx.live.performing.preview import Preview
 from demofx.live.performing.session import Session
 from demofx.live.performing.setlist import Setlist
+from demofx.live.performing.show_saver import ShowSaver
 from demofx.sound.shape import Shape
 from demofx.sound.track import Track
 
@@ -22,6 +24,31 @@ class Booth:
         self.session, self.shapes = session, Shapes()
         self.director, self.jukebox = Director(session, self.shapes, seed), Jukebox(session)
         self.preview, self.setlist = Preview(session), Setlist(session)
+        self.saver = ShowSaver(session, self.setlist)
+        self.can_show_preview = True  # a window can only while its panel is open
+
+    @property
+    def edited(self) -> Session | None:
+        """The one whose picture is shown, for the panel, the keys and the mouse. None while it loads."""
+        if self.preview.session and self.can_show_preview:
+            return self.preview.session if self.preview.is_ready else None
+        return self.session
+
+    def to_edit(self) -> Session:
+        if not (edited := self.edited):
+            raise InputError("the preview is still loading")
+        return edited
+
+    @property
+    def can_undo(self) -> bool:
+        edited = self.edited
+        return self.setlist.was_changed_last or bool(edited and edited.edits.can_undo(edited.scene_key))
+
+    def undo(self) -> None:
+        if self.setlist.was_changed_last:
+            self.setlist.undo()
+        else:
+            undo(self.to_edit())
 
     @property
     def shape(self) -> Shape | None:
@@ -42,7 +69,7 @@ class Booth:
         except DemofxError as error:
             self.preview.close()
             log.error(error)
-        self.setlist.update()
+        self.saver.update()
         self.jukebox.update()
         self.session.has_a_playlist = bool(self.jukebox)
         if self.preview.is_in_hand:
@@ -55,5 +82,5 @@ class Booth:
 
     def close(self) -> None:
         with ExitStack() as cleanup:
-            for part in (self.shapes, self.jukebox, self.preview, self.setlist):
+            for part in (self.shapes, self.jukebox, self.preview, self.saver):
                 cleanup.callback(part.close)

@@ -19,7 +19,7 @@ from demofx.files.preset import show_to_table
 from demofx.files.saving import Version, check_output, version_of
 from demofx.opening.library import LIBRARY
 
-_MOST_UNDONE = 100
+MOST_UNDONE = 100
 _ONE_GESTURE = 1.0  # seconds; changes to the same value with shorter gaps are undone together
 _PLAIN_WORD = re.compile(r"[\w./:=-]+")
 _SPECIAL_IN_QUOTES = re.compile(r'["“”„$`%!\n]|\\(\\|$)')
@@ -64,12 +64,11 @@ def how_to_bring_back(scene: Scene) -> str:
 class Edits:
     def __init__(self) -> None:
         self.asked_to_replace: Version | None = None
+        self.count = 0  # it rises with each edit
         self._unsaved: dict[SceneKey, Scene] = {}  # as the user's last tweak left each
         self._written: dict[SceneKey, Version] = {}  # the preset that each last saved
         self._just_saved: Version | None = None
-        self._history: defaultdict[SceneKey, deque[ValueSet]] = defaultdict(
-            lambda: deque(maxlen=_MOST_UNDONE)
-        )
+        self._history: defaultdict[SceneKey, deque[ValueSet]] = defaultdict(lambda: deque(maxlen=MOST_UNDONE))
         self._gesture: tuple[object, float] = None, 0
 
     @property
@@ -78,12 +77,14 @@ class Edits:
 
     def tweaked(self, key: SceneKey, scene: Scene) -> None:
         self._unsaved[key] = scene
+        self.count += 1
 
     def remember(self, key: SceneKey, before: ValueSet, gesture: object = None) -> None:
         (latest, ends), now = self._gesture, time.perf_counter()
         if gesture is None or (key, gesture) != latest or now > ends:
             self._history[key].append(before)
         self._gesture = (key, gesture), now + _ONE_GESTURE
+        self.count += 1
 
     def can_undo(self, key: SceneKey) -> bool:
         return bool(self._history[key])

@@ -36,8 +36,7 @@ def _is_see_through(path: Path) -> bool:
 
 def drop(booth: Booth, path: Path) -> None:
     """A preset or a shader joins the bank, and a show, a take or a folder replaces it. Music plays."""
-    session, edited = booth.session, booth.preview.session if booth.preview.is_ready else None
-    edited = edited or session
+    session = booth.session
     if is_music(path):
         booth.play(path)
     elif plain_folder(path):
@@ -46,7 +45,12 @@ def drop(booth: Booth, path: Path) -> None:
         _add_scene(session, LIBRARY.open_show(path), path)
     elif path.suffix.lower() in CAPTION_SUFFIXES:
         add_entry(session, SHOW_LAYERS, path)
-    elif _is_see_through(path):
+    else:
+        _add_image(booth.to_edit(), path)
+
+
+def _add_image(edited: Session, path: Path) -> None:
+    if _is_see_through(path):
         add_entry(edited, LAYERS, path, {f"{PLACEMENT}.size": _LOGO_SIZE, f"{PLACEMENT}.on_top": True})
     elif images := [param for param in edited.scene.look.declared if isinstance(param, Image)]:
         edited.set({images[0].name: path})

@@ -40,7 +40,7 @@ class Reloaders:
     def update(self) -> bool:
         """Tells whether anything was reloaded, or tried."""
         in_preview = self._update_preview()
-        return (not self._booth.setlist.is_saving and self._on_air.update()) or in_preview
+        return (not self._booth.saver.is_saving and self._on_air.update()) or in_preview
 
     def close(self) -> None:
         self._follow(None)

@@ -1,28 +1,24 @@
-"""The order, names, times and transitions of the scenes in the window, and saving them as a show."""
+"""The order, names, times and transitions of the scenes in the window, and undoing a change of them."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import deque
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from demofx.core import limits
 from demofx.core.clock import flicks
-from demofx.core.errors import DemofxError, InputError, located, log
+from demofx.core.errors import InputError, located
 from demofx.core.events import Cue, Event
 from demofx.core.params import finite
 from demofx.core.paths import StrPath, locate, scene_name
 from demofx.core.scene import Scene
 from demofx.core.show import Show
-from demofx.files.collecting import collect
-from demofx.files.preset import is_a_show, parse_cue
-from demofx.files.show_writer import show_document
-from demofx.live.performing.bank import Slot, dated
-from demofx.live.performing.edits import renumbered
+from demofx.files.preset import parse_cue
+from demofx.live.performing.bank import Bank, Slot, dated
+from demofx.live.performing.edits import MOST_UNDONE, renumbered
 from demofx.live.performing.session import Session
 from demofx.opening.library import LIBRARY
 from demofx.opening.overrides import length_of_show
-
-_THE_SHOW = 0, "show"  # in the place of a scene's key
 
 
 class Place(NamedTuple):
@@ -32,6 +28,17 @@ class Place(NamedTuple):
     fade: float | None = None
     transition: str | None = None
     at: int | None = None  # flicks
+
+
+class _Step(NamedTuple):
+    """A change of the list, with what it takes to undo it."""
+
+    what: str  # such as "moving gilded"
+    bank: Bank
+    before: list[Place]
+    after: set[Slot]
+    old_names: dict[Slot, str]
+    edit_count: int  # the session's, at the time
 
 
 def _seconds(typed: str) -> float:
@@ -65,14 +72,7 @@ class Setlist:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.removed: tuple[int, Place] | None = None  # the last, and its index
-        self.progress: float | None = None  # of collecting files
-        self._saving: tuple[Future[None], Path, object] | None = None
-        self._saver = ThreadPoolExecutor(1, "saving")
-
-    @property
-    def is_saving(self) -> bool:
-        return bool(self._saving)
+        self._steps: deque[_Step] = deque(maxlen=MOST_UNDONE)
 
     @property
     def places(self) -> list[Place]:
@@ -85,8 +85,7 @@ class Setlist:
         ]
 
     def _scene_of(self, place: Place) -> Scene:
-        assert place.scene or place.number
-        return place.scene or self._session.bank.open(place.number or 0)
+        return place.scene or self._session.bank.open_slot(place.slot)
 
     def _show_of(self, places: list[Place], opens_all: bool = False) -> Show:
         numbered = dict(enumerate(places, 1))
@@ -111,11 +110,26 @@ class Setlist:
             audio=self._session.show.audio,
         )
 
-    def _become(self, places: list[Place]) -> None:
+    def whole_show(self) -> Show:
+        """With every scene opened."""
+        return self._show_of(self.places, opens_all=True)
+
+    def _become(self, places: list[Place], names: dict[Slot, str]) -> None:
         if len(places) > limits.SCENES:
             raise InputError(f"the bank is past the limit of {limits.SCENES:,} scenes")
         numbers = {place.number: new for new, place in enumerate(places, 1) if place.number}
-        _arrange(self._session, self._show_of(places), [place.slot for place in places], numbers)
+        named = {new: names.get(place.slot, place.slot.name) for new, place in enumerate(places, 1)}
+        show = replace(self._show_of(places), names=named)
+        _arrange(self._session, show, [place.slot for place in places], numbers)
+        for slot, name in names.items():
+            slot.name = name
+
+    def _change(self, what: str, places: list[Place], names: dict[Slot, str] | None = None) -> None:
+        session, before = self._session, self.places
+        old_names = {slot: slot.name for slot in names or ()}
+        self._become(places, names or {})
+        after = {place.slot for place in places}
+        self._steps.append(_Step(what, session.bank, before, after, old_names, session.edits.count))
 
     def _editing(self, number: int) -> tuple[list[Place], int]:
         self._session.changes.finish()
@@ -128,7 +142,8 @@ class Setlist:
     def add(self, source: StrPath) -> None:
         scene = dated(LIBRARY.open_scene(reference := locate(source)))
         self._session.take_over()
-        self._become([*self.places, Place(Slot(scene_name(reference)), None, scene)])
+        slot = Slot(scene_name(reference))
+        self._change(f"adding {slot.name}", [*self.places, Place(slot, None, scene)])
 
     def duplicate(self, number: int) -> None:
         places, index = self._editing(number)
@@ -136,14 +151,14 @@ class Setlist:
         places.insert(
             index + 1, place._replace(slot=Slot(place.slot.name), number=None, scene=scene, at=None)
         )
-        self._become(places)
+        self._change(f"duplicating {place.slot.name}", places)
 
     def rename(self, number: int, name: str) -> None:
         if not (name := " ".join(name.split())[:80]):
             raise InputError("a scene needs a name")
         places, index = self._editing(number)
-        places[index].slot.name = name
-        self._become(places)
+        slot = places[index].slot
+        self._change(f"renaming {slot.name}", places, {slot: name})
 
     def move(self, number: int, step: int) -> None:
         """Two timed scenes swap their times too, so that they play in their new order."""
@@ -153,30 +168,21 @@ class Setlist:
             if None not in (one.at, two.at):
                 one, two = one._replace(at=two.at), two._replace(at=one.at)
             places[index], places[other] = two, one
-            self._become(places)
+            self._change(f"moving {one.slot.name}", places)
 
     def remove(self, number: int) -> None:
         places, index = self._editing(number)
         if len(places) == 1:
             raise InputError("a set needs a scene; add another before you remove this one")
         gone = places.pop(index)
-        self._become(places)
-        self.removed = index, gone._replace(number=None)
-
-    def bring_back(self) -> None:
-        if self.removed:
-            (index, place), places = self.removed, self.places
-            scene = place.scene or dated(LIBRARY.open_scene(str(place.slot.source)))
-            places.insert(index, place._replace(scene=replace(scene, identity=object())))
-            self._become(places)
-            self.removed = None
+        self._change(f"removing {gone.slot.name}", places)
 
     def set_entrance(self, number: int, key: str, typed: object) -> None:
         """Its "fade" or its "transition". With nothing typed, it is the show's."""
         places, index = self._editing(number)
         cue = parse_cue({key: str(typed)} if str(typed).strip() else {}, number, Path.cwd(), LIBRARY)
         places[index] = places[index]._replace(**{key: getattr(cue, key)})
-        self._become(places)
+        self._change(f"the {key} of {places[index].slot.name}", places)
 
     def set_time(self, number: int, typed: str | float) -> None:
         """With nothing typed, it comes on only when it is chosen."""
@@ -185,58 +191,35 @@ class Setlist:
             at = flicks(_seconds(str(typed))) if str(typed).strip() else None
         places = [place._replace(at=None) if at == place.at == 0 else place for place in places]
         places[index] = places[index]._replace(at=at)
-        self._become(places)
+        self._change(f"the time of {places[index].slot.name}", places)
 
-    def save(self, path: Path, collects: bool, with_its_track: bool = True) -> None:
-        """It asks, by raising, before it replaces a file. The writing is done on a thread."""
-        session = self._session
-        if self._saving:
-            raise InputError("the show is still being saved")
-        session.changes.finish()
-        session.take_over()
-        show = self._show_of(self.places, opens_all=True)
-        show = show if with_its_track else replace(show, audio="a playlist")
-        if any(path == scene.file or path in scene.documents for scene in show.scenes.values()) or (
-            path.is_file() and not is_a_show(path)
-        ):
-            raise InputError(f"{path.name} is not a show, or is a part of this one; change the name")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        session.edits.check_replacing(_THE_SHOW, path)
-        task = self._saver.submit(self._write, show, path, collects)
-        self._saving, self.progress = (task, path, session.show.scenes), 0
+    @property
+    def _latest(self) -> _Step | None:
+        return self._steps[-1] if self._steps and self._steps[-1].bank is self._session.bank else None
 
-    def _write(self, show: Show, path: Path, collects: bool) -> None:
-        document = show_document(path, show, LIBRARY)
-        if collects:
-            collect(
-                document.root,
-                show,
-                path.parent,
-                LIBRARY.open_show,
-                lambda share: setattr(self, "progress", share),
-            )
-        document.save()
+    @property
+    def to_undo(self) -> str | None:
+        """What the latest change was, in words."""
+        return self._latest.what if self._latest else None
 
-    def update(self, waits: bool = False) -> None:
-        """Ends a save, once it is done."""
-        if not self._saving or not (waits or self._saving[0].done()):
-            return
-        (task, path, scenes), self._saving, self.progress = self._saving, None, None
-        try:
-            task.result()
-        except (DemofxError, OSError) as error:
-            log.error(error)
-        else:
-            self._note_saved(path, is_as_saved=scenes is self._session.show.scenes)
+    @property
+    def was_changed_last(self) -> bool:
+        """Whether no scene has been edited since the list was."""
+        return bool(self._latest and self._latest.edit_count == self._session.edits.count)
 
-    def _note_saved(self, path: Path, is_as_saved: bool) -> None:
-        session = self._session
-        session.edits.note_saved(_THE_SHOW, path)
-        cues = session.opened.cues or {number: Cue(number) for number in session.bank.slots}
-        session.opened, session.is_rearranged = replace(session.opened, file=path, cues=cues), not is_as_saved
-        if is_as_saved:
-            session.edits.forget_all()
-
-    def close(self) -> None:
-        self.update(waits=True)
-        self._saver.shutdown()
+    def undo(self) -> None:
+        """Scenes keep their values as they are now, and those that were dropped in since stay."""
+        if not (step := self._latest):
+            raise InputError("there is nothing to undo in the list of scenes")
+        self._session.changes.finish()
+        present, places = {place.slot: place for place in self.places}, []
+        for old in step.before:
+            if now := present.pop(old.slot, None):
+                places.append(old._replace(number=now.number, scene=now.scene))
+            elif old.slot not in step.after:
+                scene = old.scene and replace(old.scene, identity=object())
+                places.append(old._replace(number=None, scene=scene))
+        self._become(
+            [*places, *(place for slot, place in present.items() if slot not in step.after)], step.old_names
+        )
+        self._steps.pop()

@@ -12,7 +12,6 @@ from demofx.export.stills import save_still
 from demofx.files.saving import unused
 from demofx.live.performing.booth import Booth
 from demofx.live.performing.choosing import choose, next_look
-from demofx.live.performing.editing import undo
 from demofx.live.performing.transport import Transport, new_file
 from demofx.live.window.main_window import WINDOW_SIZE, Display
 from demofx.live.window.projector import Projector
@@ -65,7 +64,7 @@ class Actions:
             "Full stop": Hotkey("one step", press("step"), is_risky=True),
             "R": Hotkey("restart", press("restart"), is_risky=True),
             "T": Hotkey("start or stop a take", press("record"), is_risky=True),
-            "Z": Hotkey("undo", lambda: undo(view.previewed or session), is_risky=True),
+            "Z": Hotkey("undo", booth.undo, is_risky=True),
             "P": Hotkey("open or close the projector", self.toggle_projector, is_risky=True),
             "Esc": Hotkey("quit, or first leave fullscreen", display.window.close, is_risky=True),
         }

@@ -4,38 +4,38 @@ import time
 from collections.abc import Callable
 
 from demofx.core.events import Pointer
+from demofx.live.performing.session import Session
 
 Point = tuple[float, float]
 
 
 class Mouse:
-    """A drag belongs to whatever it began on, the panel or the picture, wherever it then goes."""
+    """A drag belongs to what it began on (the panel, the preview or the air), wherever it then goes."""
 
     def __init__(
-        self,
-        on_panel: Callable[[Point], bool],
-        in_picture: Callable[[Point], Point],
-        point: Callable[[Pointer], None],
+        self, session_at: Callable[[Point], Session | None], in_picture: Callable[[Point], Point]
     ) -> None:
-        self._on_panel, self._in_picture, self._point = on_panel, in_picture, point
+        self._session_at, self._in_picture = session_at, in_picture
         self.used_at = time.perf_counter()
         self._down = False
-        self._panel_has_it = False
+        self._target: Session | None = None
+
+    def _point(self, x: float, y: float) -> None:
+        if self._target:
+            self._target.point(Pointer(*self._in_picture((x, y)), self._down))
 
     def move(self, x: float, y: float, *_: object) -> None:
         self.used_at = time.perf_counter()
         if not self._down:
-            self._panel_has_it = self._on_panel((x, y))
-        if not self._panel_has_it:
-            self._point(Pointer(*self._in_picture((x, y)), self._down))
+            self._target = self._session_at((x, y))
+        self._point(x, y)
 
     def press(self, x: float, y: float, button: int) -> None:
         if button == 1:
-            self._down, self._panel_has_it = True, self._on_panel((x, y))
+            self._down, self._target = True, self._session_at((x, y))
             self.move(x, y)
 
     def release(self, x: float, y: float, button: int) -> None:
         if button == 1 and self._down:
             self._down = False
-            if not self._panel_has_it:
-                self._point(Pointer(*self._in_picture((x, y)), False))
+            self._point(x, y)

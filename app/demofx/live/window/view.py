@@ -34,7 +34,7 @@ class View:
         quality: str | None,
         notify: Callable[[str], None],
     ) -> None:
-        session, self._preview = booth.session, booth.preview
+        session, self._booth, self._preview = booth.session, booth, booth.preview
         self._display, self._session, self._notify = display, session, notify
         self._scale, self._auto_scale = session.renderer.scale, auto_scale
         self._is_software = is_software(renderer_name(display.ctx))
@@ -56,8 +56,8 @@ class View:
 
     @property
     def previewed(self) -> Session | None:
-        """The one whose picture the window shows in place of the air's. That takes the panel."""
-        return self._preview.session if self._preview.is_ready and any(self.margins) else None
+        """The one whose picture the window shows in place of the air's."""
+        return None if (edited := self._booth.edited) is self._session else edited
 
     @property
     def rate(self) -> int:

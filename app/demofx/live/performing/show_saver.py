@@ -1,0 +1,83 @@
+"""Saves the set in the window as a show, while the picture runs on."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from demofx.core.errors import DemofxError, InputError, log
+from demofx.core.events import Cue
+from demofx.core.show import Show
+from demofx.files.collecting import collect
+from demofx.files.preset import is_a_show
+from demofx.files.show_writer import show_document
+from demofx.live.performing.session import Session
+from demofx.live.performing.setlist import Setlist
+from demofx.opening.library import LIBRARY
+
+_THE_SHOW = 0, "show"  # in the place of a scene's key
+
+
+class ShowSaver:
+    def __init__(self, session: Session, setlist: Setlist) -> None:
+        self._session, self._setlist = session, setlist
+        self.progress: float | None = None  # of collecting files
+        self._saving: tuple[Future[None], Path, object] | None = None
+        self._thread = ThreadPoolExecutor(1, "saving")
+
+    @property
+    def is_saving(self) -> bool:
+        return bool(self._saving)
+
+    def save(self, path: Path, collects: bool, with_its_track: bool = True) -> None:
+        """It asks, by raising, before it replaces a file. The writing is done on a thread."""
+        session = self._session
+        if self._saving:
+            raise InputError("the show is still being saved")
+        session.changes.finish()
+        session.take_over()
+        show = self._setlist.whole_show()
+        show = show if with_its_track else replace(show, audio="a playlist")
+        if any(path == scene.file or path in scene.documents for scene in show.scenes.values()) or (
+            path.is_file() and not is_a_show(path)
+        ):
+            raise InputError(f"{path.name} is not a show, or is a part of this one; change the name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        session.edits.check_replacing(_THE_SHOW, path)
+        task = self._thread.submit(self._write, show, path, collects)
+        self._saving, self.progress = (task, path, session.show.scenes), 0
+
+    def _write(self, show: Show, path: Path, collects: bool) -> None:
+        document = show_document(path, show, LIBRARY)
+        if collects:
+            collect(
+                document.root,
+                show,
+                path.parent,
+                LIBRARY.open_show,
+                lambda share: setattr(self, "progress", share),
+            )
+        document.save()
+
+    def update(self, waits: bool = False) -> None:
+        """Ends a save, once it is done."""
+        if not self._saving or not (waits or self._saving[0].done()):
+            return
+        (task, path, scenes), self._saving, self.progress = self._saving, None, None
+        try:
+            task.result()
+        except (DemofxError, OSError) as error:
+            log.error(error)
+        else:
+            self._note_saved(path, is_as_saved=scenes is self._session.show.scenes)
+
+    def _note_saved(self, path: Path, is_as_saved: bool) -> None:
+        session = self._session
+        session.edits.note_saved(_THE_SHOW, path)
+        cues = session.opened.cues or {number: Cue(number) for number in session.bank.slots}
+        session.opened, session.is_rearranged = replace(session.opened, file=path, cues=cues), not is_as_saved
+        if is_as_saved:
+            session.edits.forget_all()
+
+    def close(self) -> None:
+        self.update(waits=True)
+        self._thread.shutdown()
