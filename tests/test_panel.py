@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 LAYERS_TAB, SET_TAB, SOUND_TAB = (100, 46), (150, 46), (215, 46)
 NAME, PREVIEW, UP, DUPLICATE, REMOVE = 125, 220, 272, 325, 352  # across a scene's first row
 AT, FADE, BY = 62, 150, 280  # and its second
-SHOW_NAME, SAVE_SHOW, ADD_A_SCENE = (90, 73), (222, 73), (100, 99)
+UNDO, SHOW_NAME, SAVE_SHOW, ADD_A_SCENE = (305, 20), (90, 73), (222, 73), (100, 99)
 ADD_A_LAYER, TEXT_LAYER = (150, 118), (60, 226)
 FIRST_LAYER, AS_A_TITLE, BY_SMOKE, GO = (150, 99), (250, 125), (180, 194), (706, 41)
 
@@ -44,7 +44,8 @@ def test_a_show_of_three_scenes_is_built_saved_and_opens_the_same(play, colours,
     window = play(f"{colours} --audio a.wav")
     window.pause()
     window.show_panel()
-    window.click(SET_TAB, ADD_A_SCENE, (60, 206), row(3, UP), row(1, DUPLICATE), row(3, REMOVE))
+    window.click(SET_TAB, ADD_A_SCENE, (60, 206), row(3, UP), row(1, DUPLICATE))
+    window.click(row(4, REMOVE), UNDO, row(3, REMOVE))
     window.enter(row(2, NAME), "title")
     window.enter(row(2, AT, True), "7")
     window.enter(row(3, AT, True), "0:15")

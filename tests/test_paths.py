@@ -51,6 +51,15 @@ def test_the_ring_swells_at_its_foot_for_bass_and_higher_up_for_treble(fx, tmp_p
     assert furthest(50) > 0.2 and furthest(7000) < -0.15
 
 
+def test_the_ring_has_no_crack_where_its_ends_meet(fx):
+    values = {"path_size": 1, "spread": 0, "speed": 3, "points": 12, "height": 0.6}
+    renderer = fx("trails", preset="ring", size=(361, 361), params=values)
+    renderer.advance(0.4)
+    top = renderer.map("canvas")[:240, 172:189, :3].sum(axis=2, dtype=float)
+    roughness = np.abs(np.diff(top, 2, axis=1)).sum(axis=0)  # of each column
+    assert roughness.max() < 1.7 * np.median(roughness)  # a crack makes it 2.5
+
+
 def test_a_path_is_saved_and_a_wrong_one_changes_nothing(fx, tmp_path):
     for path in STROKES, np.array(STROKES[0]), "0.1,0.2,0.3,0.4", "text:a/b":
         save_preset(tmp_path / "a.toml", show := load("trails", params={"path": path}))
