@@ -436,6 +436,13 @@ def test_a_shader_that_reads_a_clock_is_cross_faded_into_a_loop(folder, fx, cloc
     assert not fx(folder(f"vec4({clock})", f"uniform float {clock};"), loop=3, **SMALL).loops_exactly
 
 
+def test_a_shader_in_utf_16_is_refused_by_name(folder, fx):
+    shader = next((mine := folder("vec4(1)")).glob("*.frag"))
+    shader.write_text(shader.read_text(), encoding="utf-16")
+    with pytest.raises(InputError, match=f"{shader.name} is not UTF-8"):
+        fx(mine, **SMALL)
+
+
 COUNTING = (
     '[[passes]]\nshader = "count.frag"\ntarget = "count"\npersistent = true\nrows = 9\nformat = "float"'
 )

@@ -116,6 +116,10 @@ def check_file(path: Path, most_bytes: int | None = None) -> None:
         raise InputError(f"{path} is past the limit of {most_bytes:,} bytes")
 
 
+def _not_utf8(path: Path) -> InputError:
+    return InputError(f"{path} is not UTF-8 text; save it again with that encoding")
+
+
 @contextmanager
 def opened_text(path: Path, most_bytes: int, errors: str = "strict") -> Iterator[TextIO]:
     check_file(path, most_bytes)
@@ -123,9 +127,12 @@ def opened_text(path: Path, most_bytes: int, errors: str = "strict") -> Iterator
         with reading(path), path.open(encoding="utf-8-sig", errors=errors) as file:
             yield file
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it again with that encoding") from None
+        raise _not_utf8(path) from None
 
 
 def read_text(path: Path, most_bytes: int, errors: str = "strict") -> str:
     with opened_text(path, most_bytes, errors) as file:
-        return file.read()
+        text = file.read()
+    if "\0" in text.rstrip("\0"):  # as in UTF-16, which Windows PowerShell writes
+        raise _not_utf8(path)
+    return text

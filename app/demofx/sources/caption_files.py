@@ -90,8 +90,6 @@ def _lyrics(path: Path, lines: list[str]) -> Iterator[Caption]:
 def read_captions(path: Path) -> list[Caption]:
     """In the order that they start."""
     text = read_text(path, limits.CAPTION_BYTES)
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text; save it again with that encoding")
     lines = [line.strip().strip("\ufeff\x1a") for line in text.replace("\t", " ").split("\n")]
     if not (found := list(_timed(path, lines)) or list(_lyrics(path, lines))):
         raise InputError(f"{path} has no times in it, such as 00:01:02,500 --> 00:01:04,000 or [01:02.50]")
