@@ -14,6 +14,7 @@ from demofx.live.performing.choosing import choose
 from demofx.live.performing.editing import save_preset
 from demofx.live.performing.incoming import drop
 from demofx.live.performing.recovery import Recovery
+from demofx.live.performing.request import Request
 from demofx.opening.overrides import load
 from helpers import eventually, flat, kick_track, notices
 
@@ -29,13 +30,13 @@ keys.zoom = [[0, 1], [2, 3]]
 
 def leave(session, *effects):
     with closing(Recovery(list(map(str, effects)))) as recovery:
-        recovery.keep(session)
+        recovery.keep(Booth(session))
 
 
 def resumed(start, *effects):
     with closing(Recovery(list(map(str, effects)))) as recovery:
-        recovery.resume_in(session := start("trails"))
-        recovery.keep(session)
+        recovery.resume_in(Booth(session := start("trails")))
+        recovery.keep(Booth(session))
     return session
 
 
@@ -80,7 +81,7 @@ def test_two_windows_keep_two_files_and_an_idle_one_hides_neither(start):
     sessions, recoveries = [start("marble"), start("tunnel")], [Recovery([]), Recovery([])]
     for session, recovery in zip(sessions, recoveries, strict=True):
         session.set({"speed": 3})
-        recovery.keep(session)
+        recovery.keep(Booth(session))
     eventually(lambda: all(one._file.exists() for one in recoveries))
     with closing(Recovery([])) as third:
         assert not third.last
@@ -111,8 +112,8 @@ def test_a_resume_that_fails_keeps_the_file(start, write):
     shader.write_text(WITH_INPUT.replace("vec3(glow)", "nonsense"))
     with closing(Recovery([])) as recovery:
         with pytest.raises(InputError, match="nonsense"):
-            recovery.resume_in(other := start("trails"))
-        recovery.keep(other)
+            recovery.resume_in(Booth(other := start("trails")))
+        recovery.keep(Booth(other))
     shader.write_text(WITH_INPUT)
     assert resumed(start).scene["glow"] == 0.75
 
@@ -218,3 +219,13 @@ def test_the_window_opens_a_preset_whose_shader_has_lost_an_input(start, write, 
         save_preset(session, preset)
     save_preset(session, preset)
     assert "glow = 0.75" in preset.read_text()
+
+
+def test_the_director_comes_back_on(start):
+    (booth := Booth(start("marble"))).director.is_on = True
+    with closing(Recovery([])) as recovery:
+        recovery.keep(booth)
+    with closing(Recovery([])) as recovery:
+        recovery.resume_in(again := Booth(start("marble")))
+    Request([], {}).hand_to(again)
+    assert again.director.is_on

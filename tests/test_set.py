@@ -368,3 +368,43 @@ def test_a_drag_ends_in_the_session_where_it_began():
     mouse.release(0.3, 0.3, 1)
     assert [call.args[0].down for call in first.point.mock_calls] == [True, True, False]
     assert not second.point.called
+
+
+@pytest.mark.parametrize("start_again", ["restart", "record"])
+def test_starting_again_on_another_scene_leaves_the_opening_one(
+    booth_of, write, tmp_path, monkeypatch, start_again
+):
+    monkeypatch.chdir(tmp_path)  # where the take goes
+    booth = booth_of(write("two.toml", '[[scenes]]\neffect = "none"\n' * 2))
+    booth.session.cue(2)
+    run(booth)
+    Transport(booth).press(start_again)
+    booth.session.end_take()
+    save(booth, tmp_path / "saved.toml")
+    assert (booth.session.show.current, load(tmp_path / "saved.toml").current) == (2, 1)
+
+
+def test_what_is_only_for_tonight_is_not_saved(booth_of, write):
+    booth = booth_of(path := write("a.toml", 'size = "4k"\n[[scenes]]\neffect = "none"'), size="32x18")
+    booth.session.set({"show.bpm": 87, "show.tempo_factor": 2})
+    booth.session.edits.note_saved((0, "show"), path)
+    for has_its_own_sound, tempo in ((False, (0, 1)), (True, (87, 2))):
+        booth.saver.save(path, collects=False, with_its_track=has_its_own_sound)
+        booth.saver.update(waits=True)
+        show = load(path)
+        assert (show.parameters["bpm"], show.parameters["tempo_factor"], show.size) == (*tempo, (3840, 2160))
+
+
+def test_a_scene_that_is_warming_up_still_comes_on_when_the_list_changes(booth):
+    booth.session.cue(3, None, pytest.fail)
+    assert booth.session.cueing.chosen
+    booth.setlist.duplicate(1)
+    run(booth)
+    assert names(booth)[booth.session.show.current - 1] == "gilded"
+
+
+def test_a_titles_keys_are_saved_with_nothing_beside_them(booth, tmp_path):
+    add_entry(booth.session, SHOW_LAYERS, "text:HI", {"layer.reveal": Setting(keyframes=[[1, 0], [2, 1]])})
+    save(booth, path := tmp_path / "titled.toml")
+    assert path.read_text().count("reveal") == 1
+    assert load(path).parameters.changes_from(booth.session.show.parameters) == {}

@@ -20,6 +20,7 @@ from demofx.files.editing import bring_in_line
 from demofx.files.preset import TOP_LEVEL_PARAMS, VERSION, scene_to_table, show_from_table, show_of_scene
 from demofx.files.values import SECTIONS, Table, relative_reference, to_store
 
+_TEMPO = {"bpm", "tempo_factor"}
 _OF_THE_MOMENT = {"master", "blackout", "crossfader", "beat", *(one.name for one in show_params.MIDI_PARAMS)}
 
 
@@ -109,9 +110,16 @@ def show_document(path: Path, show: Show, library: Library) -> Document:
         "loop": show.loops or None,
         "scene": None,
     }
-    if show.audio and not is_track(show.audio):  # what is being heard is no part of the show
+    parameters = show.parameters
+    if show.audio and not is_track(show.audio):  # what is being heard is no part of the show, nor its tempo
         del head["audio"]
-    own = _own_values(show.parameters, path.parent)
+        kept = saved.parameters.values if saved else show_params.SHOW_SCHEMA.defaults
+        parameters = parameters.changed(
+            {one: kept[one] for one in _TEMPO - parameters.motions.keys()}, library
+        )
+    if saved and show.file == path:  # it differs only by --size, which is for this window
+        del head["size"]
+    own = _own_values(parameters, path.parent)
     before = _own_values(saved.parameters, path.parent) if saved else {}
     if any(own[key] != before.get(key) for key in ("layers", *SECTIONS)):  # a value may stand in any of them
         before = {}

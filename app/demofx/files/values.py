@@ -185,7 +185,11 @@ def to_store(show: Show | ValueSet, values: Values, folder: Path, is_event: bool
             homes |= {f"{prefix}{one['name']}.": one for one in tables}
             continue
         base, keys, formula = as_setting(param, value)
-        if base is not None and prefix and name.startswith(f"{PLACEMENT}."):
+        is_placement = bool(prefix) and name.startswith(f"{PLACEMENT}.")
+        if is_placement:  # it is written with its layer, so there is nothing earlier to overrule
+            formula = None if formula == NO_FORMULA else formula
+            base = None if keys and base == parse_keyframes(param, keys)[0].value else base
+        if base is not None and is_placement:
             table[param.name] = plain(base)
         elif base is not None:
             table.setdefault("params", {})[name] = plain(base)

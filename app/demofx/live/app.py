@@ -136,9 +136,10 @@ class App:
             cache_warmer,
         )
         cleanup.callback(session.close)
-        cleanup.callback(recovery.keep, session)
         session.progress = progress
-        self.booth = booth = cleanup.enter_context(closing(Booth(session, request.seed)))
+        self.booth = booth = Booth(session, request.seed)
+        cleanup.callback(recovery.keep, booth)
+        cleanup.callback(booth.close)  # first, since the preview may hold a last edit
         self._view = view = View(
             display,
             booth,
@@ -178,7 +179,7 @@ class App:
         session.delay = window.delay
         session.start_at(window.start)
         if resumed:
-            recovery.resume_in(session, resumed)
+            recovery.resume_in(booth, resumed)
         elif recovery.offer and recovery.offer.table["has_work"]:
             log.info(f"To go on with {recovery.offer.title}, press Tab and Resume, or start with --resume")
         request.hand_to(booth)
@@ -242,7 +243,7 @@ class App:
             self._shown = messages
             self._redraw()
         self._panel.follow_background_work()
-        self._recovery.keep_up(self.session)
+        self._recovery.keep_up(self.booth)
 
     def _follow_projector(self) -> None:
         if (projector := self._view.projector) and projector.is_closing:

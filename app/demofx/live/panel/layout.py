@@ -154,11 +154,9 @@ class Panel:
     def _tab_bar(self) -> None:
         midi, refusal = self._context.midi, self._remotes.osc.refusal if self._remotes.osc else ""
         if midi and self._context.is_learning:
-            refusal = (
-                f"Move a knob or hit a pad for {midi.learning}"
-                if midi.learning
-                else "Click a control to bind"
-            )
+            wanted = f"Move a knob or hit a pad for {midi.learning}" if midi.learning else ""
+            refusal = wanted or "Click a control to bind"
+            refusal += "" if midi.port.connected else ". No controller is plugged in"
         footer = (
             imgui.calc_text_size(printable(refusal), wrap_width=room()).y + imgui.get_style().item_spacing.y
             if refusal
@@ -182,7 +180,7 @@ class Panel:
         if refusal:  # at the foot, so that it never moves a control
             note(refusal, DRIVEN)
         if offer and button(printable(f"Resume {offer.title}"), room(), ACCENT):
-            self._actions.later(self._recovery.resume_in, self._session)
+            self._actions.later(self._recovery.resume_in, self._context.booth)
         self.render_dialog.draw_progress()
 
     def _output_tab(self) -> None:

@@ -18,7 +18,7 @@ from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.paths import StrPath, locate
 from demofx.core.sound import is_track
 from demofx.files.saving import write_text
-from demofx.live.performing.session import Session
+from demofx.live.performing.booth import Booth
 from demofx.live.performing.snapshot import Reading, Snapshot, to_table
 from demofx.opening.overrides import load
 
@@ -108,25 +108,27 @@ class Recovery:
             os.chdir(left.table["folder"])
         return reading.snapshot._replace(show=show)
 
-    def resume_in(self, session: Session, snapshot: Snapshot | None = None) -> None:
+    def resume_in(self, booth: Booth, snapshot: Snapshot | None = None) -> None:
         """The old file stays until that has worked, and for good if a part of it was left out."""
-        session.resume(snapshot or self.take_over(session.show.audio))
+        booth.session.resume(snapshot or self.take_over(booth.session.show.audio))
         left = self.last
         assert left
+        booth.director.is_on |= bool(left.table.get("is_auto"))
         self._effects, self._replaced = left.table["effects"], left.file if self._is_whole else None
         self.last = self.offer = None
         self._due = 0
         log.info(f"Resumed {left.title}")
 
-    def keep_up(self, session: Session) -> None:
+    def keep_up(self, booth: Booth) -> None:
         if time.perf_counter() >= self._due and (not self._writing or self._writing.done()):
-            self.keep(session)
+            self.keep(booth)
 
-    def keep(self, session: Session) -> None:
-        self._due, snapshot = time.perf_counter() + _EVERY, session.snapshot
+    def keep(self, booth: Booth) -> None:
+        self._due, snapshot = time.perf_counter() + _EVERY, booth.session.snapshot
         has_a_place = not snapshot.bank.is_default or bool(snapshot.show.audio)
-        has_work = session.is_touched or (has_a_place and snapshot.show.position > _A_GLANCE)
+        has_work = booth.session.is_touched or (has_a_place and snapshot.show.position > _A_GLANCE)
         head = {"version": _VERSION, "time": time.time(), "effects": self._effects, "has_work": has_work}
+        head["is_auto"] = booth.director.is_on
         self._writing = self._writer.submit(self._write, head, snapshot, self._replaced)
 
     def _write(self, head: dict[str, Any], snapshot: Snapshot, replaced: Path | None) -> None:

@@ -64,6 +64,7 @@ class Request:
             yield bank, show
 
     def hand_to(self, booth: Booth) -> None:
-        booth.director.is_on, booth.jukebox.is_shuffled = self._is_auto, self._is_shuffled
+        booth.director.is_on |= self._is_auto  # it may have been resumed
+        booth.jukebox.is_shuffled = self._is_shuffled
         if self._tracks:
             booth.jukebox.load(self._tracks)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from demofx.core import limits
 from demofx.core.clock import flicks
-from demofx.core.errors import InputError, located
+from demofx.core.errors import InputError, located, log
 from demofx.core.events import Cue, Event
 from demofx.core.params import finite
 from demofx.core.paths import StrPath, locate, scene_name
@@ -57,6 +57,7 @@ def _arrange(session: Session, show: Show, slots: list[Slot], numbers: dict[int,
         player.add_scene(heir, scene := session.show.scenes.get(heir) or session.bank.open(heir))
         player.send(cue=Cue(heir, fade=0 if session.paused else None))
         show = replace(show, scenes={**show.scenes, numbers[heir]: scene})
+    coming = session.cueing.coming
     session.cueing.cancel_work()
     show = replace(show, file=show.file if session.opened.cues else None)
     player.arrange(replace(show, length=length_of_show(show)), numbers)
@@ -65,6 +66,8 @@ def _arrange(session: Session, show: Show, slots: list[Slot], numbers: dict[int,
     session.other_looks = renumbered(session.other_looks, numbers)
     session.cue_afresh()
     session.is_touched = session.is_rearranged = True
+    if coming and coming.number in numbers:
+        session.cue(numbers[coming.number], coming.scene, log.error, coming.toward)
 
 
 class Setlist:

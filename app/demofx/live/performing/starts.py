@@ -25,9 +25,10 @@ def from_the_top(opened: Show, now: Show) -> Show:
     """A take as it was, and anything else with the values that it has now."""
     if opened.is_take:
         return opened
-    show = _with_values_of(now, opened, 0 if opened.first else opened.parameters.values["beat"])
-    current = (opened.first or opened.current) if opened.events else now.current
-    return replace(show, current=current, first=None, position=0, scene_position=0, audio_start=0)
+    show = _with_values_of(now, opened, 0 if opened.position else opened.parameters.values["beat"])
+    first = opened.first or opened.current
+    current = first if opened.events else now.current
+    return replace(show, current=current, first=first, position=0, scene_position=0, audio_start=0)
 
 
 def from_here(opened: Show, renderer: Renderer) -> Show:
