@@ -93,7 +93,7 @@ def likeness(device: int | None, effect: str, classic: bool) -> Finding:
         error = error_between(
             np.asarray(reduced_picture(context(device), effect, classic)), np.asarray(reference)
         )
-    seen = f"{error:.1%} from its reference"
+    seen = f"{error:.1%} from its reference; drivers differ, so {_MOST_ERROR:.0%} is allowed"
     return Finding("ok", seen) if error <= _MOST_ERROR else Finding("FAIL", seen, _WRONG_PICTURE)
 
 

@@ -1,1 +1,6 @@
 """The Python of each built-in effect: its tables, its camera and the order of its passes."""
+
+import warnings
+
+# Python would print this as it first compiles pyrr, whose docstrings have drawings in them.
+warnings.filterwarnings("ignore", ".*invalid escape sequence", module=".*pyrr")

@@ -31,6 +31,8 @@ from demofx.opening.overrides import QUALITY, length_of_show, load_among
 from demofx.opening.samples import with_samples_in_a_file
 from demofx.renderer import Renderer
 
+_SMALL_ROWS = 180  # fewer are hardly quicker on software GL
+
 
 def _with_length(show: Show) -> Show:
     if show.audio and not is_track(show.audio):
@@ -169,7 +171,9 @@ def render(
         if alpha:
             write = stack.enter_context(_expecting_alpha(write, layout))
         if ctx is None and is_software(name := renderer_name(renderer.ctx)):
-            advice = "; try a smaller --size" + ("" if renderer.quality == "draft" else " or --quality draft")
+            is_draft, is_small = renderer.quality == "draft", renderer.size[1] <= _SMALL_ROWS
+            ways = ([] if is_small else ["a smaller --size"]) + ([] if is_draft else ["--quality draft"])
+            advice = f"; try {' or '.join(ways)}" if ways else ""
             log.warning(f"rendering on software GL ({name}), which is slow{advice}")
         if moves and not show.is_take:
             _warn_of_missing_scenes(show, show.length if duration is None else None)

@@ -21,7 +21,7 @@ def check_output(path: Path, force: bool) -> None:
         if path.exists() and not path.is_file():
             raise InputError(f"cannot write {path}: it is not a file")
         if path.exists() and not force:
-            raise InputError(f"{path} exists; give --force to replace it")
+            raise InputError(f"{path} exists; give --force to replace it (in Python, force=True)")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     if not os.access(path.parent, os.W_OK):

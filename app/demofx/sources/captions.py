@@ -57,9 +57,12 @@ def _load(path: Path, request: Request) -> Assets:
     with located("font"):
         font = font_named(reference)
     if missing := missing_from("".join(one.words for row in rows for one in row), font):
-        warn_once(f"{path}: no font of this system has {quoted(missing)}; give it one that has")
+        warn_once(f"{path}: no font of this system has {quoted(missing)}; set its `font` to one that has")
     return Assets(
-        Captions, {}, {}, PASSES, _Loaded(rows, font), frozenset([path, file_of(reference) or path])
+        Captions,
+        host_passes=PASSES,
+        data=_Loaded(rows, font),
+        files=frozenset([path, file_of(reference) or path]),
     )
 
 

@@ -36,7 +36,10 @@ def font_for(words: str, reference: str) -> Font:
 def _load(request: Request) -> Assets:
     words, reference = request.values["words"], request.values["font"]
     return Assets(
-        Text, {}, {}, PASSES, font_for(words, reference), frozenset(filter(None, [file_of(reference)]))
+        Text,
+        host_passes=PASSES,
+        data=font_for(words, reference),
+        files=frozenset(filter(None, [file_of(reference)])),
     )
 
 

@@ -62,19 +62,23 @@ def modulation_menu(param: Number, base: float, motion: Motion) -> Setting | Non
     ) is not None:
         fresh = Recipe("", reach / 4 if span.position_of(base) < 0.8 else -reach / 4)
         recipe = (recipe or fresh)._replace(source=list(SOURCES.values())[index])
-    if recipe:
-        label("amount")
-        moved, amount = imgui.slider_float("##amount", recipe.amount, -reach, reach, "%.3g")
-        label("smoothing")
-        smoothed, seconds = imgui.slider_float("##smoothing", recipe.smoothing, 0, 2, "%.2f s")
-        recipe = Recipe(recipe.source, amount, seconds) if moved or smoothed else recipe
+    shown_recipe = recipe or Recipe("", 0)
+    imgui.begin_disabled(not recipe)  # no row comes later, or the menu could grow out of the window
+    label("amount")
+    moved, amount = imgui.slider_float("##amount", shown_recipe.amount, -reach, reach, "%.3g")
+    label("smoothing")
+    smoothed, seconds = imgui.slider_float("##smoothing", shown_recipe.smoothing, 0, 2, "%.2f s")
+    imgui.end_disabled()
+    recipe = Recipe(shown_recipe.source, amount, seconds) if moved or smoothed else recipe
     label("formula")
     typed = text_field("##formula", text, "value + 4 * bass")
     if motion.keyframes:
         note(f"{len(motion.keyframes)} keys move it. Moving its slider takes them off.")
-    if text and button("Stop following", room()):
+    imgui.begin_disabled(not text)
+    if button("Stop following", room()):
         imgui.close_current_popup()
         typed = ""
+    imgui.end_disabled()
     if typed is not None:
         return Setting(formula=typed.strip() or NO_FORMULA)
     return Setting(formula=recipe.formula) if recipe and recipe != before else None

@@ -117,6 +117,8 @@ class Actions:
             return
         size = self._session.opened.size or WINDOW_SIZE
         self._view.projector = Projector(self._display, self.projector_monitor, size)
+        if not self.projector_monitor:
+            log.info("The projector is a plain window, which may lie behind this one")
 
     def _screenshot(self) -> None:
         self._view.fit_renderer()
