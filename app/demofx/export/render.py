@@ -31,7 +31,7 @@ from demofx.opening.overrides import QUALITY, length_of_show, load_among
 from demofx.opening.samples import with_samples_in_a_file
 from demofx.renderer import Renderer
 
-_SMALL_ROWS = 180  # fewer are hardly quicker on software GL
+_SMALL_ROWS = 180  # the README's size for a trial; a smaller picture shows too little
 
 
 def _with_length(show: Show) -> Show:
