@@ -27,3 +27,8 @@ def test_an_unknown_show_value_gets_a_short_list():
     with pytest.raises(InputError, match="master") as raised:
         load("marble", params={"show.zzz": 1})
     assert len(str(raised.value)) < 250
+
+
+def test_a_missing_file_is_named_before_its_look(write):
+    with pytest.raises(InputError, match=r"cannot read .*gone\.fs"):
+        load(write("a.toml", 'effect = "gone.fs"\nclassic = true'))

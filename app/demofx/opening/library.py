@@ -20,6 +20,7 @@ from demofx.core.paths import (
     TRANSITIONS,
     StrPath,
     absolute,
+    check_file,
     folder_of,
     is_effect_folder,
     is_name,
@@ -81,6 +82,8 @@ class Library:
             hint = f" (the folder {effect} has no {MANIFEST})" if Path(effect).is_dir() else ""
             raise InputError(f"{unknown('effect', effect, BUILT_IN_EFFECTS)}{hint}")
         if name not in looks_of(effect):
+            if not (is_name(effect) or is_code(effect) or folder_of(effect)):
+                check_file(Path(effect))
             raise InputError(f"{effect} has no {name} look")
         if folder := folder_of(effect):
             return read_folder(folder, name, self._driver, replaces=effect == self._driven and name == HD)
