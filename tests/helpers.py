@@ -47,7 +47,7 @@ def output_of_ffmpeg(*command, data=None):
                 data,
                 *[
                     re.sub(r"Z:\\.*", lambda path: path[0][2:].replace("\\", "/"), str(word))
-                    for word in (Path.cwd(), *command)
+                    for word in (Path.cwd(), *command)  # noqa: TID251
                 ],
             ]
         )

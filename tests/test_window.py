@@ -399,3 +399,24 @@ def test_odd_names_and_a_deleted_working_folder_do_not_end_the_show(play, write,
     eventually(lambda: "warming" not in window.title)
     window.pause()
     assert "caf?.fs" in window.title and "working folder has gone" in window.quit()
+
+
+def test_the_working_folder_may_go_in_the_middle_of_a_frame(x_display, tmp_path):
+    program = """
+import os
+from contextlib import ExitStack
+from demofx.live.app import App, WindowOptions
+with ExitStack() as cleanup:
+    app = App(["trails"], WindowOptions(), {"size": (640, 480)}, cleanup)
+    app._actions.panel_shown = True
+    os.rmdir(os.getcwd())
+    for _ in range(3):
+        app._draw_frame(False)
+    print(os.getcwd())
+"""
+    (folder := tmp_path / "gone").mkdir()
+    env = NO_DISPLAY | {"DISPLAY": x_display, "HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path)}
+    result = subprocess.run(
+        [sys.executable, "-c", program], cwd=folder, env=env, capture_output=True, text=True, timeout=60
+    )
+    assert (result.returncode, result.stdout.strip()) == (0, str(tmp_path)), result.stderr

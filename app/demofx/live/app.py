@@ -1,6 +1,5 @@
 """The window's loop, which moves the picture on by real time."""
 
-import os
 import sys
 import time
 from collections.abc import Sequence
@@ -36,6 +35,7 @@ from demofx.live.window.ndi import NdiSender
 from demofx.live.window.progress import ProgressBar
 from demofx.live.window.view import View
 from demofx.live.window.wakefulness import Wakefulness
+from demofx.live.working_folder import working_folder
 from demofx.opening.options import Options
 
 _THREAD_SWITCH = 0.0005  # seconds that a frame may wait for a loading thread, at each call that lets it run
@@ -79,15 +79,6 @@ def run(effects: Sequence[str], window: WindowOptions, options: Options) -> None
         app = App(effects, window, options, cleanup)
         while not app.display.window.is_closing:
             app.turn()
-
-
-def _leave_a_deleted_folder() -> None:
-    """With no working folder, no process can start and no name can be placed."""
-    try:
-        Path.cwd()
-    except FileNotFoundError:
-        os.chdir(Path.home())
-        log.error(f"the working folder has gone; files will be saved in {Path.home()}")
 
 
 def _panel_is_known() -> Path:
@@ -256,7 +247,7 @@ class App:
         """One turn of the loop: a frame, or a wait if nothing can have changed."""
         session, display, view = self.session, self.display, self._view
         was_paused = session.paused
-        _leave_a_deleted_folder()
+        working_folder()  # leaves a deleted one, before keys and drops name files in it
         self._actions.catch_up()
         self._take_remote_input()
         self._follow_projector()

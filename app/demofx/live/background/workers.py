@@ -6,7 +6,6 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import moderngl
@@ -17,6 +16,7 @@ from demofx.core.sizes import Size, scaled
 from demofx.files.preset import show_from_table, show_to_table
 from demofx.files.values import Table
 from demofx.gl.context import create_headless
+from demofx.live.working_folder import working_folder
 from demofx.opening.library import LIBRARY
 from demofx.opening.options import Options
 from demofx.processes import Helper, Pipes
@@ -32,7 +32,11 @@ WarmCache = Callable[[Show, Renderer], None]
 
 
 def opened(source: Source) -> str | Show:
-    return source if isinstance(source, str) else show_from_table(source, Path.cwd() / "scene", LIBRARY, ())
+    return (
+        source
+        if isinstance(source, str)
+        else show_from_table(source, working_folder() / "scene", LIBRARY, ())
+    )
 
 
 def _serve(pipes: Pipes) -> None:
@@ -126,7 +130,7 @@ class ShaderCacheWarmer(Worker):
         """It waits for that, so it belongs in a loading step."""
         size = scaled(stage.size, min(_WARMING_ROWS / stage.size[1], 1))
         with suppress(DemofxError):  # building it will say why
-            source = show_to_table(show, Path.cwd())
+            source = show_to_table(show, working_folder())
             if not wait(
                 [self.start(_draw_once, source, size, stage.quality, stage.transparent)], _PATIENCE
             ).done:

@@ -8,6 +8,7 @@ from demofx.files.values import relative_reference
 from demofx.live.messages import printable
 from demofx.live.panel.widgets import button, em, gap, room
 from demofx.live.performing.edits import Edits
+from demofx.live.working_folder import working_folder
 
 _BUTTON_WIDTH = 6.4  # ems
 
@@ -22,7 +23,7 @@ class FileField:
         """Whether to save. It takes the name of each new `file`, and leaves `spare` ems of its row."""
         if file != self._named_after:
             self._named_after = file
-            self.name = relative_reference(str(file), Path.cwd()) if file else self._first_name
+            self.name = relative_reference(str(file), working_folder()) if file else self._first_name
         imgui.set_next_item_width(room() - em(_BUTTON_WIDTH + spare) - 2 * gap())
         is_edited, typed = imgui.input_text(
             "##file", printable(self.name), imgui.InputTextFlags_.auto_select_all

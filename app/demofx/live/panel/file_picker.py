@@ -14,6 +14,7 @@ from demofx.core.errors import InputError, log
 from demofx.core.paths import absolute
 from demofx.live.messages import printable
 from demofx.live.panel.widgets import ACCENT, ALARM, button, em, note, text_field
+from demofx.live.working_folder import working_folder
 
 BROWSE = "a file..."  # in a menu, the entry that opens the picker
 _LINUX_DIALOGS = ("zenity", "kdialog", "matedialog", "qarma")
@@ -21,7 +22,7 @@ _LINUX_DIALOGS = ("zenity", "kdialog", "matedialog", "qarma")
 
 class FilePicker:
     def __init__(self) -> None:
-        self._title, self._folder, self._error = "", Path.cwd(), ""
+        self._title, self._folder, self._error = "", working_folder(), ""
         self._entries: list[tuple[bool, str]] = []  # whether each is a file, and its name
         self._then: Callable[[Path], object] = lambda _: None
         self._wants_a_folder = self._is_asked = False

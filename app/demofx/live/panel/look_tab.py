@@ -21,6 +21,7 @@ from demofx.live.panel.widgets import ACCENT, button, label, room, share_of_row,
 from demofx.live.performing.choosing import next_look, reseed
 from demofx.live.performing.editing import choose_preset, reset, save_preset
 from demofx.live.performing.session import Session
+from demofx.live.working_folder import working_folder
 from demofx.opening.library import LIBRARY, PRESET_SUFFIX, looks_of, presets_of, toml_named
 
 _TILES_A_ROW = 4
@@ -70,7 +71,7 @@ class LookTab:
         scene = self._session.scene
         effect, built_in = scene.look.effect, list(presets_of(scene.look.effect).values())
         if (moment := (effect, scene.file, time.perf_counter() // _LOOK_AGAIN)) != self._listed[0]:
-            own = users_presets(effect, {Path.cwd(), *([scene.file.parent] if scene.file else [])})
+            own = users_presets(effect, {working_folder(), *([scene.file.parent] if scene.file else [])})
             self._listed = moment, list(dict.fromkeys([*built_in, *own]))
         if scene is not self._matched[0]:
             same = (path for path in reversed(self._listed[1]) if _is_in_use(path, scene))

@@ -17,6 +17,7 @@ from demofx.live.background.workers import Source
 from demofx.live.messages import printable
 from demofx.live.panel.context import Context
 from demofx.live.panel.widgets import ACCENT, button, em, gap, label, note, picker, room
+from demofx.live.working_folder import working_folder
 
 _SCENE, _OPEN_FILE = "this scene", "the open file"
 _FOR_PHONES = ("1080x1080", "1080x1920")
@@ -57,7 +58,7 @@ class RenderDialog:
                 session.show.parameters,
                 values=session.show.parameters.values | {"master": 1.0, "blackout": False},
             )
-            source = show_to_table(Show.of(session.scene, audio=audio, parameters=own), Path.cwd())
+            source = show_to_table(Show.of(session.scene, audio=audio, parameters=own), working_folder())
             options = {"duration": self._seconds.strip() or None}
         alpha = session.renderer.transparent and keeps_alpha(output.suffix)
         options |= {"size": self._size, "fps": self._rate, "quality": self._quality, "alpha": alpha}

@@ -15,6 +15,7 @@ from demofx.core.scene import Scene
 from demofx.files.preset import scene_to_table
 from demofx.live.background.workers import THUMBNAIL_SIZE, Source, Worker, thumbnail
 from demofx.live.performing.bank import Slot
+from demofx.live.working_folder import working_folder
 from demofx.opening.library import LIBRARY, presets_of
 
 _MOST_KEPT = 400
@@ -53,7 +54,7 @@ class Thumbnails:
 
     def _texture(self, key: object, source: Source | Scene) -> int | None:
         if key not in self._textures and not self._job:
-            source = scene_to_table(source, Path.cwd()) if isinstance(source, Scene) else source
+            source = scene_to_table(source, working_folder()) if isinstance(source, Scene) else source
             self._job = key, self._worker.start(thumbnail, source), time.perf_counter()
         texture = self._textures.get(key)
         return texture.glo if texture else None

@@ -17,6 +17,7 @@ from demofx.core.show import Show
 from demofx.files.editing import write_preset
 from demofx.files.preset import show_to_table
 from demofx.files.saving import Version, check_output, version_of
+from demofx.live.working_folder import working_folder
 from demofx.opening.library import LIBRARY
 
 MOST_UNDONE = 100
@@ -57,8 +58,8 @@ def how_to_bring_back(scene: Scene) -> str:
     """A command, or the text of a preset for what no command can say."""
     if command := _command_for(scene):
         return command
-    preset = tomlkit.dumps(show_to_table(Show.of(scene), Path()))
-    return f"# Save this as a .toml file in {Path.cwd()}\n{preset}"
+    preset = tomlkit.dumps(show_to_table(Show.of(scene), folder := working_folder()))
+    return f"# Save this as a .toml file in {folder}\n{preset}"
 
 
 class Edits:

@@ -20,6 +20,7 @@ from demofx.core.sound import is_track
 from demofx.files.saving import write_text
 from demofx.live.performing.booth import Booth
 from demofx.live.performing.snapshot import Reading, Snapshot, to_table
+from demofx.live.working_folder import working_folder
 from demofx.opening.overrides import load
 
 _VERSION = 1
@@ -136,7 +137,7 @@ class Recovery:
             self._file.parent.mkdir(parents=True, exist_ok=True)
             if not (lock := self._locks[self._file]).is_locked:
                 lock.acquire()
-            table = head | {"folder": str(Path.cwd())} | to_table(snapshot)
+            table = head | {"folder": str(working_folder())} | to_table(snapshot)
             write_text(self._file, json.dumps(table, default=str), force=True)
             if replaced:
                 self._delete(replaced)

@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from demofx.core import limits
@@ -17,6 +16,7 @@ from demofx.files.preset import parse_cue
 from demofx.live.performing.bank import Bank, Slot, dated
 from demofx.live.performing.edits import MOST_UNDONE, renumbered
 from demofx.live.performing.session import Session
+from demofx.live.working_folder import working_folder
 from demofx.opening.library import LIBRARY
 from demofx.opening.overrides import length_of_show
 
@@ -183,7 +183,7 @@ class Setlist:
     def set_entrance(self, number: int, key: str, typed: object) -> None:
         """Its "fade" or its "transition". With nothing typed, it is the show's."""
         places, index = self._editing(number)
-        cue = parse_cue({key: str(typed)} if str(typed).strip() else {}, number, Path.cwd(), LIBRARY)
+        cue = parse_cue({key: str(typed)} if str(typed).strip() else {}, number, working_folder(), LIBRARY)
         places[index] = places[index]._replace(**{key: getattr(cue, key)})
         self._change(f"the {key} of {places[index].slot.name}", places)
 
