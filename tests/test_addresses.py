@@ -8,7 +8,7 @@ import pytest
 from demofx import InputError
 from demofx.core.clock import SECOND
 from demofx.opening.overrides import load
-from helpers import isf, rgb, save_preset
+from helpers import isf, rgb, save_preset, slow
 
 INPUT = [{"NAME": "inputImage", "TYPE": "image"}]
 SIZE = (48, 48)
@@ -21,7 +21,7 @@ def through(write):
     )
 
 
-@pytest.mark.parametrize("effect", ["smoke", "trails"])
+@pytest.mark.parametrize("effect", [slow("smoke"), "trails"])
 @pytest.mark.parametrize("alpha", [False, True])
 def test_an_effect_through_a_filter_is_itself(still, through, effect, alpha):
     alone = still(effect, 1, size=SIZE, alpha=alpha)

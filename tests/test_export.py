@@ -113,7 +113,7 @@ def test_a_take_goes_to_stdout_at_its_own_size_and_length(still):
     assert not complaints(result.stderr.decode())
 
 
-@pytest.mark.parametrize("effect", ["marble", slow("tunnel"), slow("smoke"), "trails"])
+@pytest.mark.parametrize("effect", ["marble", slow("tunnel"), slow("smoke"), slow("trails")])
 def test_a_loop_has_no_visible_join(ctx, effect):
     render(effect, "a.mp4", size=(96, 54), duration=2, fps=30, loop=True, ctx=ctx)
     frames = decode("a.mp4")

@@ -25,7 +25,7 @@ from helpers import (
 
 SMALL = (96, 54)
 NARROW = (18, 72)  # smoke's cost goes with the aspect, so this makes long runs quick
-SLOW_FEEDBACK = [pytest.param(effect, marks=pytest.mark.slow) for effect in ("smoke", "trails")]
+SLOW_FEEDBACK = [slow("smoke"), slow("trails")]
 every_effect = pytest.mark.parametrize("effect", EFFECTS)
 smoke_is_slow = pytest.mark.parametrize("effect", [slow(one) if one == "smoke" else one for one in EFFECTS])
 
@@ -163,7 +163,7 @@ def extremes(param):
     return others.get(type(param), ["tiles", "clouds"] if param.kind == "image" else ["0.2,0.2", "0.5,0.8"])
 
 
-@pytest.mark.parametrize("effect", ["marble", "tunnel", "trails", SLOW_FEEDBACK[0]])
+@pytest.mark.parametrize("effect", ["marble", slow("tunnel"), *SLOW_FEEDBACK])
 def test_every_parameter_changes_the_picture(ctx, effect, tmp_path):
     track = kick_track(tmp_path / "a.wav", [0.1], 1)
     needs = {
@@ -212,7 +212,8 @@ def test_the_picture_recovers_from_every_extreme(fx, effect):
     assert is_alive(renderer.read())
 
 
-@smoke_is_slow
+@pytest.mark.slow
+@every_effect
 def test_presets_are_clearly_different(still, effect):
     presets = presets_of(effect)
     pictures = {name: still(effect, 2, size=(54, 54), preset=name) for name in presets}
@@ -243,7 +244,7 @@ def test_scale_keeps_the_size_and_the_composition(still, scale):
 
 
 @pytest.mark.parametrize("classic", [False, True])
-@pytest.mark.parametrize("effect", ["smoke", "trails"])
+@pytest.mark.parametrize("effect", [slow("smoke"), "trails"])
 def test_alpha_has_no_dark_fringe_and_is_the_same_over_black(still, effect, classic):
     params = {"view": "smoke"} if effect == "smoke" else {}
     options = {

@@ -15,7 +15,7 @@ from demofx.core.show_params import SHOW_LAYERS
 from demofx.live.performing.booth import Booth
 from demofx.live.performing.editing import undo
 from demofx.live.performing.transport import Transport
-from helpers import ROOT, decode, flat, load, notices
+from helpers import ROOT, decode, flat, load, notices, slow
 from media_files import counting, encode, frame_number, picture
 
 SIZE = (32, 32)
@@ -198,7 +198,7 @@ def test_a_closed_video_leaves_no_threads(clip):
     assert counts[-1] <= counts[0]
 
 
-@pytest.mark.parametrize("moment", [0.7, 1.3, 1.9])
+@pytest.mark.parametrize("moment", [slow(0.7), 1.3, slow(1.9)])
 @pytest.mark.parametrize("opening", ["", "at = 1.1\n"], ids=["once", "the first scene comes back"])
 def test_a_late_still_is_the_same_without_the_scenes_before_it(fx, write, tmp_path, moment, opening):
     scenes = [f'[[scenes]]\neffect = "trails"\nseed = {n}\nat = {n * 0.4}\n' for n in range(1, 5)]
