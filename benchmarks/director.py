@@ -1,6 +1,6 @@
 """Runs the director on a playlist as fast as it will go: benchmarks/director.py MUSIC [SCENE]... --hours 3
 
-It prints the memory as it goes, counts black frames, and checks that the take renders to the same frames.
+It prints the mean memory as it goes, counts black frames, and checks that the take renders the same frames.
 """
 
 import argparse
@@ -11,7 +11,8 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
-from memory import resident
+import numpy as np
+from memory import allocated, resident
 
 from demofx import Renderer
 from demofx.core.clock import SECOND
@@ -40,6 +41,7 @@ def catch_up(booth: Booth) -> None:
 def perform(effects: list[str], hours: float, take: Path) -> dict[int, bytes]:
     """Gives a digest of a frame each second, by its time."""
     request, frames, cuts, black = Request(effects, {"quality": "draft"}), {}, [], 0
+    memory: list[tuple[float, float]] = []  # since the last line; it swings with the scenes that are paused
     with (
         closing(Session(create_headless(), request.starts(), SIZE, 1, False)) as session,
         closing(Booth(session)) as booth,
@@ -57,12 +59,12 @@ def perform(effects: list[str], hours: float, take: Path) -> dict[int, bytes]:
                 pixels = session.renderer.read()
                 frames[session.renderer.time] = hashlib.sha256(pixels.tobytes()).digest()
                 black += bool(session.signals.features.level and pixels[..., :3].max() < BLACK)
-            if not step % (steps // 12):
-                minutes = session.renderer.time / SECOND / 60
-                print(
-                    f"{minutes:4.0f} min: {resident():.0f} MiB, {len(cuts)} cuts, {black} black frames",
-                    flush=True,
-                )
+                memory.append((allocated(), resident()))
+            if not step % (steps // 12) and memory:
+                minutes, means = session.renderer.time / SECOND / 60, np.mean(memory, axis=0)
+                used = f"{means[0]:.0f} MiB allocated, {means[1]:.0f} resident"
+                print(f"{minutes:4.0f} min: {used}, {len(cuts)} cuts, {black} black frames", flush=True)
+                memory.clear()
     return frames
 
 
@@ -71,8 +73,9 @@ def main() -> None:
     parser.add_argument("effects", nargs="+")
     parser.add_argument("--hours", type=float, default=3)
     given = parser.parse_args()
-    # With no sound output, the picture need not keep to real time.
-    with tempfile.TemporaryDirectory() as folder, patch("demofx.live.performing.pace.Pace.expect"):
+    # With no sound output, the picture need not keep to real time. A Mock would keep each call, and so leak.
+    unheard = patch("demofx.live.performing.pace.Pace.expect", lambda *_: None)
+    with tempfile.TemporaryDirectory() as folder, unheard:
         frames, same = perform(given.effects, given.hours, take := Path(folder, "take.jsonl")), 0
         with Renderer(take, quality="draft") as renderer:
             for moment, digest in frames.items():

@@ -1,5 +1,6 @@
 """Whether memory is level: over a long export, and over an hour of each effect. Linux only."""
 
+import ctypes
 import os
 import resource
 import subprocess
@@ -43,6 +44,24 @@ def exports() -> None:
 def resident() -> float:
     """MiB."""
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
+
+
+class _Mallinfo(ctypes.Structure):
+    """glibc's `mallinfo2`, with the two fields that count what has not been freed."""
+
+    _fields_ = (
+        ("_before", ctypes.c_size_t * 4),
+        ("mapped", ctypes.c_size_t),
+        ("_between", ctypes.c_size_t * 2),
+        ("in_heap", ctypes.c_size_t),
+        ("_after", ctypes.c_size_t * 2),
+    )
+
+
+def allocated() -> float:
+    """MiB that malloc has given out. Unlike `resident`, it leaves out freed memory that glibc keeps."""
+    info = ctypes.CFUNCTYPE(_Mallinfo)(("mallinfo2", ctypes.CDLL(None)))()
+    return float(info.mapped + info.in_heap) / 2**20
 
 
 def hours() -> None:
