@@ -11,7 +11,7 @@ from demofx import InputError, render
 from demofx.core.clock import SECOND
 from demofx.core.paths import BUILT_IN_SCENES
 from demofx.core.sound import SILENCE
-from demofx.director.casting import Casting
+from demofx.director.casting import Casting, Role
 from demofx.director.cuts import Cut, cuts_of
 from demofx.files.playlist import read_playlist
 from demofx.live.panel.thumbnails import built_in_thumbnails
@@ -138,6 +138,19 @@ def test_strong_and_calm_scenes_are_kept_for_the_drops_and_breaks_late_in_a_roun
     assert len(set(played)) == len(played)
     assert min(roles[number].energy for number in played[2 :: len(song)]) >= 0.6
     assert max(roles[number].energy for number in played[:: len(song)]) <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("cut", "energies"),
+    [(Cut(0, 0.9, is_drop=True), (0.9, 1.0, 0.5, 0.1)), (Cut(0, 0.2), (0.1, 0.2, 0.6, 1.0))],
+)
+def test_the_last_of_a_round_waits_one_cut_if_it_would_spoil_a_drop_or_a_quiet_passage(cut, energies):
+    roles, casting = {n: Role(energy, "marble") for n, energy in enumerate(energies)}, Casting(Random(0))
+    for number in range(3):
+        casting.came_on(number)
+    assert casting.choose(roles, cut) == 0
+    casting.came_on(0)
+    assert casting.choose(roles, Cut(0, 0.55)) == 3
 
 
 def test_in_a_session_it_cuts_by_events_and_a_take_replays_them(booth_for, bank, track, fx, tmp_path):
