@@ -29,8 +29,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def own_config_folder(tmp_path, monkeypatch):
     """So that no test sees or leaves a recovery file or bindings of the user's."""
-    for name in ("XDG_CONFIG_HOME", "APPDATA"):
-        monkeypatch.setenv(name, str(tmp_path / "config"))
+    for environment in (os.environ, NO_DISPLAY):  # the second is that of the commands that tests run
+        monkeypatch.setitem(environment, "DEMOFX_CONFIG_DIR", str(tmp_path / "config/demofx"))
 
 
 @pytest.fixture(scope="session")
@@ -117,7 +117,7 @@ def play(x_display, tmp_path):
     with ExitStack() as stack:
 
         def start(line, cwd=tmp_path, variables=(), is_first=False, **options):
-            env = NO_DISPLAY | {"DISPLAY": x_display, "XDG_CONFIG_HOME": str(tmp_path / "config")}
+            env = NO_DISPLAY | {"DISPLAY": x_display}
             env.update(variables)
             if not is_first:  # or a hint would lie over the picture
                 (tmp_path / "config/demofx").mkdir(parents=True, exist_ok=True)

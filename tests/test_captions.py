@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 
 from demofx import InputError
 from demofx.core.clock import SECOND
+from demofx.live.performing.booth import Booth
+from demofx.live.performing.incoming import drop
 from demofx.sources.caption_files import read_captions
+from helpers import kick_track, notices
 
 SRT = """1
 00:00:01,000 --> 00:00:03,500
@@ -61,6 +64,101 @@ def test_lrc_has_an_offset_repeats_translations_and_gaps(write):
         (19.5, 60, "[Chorus]"),
         (60, 66, "La la"),
     ]
+
+
+ROLLING = """WEBVTT
+Kind: captions
+
+00:00.500 --> 00:03.000 align:start position:0%
+\x20
+la<00:01.000><c> la</c>
+
+00:03.000 --> 00:03.010 align:start position:0%
+la la
+\x20
+
+00:03.010 --> 00:06.000 align:start position:0%
+la la
+la<00:03.600><c> la</c>
+
+00:06.000 --> 00:06.010 align:start position:0%
+la la
+\x20
+
+00:06.010 --> 00:08.000 align:start position:0%
+la la
+down<00:06.500><c> stream</c>
+
+00:09.000 --> 00:11.000 align:start position:0%
+\x20
+after
+"""
+
+
+@pytest.mark.parametrize(("blank", "ending"), [(" ", "\n"), ("", "\n"), (" ", "\r\r\n")])
+def test_youtubes_rolling_captions_show_each_line_once(write, caplog, blank, ending):
+    text = ROLLING.replace("\n \n", f"\n{blank}\n").replace("\n", ending)
+    meant = [(0.5, 3.01, "la la"), (3.01, 6.01, "la la"), (6.01, 8, "down stream"), (9, 11, "after")]
+    assert read(write, "a.vtt", text) == meant and not notices(caplog)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        (
+            "[00:01.00]a[00:01.40] b[00:02.50]\n[00:04.00]v1: <00:04.00>c <00:05.00>",
+            [(1, 2.5, "a b"), (4, 5, "c")],
+        ),
+        ("[00:01.00]a b[00:04.00]c d[00:07.00]", [(1, 4, "a b"), (4, 7, "c d")]),
+        ("[00:01.00]a\n(b)\n[00:04.00]c\n[bg:d]", [(1, 4, "a\n(b)"), (4, 10, "c\nd")]),
+        (
+            "[00.01.00]a\n(00:02.00)b\n[00:03.00 c\n00:04.00]d",
+            [(1, 2, "a"), (2, 3, "b"), (3, 4, "c"), (4, 10, "d")],
+        ),
+        ("1\n00:01,0 --> 00:02,0\na\\Nb\\hc C:\\new", [(1, 2, "a\nb c C:\\new")]),
+        (
+            "1\n00:01,0 - 00:02,0\n10:30 - 11:00\n\n2\n00:03,0 → 00:04,0 b",
+            [(1, 2, "10:30 - 11:00"), (3, 4, "b")],
+        ),
+        ("WEBVTT\n\n00:01.0 --> 00:02.0\na\n\nb\n\n00:03.0 --> 00:04.0\nc", [(1, 2, "a\nb"), (3, 4, "c")]),
+    ],
+    ids=range(7),
+)
+def test_lines_are_read_as_they_were_meant(write, caplog, text, meant):
+    assert read(write, "a.srt", text) == meant and not notices(caplog)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("A title\n1\n00:01,0 --> 00:02,0\na", 1),
+        ("1\n00:01,0 --> 00:02,0\na\n\n2\n00:00:03,000\nb", 6),
+        ("00:01,0 --> 00:02,0\na\n\n00:03,0 --> 00:03,0\nb", 4),
+        ("[ti:x]\nby someone\n[00:01.00]a", 2),
+        ("[00:01.00]a\n[00.03]b", 2),
+        ("[00:01.00]a\nb\nc\nd", 4),
+    ],
+    ids=range(6),
+)
+def test_a_line_that_is_not_read_is_named(write, caplog, text, number):
+    read(write, "a.srt", text)
+    assert [notice.split(": ")[0][-7:] for notice in notices(caplog)] == [f"a.srt:{number}"]
+
+
+def test_captions_follow_the_track(start, write, still, tmp_path):
+    lyrics, song = write("a.lrc", "[00:01.00]HHH[00:02.00]"), kick_track(tmp_path / "a.wav", [0], 4)
+    booth = Booth(session := start("none"))
+    session.renderer.advance(5)
+    for file in song, lyrics:
+        drop(booth, file)
+    session.changes.finish()
+    for is_sung in False, True, False:
+        session.renderer.advance(0.75)
+        assert session.renderer.read()[..., :3].any() == is_sung
+    show = write(
+        "a.toml", 'audio = "a.wav"\naudio_start = 1.5\nlayers = ["a.lrc"]\n[[scenes]]\neffect = "none"'
+    )
+    assert [still(show, time, size=(48, 32))[..., :3].any() for time in (0, 1.2)] == [True, False]
 
 
 @pytest.mark.parametrize(

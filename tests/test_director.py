@@ -2,7 +2,9 @@
 
 from contextlib import ExitStack, closing
 from itertools import pairwise
+from pathlib import Path
 from random import Random
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -20,10 +22,12 @@ from demofx.live.performing.incoming import drop
 from demofx.live.performing.request import Request
 from demofx.live.performing.session import Session
 from demofx.opening.library import LIBRARY
-from demofx.opening.music import role_of
+from demofx.opening.music import directed, role_of
 from demofx.opening.overrides import load
+from demofx.sound import track as demofx_track
 from demofx.sound.shape import Section, Shape
-from helpers import decode_sound, demofx, eventually, flat, kick_track, notices, song, tones
+from helpers import decode_sound, demofx, eventually, ffmpeg, flat, kick_track, notices, song, tones
+from helpers import load as load_image
 
 
 @pytest.fixture(scope="module")
@@ -271,3 +275,82 @@ def test_each_scene_of_the_collection_draws_a_picture(fx, name):
     renderer = fx(name, size=(32, 18), quality="draft")
     renderer.advance(0.25)
     assert renderer.read()[..., :3].std() > 0.5
+
+
+def test_playlists_of_vlc_and_of_other_systems_find_their_tracks(write, tmp_path, caplog):
+    tracks = [write(name, "") for name in ("Music/01 a#b.mp3", "Music/100%25.mp3", "Music/Caf\u00e9.mp3")]
+    lines = "Music/01%20a%23b.mp3", "Music/100%25.mp3", "music\\Cafe\u0301.MP3"
+    xspf = "".join(f"<track><location>{track.as_uri()}</location></track>" for track in tracks)
+    playlists = {
+        "a.m3u8": "#EXTINF:2,Beyonc\u00e9\n".encode("cp1252") + "\n".join(lines).encode(),
+        "a.pls": "[playlist]\n" + "".join(f"File{n}={line}\nTitle{n}=x\n" for n, line in enumerate(lines)),
+        "a.xspf": f'<playlist xmlns="http://xspf.org/ns/0/"><trackList>{xspf}</trackList></playlist>',
+    }
+    for name, text in playlists.items():
+        found = read_playlist(write(name, text))
+        assert len(found) == 3 and all(map(Path.samefile, found, tracks))
+    assert not notices(caplog)
+
+
+def test_a_folder_is_music_whatever_lies_in_it_and_says_what_it_passes_over(write, tmp_path, caplog):
+    write("m/page.html", "<!doctype html>"), write("m/cover.jpg", ""), write("m/tags.toml", "a = 1")
+    with ZipFile(tmp_path / "m/extras.zip", "w") as archive:
+        archive.writestr("readme.txt", "")
+    for name in "1.webm", "2.mka", "3.oga":
+        ffmpeg("-i", tones(tmp_path / "a.wav", (440, 1)), "-c:a", "libopus", tmp_path / "m" / name)
+    assert load(tmp_path / "m").length / SECOND == pytest.approx(3, abs=0.1)
+    assert notices(caplog)[0].endswith("'extras.zip', 'page.html', 'tags.toml'")
+
+
+def test_a_video_is_a_song_when_it_is_opened_and_an_image_when_it_is_dropped(booth_for, tmp_path):
+    sound = tones(tmp_path / "a.wav", (440, 1))
+    ffmpeg("-i", sound, "-f", "lavfi", "-i", "color=red:16x16:d=1", video := tmp_path / "song.mp4")
+    assert load(video).audio == str(video)
+    drop(booth := booth_for("marble"), video)
+    assert (booth.session.show.audio, booth.session.scene["texture"]) == (None, str(video))
+
+
+FADES_OUT = 'keys."show.master" = [[2, 1], [3, 0]]\n' + '[[scenes]]\neffect = "a.fs"\n' * 2
+
+
+def test_a_show_that_fades_out_is_never_directed_into_the_dark(booth_for, bank, track, write, still):
+    own = write("own.toml", f"audio = '{track}'\nduration = 3\n{FADES_OUT}")
+    assert (show := load(own, auto=True)).length == 3 * SECOND and not show.events
+    assert [still(own, time, size=(2, 2), auto=True)[0, 0, 1] for time in (1, 3)] == [128, 0]
+    assert still(write("other.toml", FADES_OUT), 4, size=(2, 2), auto=True, audio=track)[0, 0, 1] == 128
+    run(booth := booth_for(own, auto=True), 4)
+    assert booth.session.renderer.read()[0, 0, 1] == 128
+    booth.director.is_on = False
+    booth.session.restart()
+    run(booth, 4)
+    assert booth.session.renderer.read()[0, 0, 1] == 0
+
+
+def test_a_still_of_a_playlist_hears_only_its_own_track_and_is_the_videos_frame(
+    ctx, still, write, monkeypatch
+):
+    write(
+        "a.fs",
+        flat("red, green, 0.5, 1", INPUTS=[{"NAME": name, "TYPE": "float"} for name in ("red", "green")]),
+    )
+    for number in range(3):
+        text = f'params.red = {number / 2}\nformulas.green = "beat / 50 + smooth(bass, 2) / 2"'
+        bank = write(f"bank/{number}.toml", f'effect = "../a.fs"\n{text}').parent
+        music = song(write(f"music/{number}.wav", ""), (2, True), bpm=110 + 10 * number).parent
+    options, heard = {"size": (2, 2), "auto": True, "audio": music}, set()
+    whole = still(bank, 6, **options)
+    chunks_of = demofx_track.chunks_of
+    for module in "track", "shape":
+        monkeypatch.setattr(
+            f"demofx.sound.{module}.chunks_of", lambda path: heard.add(path.name) or chunks_of(path)
+        )
+    render(bank, music.parent / "a.png", time=6, ctx=ctx, **options)
+    assert heard == {"1.wav"} and np.array_equal(load_image(music.parent / "a.png"), whole)
+
+
+def test_neighbouring_tracks_of_a_playlist_have_different_scenes(track):
+    show = directed(None, [track] * 3, 0, LIBRARY)
+    by_track = [
+        {show.name_of(n) for n, time in show.times.items() if time // (64 * SECOND) == k} for k in range(3)
+    ]
+    assert min(map(len, by_track)) > 2 and len(set().union(*by_track)) == len(show.scenes)

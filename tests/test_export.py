@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from demofx import InputError, render
-from demofx.core.clock import flicks
+from demofx.core.clock import SECOND, flicks
 from helpers import (
     DEMOFX,
     FIXTURES,
@@ -27,6 +27,7 @@ from helpers import (
     psnr,
     rgb,
     slow,
+    song,
 )
 
 FLATS = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (128, 128, 128)]
@@ -204,3 +205,18 @@ def test_a_finished_file_is_plain_and_starts_at_zero(ctx, write, name):
 def test_alpha_on_an_opaque_picture_says_so(ctx, caplog, effect, is_opaque):
     render(effect, "a.png", size=(16, 16), time=0.1, alpha=True, ctx=ctx)
     assert ("opaque" in caplog.text) == is_opaque
+
+
+@pytest.mark.parametrize(("effect", "start"), [("tunnel", 0), ("marble", 1)])
+def test_a_loop_with_sound_ends_as_it_began_with_no_cross_fade(fx, tmp_path, effect, start):
+    audio = song(tmp_path / "a.wav", (3, True))
+    options = {"size": (48, 27), "audio": audio, "loop": 3.1, "loop_start": start * SECOND}
+    renderer, speeds = fx(effect, **options), []
+    renderer.advance(start)
+    first = renderer.read()
+    for _ in range(31):
+        renderer.advance(0.1)
+        speeds.append(renderer.live("speed"))
+    assert renderer.loops_exactly and difference(renderer.read(), first) < 0.5
+    assert max(speeds[15:25]) > 1.3 * min(speeds[15:25])  # it still moves to the sound, near the join
+    assert not fx(effect, **options, params={"exposure": "1 + bar / 9"}).loops_exactly

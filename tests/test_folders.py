@@ -558,3 +558,29 @@ def test_a_folder_with_a_built_in_name_is_told_how_to_be_opened(tmp_path, monkey
     with pytest.raises(InputError, match=r"write \./clouds"):
         LIBRARY.open_show("clouds")
     assert LIBRARY.open_show("./clouds").scene.look.effect == str(tmp_path / "clouds")
+
+
+@pytest.mark.parametrize(
+    ("remark", "is_a_slider"),
+    [
+        *(
+            (f"; // {comment}", False)
+            for comment in ("0 to 1", "0 at the start", "[0, 1]", "0..1", "1.5", "0, 1")
+        ),
+        *(
+            (f"; // {comment}", True)
+            for comment in ("0.25 [0, 1]", "default 0.25, 0 to 1", "0.25 (0..1) Help")
+        ),
+        (" = 0.25; // [0, 1]", True),
+    ],
+)
+def test_a_comment_on_a_hosts_value_makes_a_slider_only_with_a_default_and_a_range(
+    write, fx, caplog, remark, is_a_slider
+):
+    write(
+        "fx/draw.frag", f"uniform float time{remark}\nout vec4 light;\nvoid main() {{ light = vec4(time); }}"
+    )
+    renderer = fx(write("fx/effect.toml", '[[passes]]\nshader = "draw.frag"\ntarget = "seen"'), **SMALL)
+    renderer.advance(2)
+    assert renderer.map("seen")[0, 0, 0] == (0.25 if is_a_slider else 2)
+    assert ("does not get the host's value" in caplog.text) == is_a_slider

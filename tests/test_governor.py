@@ -1,9 +1,11 @@
 """The governor, on a model of a card that waits for vsync."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 
+from demofx.live.window import frame_cap
 from demofx.live.window.governor import Governor
 
 TIMERS = {
@@ -62,3 +64,16 @@ def test_one_hitch_does_not_lower_the_scale():
     for work in [0.005] * 10 + [2.0] + [0.005] * 10:
         governor.observe(max(work, 1 / 60), work, 60)
     assert governor.level == (False, 1)
+
+
+@pytest.mark.parametrize("overshoot", [0, 0.0016])
+def test_the_frame_cap_keeps_its_rate_though_sleeps_run_over(monkeypatch, overshoot):
+    clock = SimpleNamespace(now=100.0)
+    clock.perf_counter = lambda: clock.now
+    clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds + overshoot * bool(seconds))
+    monkeypatch.setattr(frame_cap, "time", clock)
+    cap = frame_cap.FrameCap()
+    for _ in range(1440):
+        clock.now += 0.002
+        cap.wait(144)
+    assert 1440 / (clock.now - 100) == pytest.approx(144 / 0.95, rel=0.005)

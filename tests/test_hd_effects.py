@@ -142,10 +142,12 @@ def test_a_click_shorter_than_a_tick_still_makes_smoke(fx):
     assert buffer_of(smoke, "thickness").any()
 
 
-def test_the_autopilot_gives_way_at_once_and_comes_back(fx):
+def test_the_autopilot_gives_way_to_a_press_at_once_and_comes_back(fx):
     smoke = fx("smoke", size=(32, 64), params=STILL_AIR | {"autopilot": True})
     smoke.advance(0.5)
+    smoke.pointer(0.5, 0.1, down=True)
     smoke.pointer(0.5, 0.1)
+    smoke.advance(1 / 60)
     before = buffer_of(smoke, "dye")
     smoke.advance(2.5)
     faded = buffer_of(smoke, "dye")
@@ -326,3 +328,12 @@ def test_smoke_from_a_logo_has_only_its_colours_and_shows_it_exactly(still, amou
     pixels = still("smoke", 1.5, size=(128, 72), params=params, quality="draft")[..., :3].astype(int)
     assert (pixels[..., 2] - pixels[..., 1]).max() < 24
     assert {(200, 20, 20), (255, 255, 255)} <= set(map(tuple, pixels[36].tolist()))
+
+
+def test_hovering_adds_wind_while_the_smoke_goes_on(fx):
+    alone, hovered = (fx("smoke", size=(16, 16), quality="draft") for _ in range(2))
+    for tick in range(30):
+        hovered.pointer(0.2 + tick / 50, 0.2)
+        alone.advance(1 / 60), hovered.advance(1 / 60)
+    assert hovered.map("density").sum() == pytest.approx(alone.map("density").sum(), rel=0.1) != 0
+    assert hovered.map("wind")[:50, :, 0].mean() > alone.map("wind")[:50, :, 0].mean() + 0.02

@@ -11,6 +11,7 @@ import pytest
 from demofx import DemofxError, render
 from demofx.export import pipeline
 from demofx.export.video import VideoSink
+from demofx.files.saving import write_text
 from helpers import DEMOFX, NO_DISPLAY, capped, complaints, decode, demofx, eventually, probe
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals and devices")
@@ -155,3 +156,28 @@ def test_a_full_or_closed_stdout_gives_no_traceback(line):
     assert result.returncode == 1 and "No space left" in message
     result = demofx(*line.split(), preexec_fn=lambda: os.close(1), **options)
     assert len(complaints(result.stderr)) == ("-o -" in line)
+
+
+def test_a_saved_file_is_on_the_disk_before_it_has_its_name(write, monkeypatch):
+    path, when_flushed, fsync = write("a.toml", "old"), [], os.fsync
+
+    def flush(descriptor):
+        when_flushed.append((os.fstat(descriptor).st_size, path.read_text()))
+        fsync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", flush)
+    write_text(path, "newer", force=True)
+    assert when_flushed[0] == (5, "old") and path.read_text() == "newer"
+
+
+def test_a_replace_that_is_refused_for_a_moment_is_tried_again(write, monkeypatch, tmp_path):
+    path, refusals, replace = write("a.toml", "old"), [PermissionError(13, "in use")] * 3, Path.replace
+
+    def refuse_at_first(draft, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", refuse_at_first)
+    write_text(path, "new", force=True)
+    assert path.read_text() == "new" and list(tmp_path.iterdir()) == [path]

@@ -15,8 +15,9 @@ from demofx.live.performing.editing import save_preset
 from demofx.live.performing.incoming import drop
 from demofx.live.performing.recovery import Recovery
 from demofx.live.performing.request import Request
+from demofx.live.user_folders import config_folder
 from demofx.opening.overrides import load
-from helpers import eventually, flat, kick_track, notices
+from helpers import NO_DISPLAY, eventually, flat, kick_track, notices
 
 SHOW = """fade = 0
 [[scenes]]
@@ -229,3 +230,76 @@ def test_the_director_comes_back_on(start):
         recovery.resume_in(again := Booth(start("marble")))
     Request([], {}).hand_to(again)
     assert again.director.is_on
+
+
+THREE = """fade = 0
+[[scenes]]
+effect = "marble"
+name = "a"
+params.zoom = 2
+[[scenes]]
+effect = "marble"
+name = "b"
+at = 5
+[[scenes]]
+effect = "trails"
+at = 9
+"""
+
+
+def save_again(session, path):
+    with closing(Booth(session)) as booth:
+        with pytest.raises(InputError, match="press again"):
+            booth.saver.save(path, collects=False)
+        booth.saver.save(path, collects=False)
+    return load(path)
+
+
+@pytest.mark.parametrize("is_rearranged", [False, True])
+def test_edits_of_the_shows_file_since_and_the_windows_own_are_both_kept(start, write, caplog, is_rearranged):
+    session = start(path := write("a.toml", THREE))
+    session.set({"speed": 3, "polish": 0.1})
+    if is_rearranged:
+        Booth(session).setlist.add("tunnel")
+    leave(session)
+    edited = THREE.replace("zoom = 2", "zoom = 4\nparams.polish = 0.9").replace("at = 5", "at = 6")
+    edited = edited.replace(
+        "fade = 0", 'fade = 2\nlayers = ["text:HI"]\n[[scenes]]\neffect = "none"\nat = 20'
+    )
+    path.write_text(
+        edited.replace('name = "a"', 'name = "a"\nat = 0').replace(
+            '[[scenes]]\neffect = "trails"\nat = 9\n', ""
+        )
+    )
+    again = resumed(start)
+    assert "a.toml has been edited" in caplog.text and again.show.current == 2
+    for show in Booth(again).setlist.whole_show(), save_again(again, path):
+        assert [show.name_of(n) for n in show.scenes] == ["none", "a", "b", "tunnel"][: 3 + is_rearranged]
+        assert [show.scenes[2][name] for name in ("zoom", "polish", "speed")] == [4, 0.9, 3]
+        assert show.times == {2: 0, 3: 6 * SECOND, 1: 20 * SECOND}
+        assert show.parameters["fade"] == 2 and list(show.parameters.parts) == ["text"]
+
+
+@pytest.mark.parametrize("opened", ["p.toml", "show.toml"])
+def test_edits_of_a_preset_since_are_taken_up(start, write, tmp_path, opened):
+    preset = write("p.toml", 'effect = "marble"\nparams.zoom = 2\nparams.polish = 0.1')
+    write("show.toml", '[[scenes]]\nfile = "p.toml"')
+    (session := start(tmp_path / opened)).set({"speed": 3})
+    leave(session)
+    preset.write_text('effect = "marble"\nparams.zoom = 4')
+    scene = resumed(start).scene
+    assert (scene["zoom"], scene["speed"], scene["polish"]) == (4, 3, scene.look.defaults["polish"])
+
+
+def test_the_tweaks_of_a_scene_that_the_file_has_lost_are_printed(start, write, caplog):
+    (session := start(path := write("a.toml", THREE))).set({"speed": 3})
+    leave(session)
+    path.write_text('[[scenes]]\neffect = "trails"')
+    assert list(resumed(start).show.scenes) == [1] and "--set speed=3" in caplog.text
+
+
+def test_the_tests_keep_clear_of_the_users_own_folder_on_a_mac(monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.platform", "darwin")
+    assert config_folder().is_relative_to(tmp_path) and NO_DISPLAY["DEMOFX_CONFIG_DIR"] == str(
+        config_folder()
+    )

@@ -78,6 +78,8 @@ def names(booth):
 def save(booth, path, collects=False):
     booth.saver.save(path, collects)
     booth.saver.update(waits=True)
+    booth.saver.answer(collects)
+    booth.saver.update(waits=True)
 
 
 def test_scenes_are_named_for_their_presets(booth):
@@ -408,3 +410,53 @@ def test_a_titles_keys_are_saved_with_nothing_beside_them(booth, tmp_path):
     save(booth, path := tmp_path / "titled.toml")
     assert path.read_text().count("reveal") == 1
     assert load(path).parameters.changes_from(booth.session.show.parameters) == {}
+
+
+@pytest.mark.parametrize("with_its_track", [True, False])
+def test_saving_over_another_show_keeps_none_of_its_music(booth, write, tmp_path, with_its_track):
+    kick_track(tmp_path / "old.wav", [0], 3)
+    path = write("other.toml", 'audio = "old.wav"\nbpm = 99\naudio_start = 1\n[[scenes]]\neffect = "none"')
+    with pytest.raises(InputError, match="exists"):
+        booth.saver.save(path, False, with_its_track)
+    booth.saver.save(path, False, with_its_track)
+    booth.saver.update(waits=True)
+    show = load(path)
+    assert (show.audio, show.parameters["bpm"], show.audio_start, len(show.scenes)) == (None, 0, 0, 3)
+
+
+SHARED = """[params]
+zoom = 3  # for all
+"show.bpm" = 100
+[formulas]
+polish = "0.5 * pulse"
+[[scenes]]
+effect = "trails"
+[[scenes]]
+effect = "marble"
+[[scenes]]
+effect = "marble"
+"""
+
+
+def test_values_above_the_scenes_reach_each_that_they_fit(write):
+    show = load(write("a.toml", SHARED))
+    assert [scene.values.get("zoom") for scene in show.scenes.values()] == [None, 3, 3]
+    assert ["polish" in scene.motions for scene in show.scenes.values()] == [False, True, True]
+    with pytest.raises(InputError, match="zoom"):
+        load(write("a.toml", SHARED.replace("marble", "none")))
+
+
+def test_a_shared_value_stays_shared_until_one_scene_differs(booth_of, write):
+    booth = booth_of(path := write("a.toml", SHARED))
+    booth.session.set({"show.bpm": 90})
+    with pytest.raises(InputError, match="exists"):
+        save(booth, path)
+    save(booth, path)
+    assert path.read_text().count("zoom = 3  # for all") == path.read_text().count("zoom") == 1
+    booth.session.paused = True
+    booth.session.cue(3)
+    booth.session.set({"zoom": 1})
+    save(booth, path)
+    show = load(path)
+    assert [scene.values.get("zoom") for scene in show.scenes.values()] == [None, 3, 1]
+    assert show.parameters["bpm"] == 90 and path.read_text().count("polish") == 1

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from demofx.testing import UPDATE, assert_matches
 from helpers import FIXTURES, load
@@ -59,3 +60,26 @@ def test_a_missing_reference_or_another_size_fails_until_the_switch_is_on(refere
     for path in new, reference:
         assert_matches(picture, path)
         assert np.array_equal(load(path), picture)
+
+
+@pytest.mark.parametrize(("value", "like"), [(np.nan, 0.0), (np.inf, 1.0), (1.5, 1.0), (-0.5, 0.0)])
+@pytest.mark.parametrize("update", [False, True])
+def test_a_value_that_no_image_holds_fails(tmp_path, value, like, update):
+    picture = np.full((4, 4), like, "f4")
+    assert_matches(picture, tmp_path / "a.png", update=True)
+    picture[1, 2] = value
+    for form in picture, Image.fromarray(picture):
+        with pytest.raises(AssertionError, match=f"the first is {value}, at x=2, y=1"):
+            assert_matches(form, tmp_path / "a.png", update=update)
+
+
+@pytest.mark.parametrize(("shape", "form"), [((4, 4), Image.fromarray), ((4, 4, 4), np.asarray)])
+def test_pictures_of_16_bits_are_compared_in_full(tmp_path, shape, form):
+    def level(number):
+        return form(np.full(shape, number, np.uint16))
+
+    assert_matches(level(40_000), path := tmp_path / "a.png", update=True)
+    assert_matches(level(40_000), path, tolerance=0, update=False)
+    for other, tolerance in (50_000, 3), (40_010, 0):
+        with pytest.raises(AssertionError, match="are off"):
+            assert_matches(level(other), path, tolerance=tolerance, update=False)

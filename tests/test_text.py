@@ -5,12 +5,17 @@ import shutil
 
 import numpy as np
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 from demofx import InputError
 from demofx.core.setting import Setting
 from demofx.opening.overrides import load
+from demofx.sources.lettering import fonts
 from demofx.sources.lettering.fonts import BUILT_IN_FONT, font_named, system_fonts
 from demofx.sources.lettering.shaping import shaped
+from demofx.sources.lettering.style import weighted
+from demofx.sources.text import font_for
 from helpers import isf, save_preset
 
 SHOW = isf(
@@ -187,3 +192,51 @@ def test_what_the_font_lacks_comes_from_the_system_and_emoji_have_their_colours(
     red, green, _ = (heart := lettered("❤️", colour="blue"))[heart[..., 3] == 255, :3].mean(axis=0)
     assert red > 200 and green < 110
     assert not np.array_equal(lettered("A"), lettered("A", font="dejavu serif"))
+
+
+@pytest.fixture
+def made_up_system(tmp_path, monkeypatch):
+    """A plain Japanese font that lacks a simplified character, a Chinese one, and a variable one."""
+
+    def make(family, characters, is_variable=False):
+        builder, names = FontBuilder(1000), [".notdef", *(f"g{ord(one)}" for one in characters)]
+        builder.setupGlyphOrder(names)
+        builder.setupCharacterMap(dict(zip(map(ord, characters), names[1:], strict=True)))
+        builder.setupGlyf({name: TTGlyphPen(None).glyph() for name in names})
+        builder.setupHorizontalMetrics(dict.fromkeys(names, (1000, 0)))
+        builder.setupHorizontalHeader()
+        builder.setupNameTable({"familyName": family, "styleName": "Regular"})
+        if is_variable:
+            styles = [{"stylename": "Semi Bold", "location": {"wght": 600}}]
+            builder.setupFvar([("wght", 100, 400, 900, "Weight")], styles)
+        builder.save(tmp_path / f"{family}.ttf")
+
+    def forget():
+        for cached in fonts.system_fonts, fonts._ranked, fonts.stand_in_for:
+            cached.cache_clear()
+
+    make("Plain Gothic", "你好，"), make("Song", "你好，们"), make("Flex", "a", is_variable=True)  # noqa: RUF001
+    monkeypatch.setattr(fonts, "_folders", lambda: [tmp_path])
+    forget()
+    yield
+    forget()
+
+
+def test_a_stand_in_is_chosen_for_the_whole_text(made_up_system):
+    def families(line, other_lines=""):
+        font = font_for(line, "default", other_lines)
+        return {glyph.font.family for glyph in shaped(line, font, False).glyphs}
+
+    assert families("你好") == {"Plain Gothic"}
+    assert families("你好，你们") == families("你好", "你们") == {"Song"}  # noqa: RUF001
+
+
+def test_a_variable_fonts_weight_is_chosen_by_name(made_up_system, tmp_path):
+    assert [font_named(name).weight for name in ("Flex", "Flex Semi Bold", "flex semibold")] == [
+        400,
+        600,
+        600,
+    ]
+    assert weighted(font_named(str(tmp_path / "Flex.ttf")), {"weight": "light"}).weight == 300
+    with pytest.raises(InputError, match="Flex Semi Bold"):
+        font_named("Flex Bold")

@@ -197,3 +197,11 @@ def test_the_packing_functions(run, prefix):
     )
     count = " + ".join(f"float({check})" for check in checks)
     assert pixel(run(toy(count, own_names + prefix)))[0] == len(checks)
+
+
+def test_tanh_is_never_given_a_number_that_could_overflow(run):
+    body = "const float k = tanh(0.5); c = vec4(tanh(vec2(1e9, p.x)), k, 1);"
+    renderer = run(f"void mainImage(out vec4 c, vec2 p) {{ {body} }}")
+    [source] = {one.fragment.text for one in renderer.gpu.shader.programs if "1e9" in one.fragment.text}
+    assert source.count("fx_tanh") == 3 and "tanh(clamp(" in source
+    assert tuple(renderer.read()[0, -1]) == (255, 255, 118, 255)

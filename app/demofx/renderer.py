@@ -31,6 +31,7 @@ from demofx.effects.frames import HANDED_OUT, Frame
 from demofx.effects.loader import Loader
 from demofx.engine import output
 from demofx.engine.engine import Engine
+from demofx.engine.looping import rehearse
 from demofx.engine.preparation import Preparation
 from demofx.engine.scenes import WARM_UP
 from demofx.gl.context import longest_side
@@ -119,7 +120,7 @@ class Renderer:
                 Engine,
                 replace(show, length=length_of_show(show)),
                 library,
-                Loader(self.gpu.shader),
+                Loader(self.gpu.shader, partial(getattr, self._conditions, "sharp_size")),
                 self._conditions,
                 self.transparent,
                 sounds.open,
@@ -153,19 +154,24 @@ class Renderer:
 
     def _prepare_loop(self, length: int, start: int | None) -> None:
         span = range(start or 0, (start or 0) + length)
-        if self._fits(span):
-            self._conditions.loop = length
-            self._start()
-        elif start is not None:
-            self._start(span)
+        fits, rehearsal = self._fits(span), None
+        if fits and self.sound:
+            fits = bool(rehearsal := rehearse(self.player, self._every_modulation(), span))
+        self._conditions.loop = length if fits else None
+        self._start(None if fits or start is None else span)
+        if rehearsal:
+            rehearsal.apply(self.player, self._every_modulation())
 
     def _fits(self, loop: range) -> bool:
         nodes = [node for _, node in self.mixer.walk()]
-        is_moved_otherwise = any(node.effect.moves for node in nodes[1:]) or self.opened.events or self.sound
+        is_moved_otherwise = any(node.effect.moves for node in nodes[1:]) or self.opened.events
         if is_moved_otherwise or self.mixer.node.has_feedback or not self.scene.look.fits_loops:
             return False
         self.draw()  # shows which values are rates
-        return all(one.closes(loop) for one in (self.player.show_modulation, *self._modulations().values()))
+        return all(modulation.closes(loop) for modulation in self._every_modulation().values())
+
+    def _every_modulation(self) -> dict[str, Modulation]:
+        return {PREFIX: self.player.show_modulation} | self._modulations()
 
     def _modulations(self) -> dict[str, Modulation]:
         """By the start of their addresses."""
@@ -325,11 +331,14 @@ class Renderer:
     @_visiting
     def map(self, name: str) -> NDArray[np.float32]:
         """A copy of one of the maps inside an effect, top row first. A part's are named by its address."""
-        walk = self.mixer.walk()
-        maps = {prefix + own: one for prefix, node in walk for own, one in node.effect.maps().items()}
-        if name not in maps:
-            raise unknown("map", name, maps)
-        return maps[name].read()
+        nodes = dict(self.mixer.walk())
+        prefix = max((prefix for prefix in nodes if name.startswith(prefix)), key=len)
+        node, own_name = nodes[prefix], name.removeprefix(prefix)
+        if not ((found := node.effect.maps().get(own_name)) and found.is_state):
+            node.draw(self.time)
+        if not (found := node.effect.maps().get(own_name)):
+            raise unknown("map", name, [start + own for start in nodes for own in nodes[start].effect.maps()])
+        return found.read()
 
     def clip(self, seconds: Seconds = 2, fps: float = 30) -> Clip:
         """Moves time on, and gives what happened meanwhile as something that a notebook plays."""

@@ -13,13 +13,17 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from demofx.core.paths import StrPath
+from demofx.export.stills import deep_png
 from demofx.renderer import Renderer
-from demofx.sources.images import from_array, read_errors
+from demofx.sources.arrays import as_texels
+from demofx.sources.images import read_errors
 
 __all__ = ["assert_matches"]
 
 UPDATE = "DEMOFX_UPDATE_REFERENCES"  # the environment variable
 
+_PNG_DEPTH_AT = 24  # the byte of a PNG's header that gives the bits of a channel
+_ROUNDING = 0.6 / 257  # levels by which a float may differ from the nearest 16-bit value
 _FAINTEST_SHIFT = 0.1  # levels on average; a picture with less detail than that cannot be seen to move
 _NEIGHBOURS = {  # by the rows and columns that a picture has moved
     step: " and ".join(filter(None, (("up", "", "down")[step[0] + 1], ("left", "", "right")[step[1] + 1])))
@@ -29,11 +33,59 @@ _NEIGHBOURS = {  # by the rows and columns that a picture has moved
 Levels = NDArray[np.float32]
 
 
-def _levels(image: PIL.Image.Image) -> Levels:
-    """Premultiplied, so that a colour which nobody can see does not count."""
-    pixels = np.array(image.convert("RGBA"), "f4")
-    pixels[..., :3] *= pixels[..., 3:] / 255
-    return pixels
+def _as_rgba(texels: NDArray[Any], white: float) -> Levels:
+    """From grey or colour, with or without alpha, to RGBA in levels of 255. Nothing is rounded or clipped."""
+    texels = np.atleast_3d(texels).astype("f4") * np.float32(255 / white)
+    colour, has_alpha = texels[..., : 1 if texels.shape[2] < 3 else 3], texels.shape[2] in (2, 4)
+    alpha = texels[..., -1:] if has_alpha else np.full_like(texels[..., :1], 255)
+    return np.concatenate([np.broadcast_to(colour, (*texels.shape[:2], 3)), alpha], axis=2)
+
+
+def _levels_of(picture: NDArray[Any] | PIL.Image.Image) -> Levels:
+    if isinstance(picture, PIL.Image.Image):
+        if picture.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these at 255
+            return _as_rgba(np.asarray(picture), 1 if picture.mode == "F" else 65535)
+        return _as_rgba(np.asarray(picture.convert("RGBA")), 255)
+    texels = as_texels(picture)
+    if texels.dtype == bool:  # a mask is white, and transparent where it is false
+        return _as_rgba(texels.repeat(2, axis=2), 1)
+    return _as_rgba(texels, 1 if texels.dtype.kind == "f" else np.iinfo(texels.dtype).max)
+
+
+def _read_reference(path: Path) -> Levels:
+    with read_errors(path), PIL.Image.open(path) as opened:
+        if opened.format == "PNG" and path.read_bytes()[_PNG_DEPTH_AT] == 16:  # Pillow keeps only 8 of colour
+            import av
+
+            with av.open(f"file:{path}") as file:
+                return _as_rgba(next(file.decode(video=0)).to_ndarray(format="rgba64le"), 65535)
+        return _levels_of(opened)
+
+
+def _write(levels: Levels, path: Path) -> None:
+    """As a PNG of 16 bits, if 8 would lose anything."""
+    levels = np.nan_to_num(levels).clip(0, 255)
+    if path.suffix.lower() == ".png" and np.abs(levels - np.rint(levels)).max() > 1 / 1024:
+        path.write_bytes(deep_png(np.rint(257 * levels).astype(np.uint16)))
+    else:
+        PIL.Image.fromarray(np.rint(levels).astype(np.uint8)).save(path, lossless=True)
+
+
+def _premultiplied(levels: Levels) -> Levels:
+    """So that a colour which nobody can see does not count."""
+    return np.concatenate([levels[..., :3] * (levels[..., 3:] / 255), levels[..., 3:]], axis=2)
+
+
+def _beyond_any_image(levels: Levels, tolerance: float) -> str | None:
+    """A reference holds only finite values from 0 to 1, so no other could be compared with it."""
+    is_beyond = ~((-tolerance <= levels) & (levels <= 255 + tolerance))
+    if not is_beyond.any():
+        return None
+    y, x, channel = np.argwhere(is_beyond)[0]
+    return (
+        f"{is_beyond.any(axis=2).sum():,} pixels are not from 0 to 1, which is all that an image holds; "
+        f"the first is {levels[y, x, channel] / 255:g}, at x={x}, y={y}"
+    )
 
 
 def _moved(picture: Levels) -> dict[str, Levels]:
@@ -47,7 +99,7 @@ def _fault(actual: Levels, expected: Levels, tolerance: float, edges: float) -> 
     moved = _moved(expected)
     errors = {way: np.abs(actual - one).max(axis=2).mean() for way, one in moved.items()}
     way = min(errors, key=errors.__getitem__)
-    size = f"by up to {error.max():.0f} levels, and {error.mean():.2f} on average"
+    size = f"by up to {error.max():.3g} levels, and {error.mean():.2f} on average"
     if error.mean() > max(2 * errors[way], _FAINTEST_SHIFT):
         return f"it has moved a pixel {way}, and is off {size}"
     # Drivers may put an edge on either side of a pixel. Such a pixel has a colour from close by.
@@ -75,27 +127,31 @@ def assert_matches(
     colour from next to them. With `update`, the reference is written if it is missing or does not match.
     """
     __tracebackhide__ = True
-    picture = picture.read() if isinstance(picture, Renderer) else picture
-    image = from_array(picture) if isinstance(picture, np.ndarray) else picture
+    levels = _levels_of(picture.read() if isinstance(picture, Renderer) else picture)
     path = Path(reference)
     actual_file, difference_file = (
         path.with_name(f"{path.stem}.{one}.png") for one in ("actual", "difference")
     )
     for stale in (actual_file, difference_file):
         stale.unlink(missing_ok=True)
-    actual, expected, fault = _levels(image), None, f"there is no such reference; set {UPDATE}=1 to write it"
-    if path.exists():
-        with read_errors(path), PIL.Image.open(path) as opened:
-            expected = _levels(opened)
-        if opened.size != image.size:
-            expected, fault = None, "the picture is {}x{}, and not {}x{}".format(*image.size, *opened.size)
-        elif not (fault := _fault(actual, expected, tolerance, edges) or ""):
-            return
+    if beyond := _beyond_any_image(levels, tolerance):
+        raise AssertionError(f"{path}: {beyond}")
+    actual, expected = (
+        _premultiplied(levels),
+        _premultiplied(_read_reference(path)) if path.exists() else None,
+    )
+    if expected is None:
+        fault = f"there is no such reference; set {UPDATE}=1 to write it"
+    elif expected.shape != actual.shape:
+        fault = "the picture is {}x{}, and not {}x{}".format(*actual.shape[1::-1], *expected.shape[1::-1])
+        expected = None
+    elif not (fault := _fault(actual, expected, tolerance + _ROUNDING, edges) or ""):
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     if os.environ.get(UPDATE, "").strip().lower() not in ("", "0", "false") if update is None else update:
-        image.save(path, lossless=True)
+        _write(levels, path)
         return
-    image.save(actual_file)
+    _write(levels, actual_file)
     if expected is not None:
         error = np.abs(actual - expected)
         shown = 32 * np.sqrt(np.maximum(error[..., :3], error[..., 3:]))  # so that one level can be seen

@@ -17,3 +17,5 @@
 // Macros, so that they are still constant expressions.
 #define fx_even_pow(x, n) pow(abs(x), n)
 #define fx_odd_pow(x, n) (pow(abs(x), n) * sign(x))
+// Past 10, tanh is 1 to a float's precision.
+#define fx_tanh(x) tanh(clamp(x, -10.0, 10.0))

@@ -1,8 +1,10 @@
 """`demofx new`: an effect's folder, an ISF file or a show, to start from."""
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from demofx.core.errors import InputError, unknown
+from demofx.core.errors import InputError, log, unknown
 from demofx.core.paths import (
     BUILT_IN_EFFECTS,
     BUILT_IN_NAMES,
@@ -12,9 +14,10 @@ from demofx.core.paths import (
     folder_of,
     is_name,
     locate,
+    reading,
 )
 from demofx.core.progress import Progress, unreported
-from demofx.files.saving import check_output, write_text
+from demofx.files.saving import check_output, copy_file, write_text
 
 _STARTER_FOLDER, _STARTER_FILE = SHADERS / "starter", SHADERS / "user/starter.fs"
 
@@ -65,8 +68,20 @@ def _folder_of(original: str) -> Path:
     raise InputError(f"{original} is not an effect's folder: it has no {MANIFEST}")
 
 
+def _files_under(folder: Path, root: Path, inside: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """All but hidden ones. A link is followed only while it stays within `root`, and makes no circle."""
+    with reading(folder):
+        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    for entry in entries:
+        if not (target := Path(os.path.realpath(entry))).is_relative_to(root):
+            log.warning(f"{entry} is a link to {target}, outside the effect's folder, and was not copied")
+        elif entry.is_dir() and target not in (root, *inside):
+            yield from _files_under(entry, root, (*inside, target))
+        elif entry.is_file():
+            yield entry
+
+
 def _copy(original: Path, folder: Path, force: bool) -> None:
-    """Only the contents: an installed package's files may be read-only."""
     if folder.is_relative_to(original) or folder.is_relative_to(SHADERS):
         raise InputError(
             f"{folder} lies in the effect that it would copy, or in demofx itself; choose another place"
@@ -75,8 +90,5 @@ def _copy(original: Path, folder: Path, force: bool) -> None:
         raise InputError(f"{folder} is a file; choose another name")
     if folder.exists() and any(folder.iterdir()) and not force:
         raise InputError(f"{folder} exists; choose another name, or give --force to replace the files in it")
-    for file in sorted(original.rglob("*")):
-        inner = file.relative_to(original)
-        if file.is_file() and not any(part.startswith(".") for part in inner.parts):
-            (folder / inner).parent.mkdir(parents=True, exist_ok=True)
-            (folder / inner).write_bytes(file.read_bytes())
+    for file in _files_under(original, original):
+        copy_file(file, folder / file.relative_to(original), force=True)

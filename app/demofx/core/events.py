@@ -39,6 +39,7 @@ class Music(NamedTuple):
 
     track: str | None  # None is silence
     start: int = 0  # flicks into it
+    is_fresh: bool = False  # whether beats count from 0 again, so that nothing depends on the tracks before
 
 
 class Event(NamedTuple):

@@ -37,8 +37,9 @@ CAPTION_BYTES = 2 * MIB
 CAPTIONS = 20_000  # in a file
 CAPTIONS_AT_ONCE = 8
 SVG_BYTES = 16 * MIB  # and each image that it names
-SVG_SECONDS = 20  # to read one
+SVG_SECONDS = 20  # to read one; for a picture larger than 1080p, more in proportion
 PATH_POINTS = 100_000
+PATH_STROKES = 512
 
 POINTERS = 16  # held at once
 UNIFORM_NUMBERS = 4096  # in one array

@@ -1,6 +1,7 @@
 """Values as they run: their bases, moved by keyframes, formulas and the look's reaction to sound."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from demofx.core.clock import SECOND
@@ -10,6 +11,9 @@ from demofx.core.params import Param, Values
 from demofx.core.phase import PhaseAccumulator
 from demofx.core.scene import ValueSet, is_same
 from demofx.core.signals import Signals
+from demofx.core.sound import BEATS_A_BAR
+
+_MANY_BARS = 960  # whole periods of any usual wave
 
 
 def _is_near(a: Any, b: Any) -> bool:
@@ -34,6 +38,9 @@ class Modulation:
         self._last_good: dict[tuple[str, str], Any] = {}
         self._accumulators: dict[str, PhaseAccumulator] = {}  # of the values that have changed
         self.rates: set[str] = set()  # the names whose accumulator the effect has asked for
+        # For a loop with sound: the numbers that it begins with, and the mean of each rate that moves.
+        self.first_values: dict[str, float] = {}
+        self.mean_rates: dict[str, float] = {}
         self.follow(value_set, time)
         self._accumulators.clear()  # a formula's first result is where its rate starts, not a change
 
@@ -70,14 +77,29 @@ class Modulation:
         return value_at(param, keyframes, time - self.entered)
 
     def closes(self, loop: range) -> bool:
-        """Whether all that moves ends the loop as it began it. A rate that moves never does."""
-        first, last = (self._at(end, commits=False) for end in (loop.start, loop.stop))
+        """Whether all that moves ends the loop as it began it, the sound and the beat of the music aside.
+
+        In silence a rate that moves never does. With sound, `mean_rates` can make it.
+        """
+        heard = None
+        if self.signals.has_sound:  # a wave that follows the bars can be eased back, but not a steady climb
+            heard = self.signals.names(loop.start)
+            heard = heard | {
+                "bar": heard["bar"] + _MANY_BARS,
+                "beat": heard["beat"] + BEATS_A_BAR * _MANY_BARS,
+            }
+        first, last = self._at(loop.start, commits=False), self._at(loop.stop, commits=False, heard=heard)
         return not self.needs_ticks or all(
-            name not in self.rates
+            (self.signals.has_sound or name not in self.rates)
             and name not in self.value_set.event_keyframes
             and _is_near(first[name], last[name])
             for name in self._formulas
         )
+
+    @property
+    def worked_out(self) -> dict[str, float]:
+        """The present values of the numbers that keyframes or formulas move."""
+        return {name: self.values[name] for name in self._formulas if type(self.values[name]) is float}
 
     def _worked_out(self, name: str, formula: Formula, value: Any, commits: bool) -> Any:
         inputs, key = self._inputs, (name, formula.text)
@@ -93,12 +115,13 @@ class Modulation:
             self._smoothed[key], self._last_good[key] = inputs.smoothed, result
         return result
 
-    def _at(self, time: int, commits: bool) -> Values:
+    def _at(self, time: int, commits: bool, heard: dict[str, float] | None = None) -> Values:
         value_set, inputs, since = self.value_set, self._inputs, self._since(self.entered, time)
         if not self._formulas:
             return value_set.values
         values = dict(value_set.values)
-        inputs.names = self.signals.names(time) | {"t": since / SECOND, "react": values.get("react", 1.0)}
+        heard = heard or self.signals.names(time)
+        inputs.names = heard | {"t": since / SECOND, "react": values.get("react", 1.0)}
         inputs.controls, inputs.seconds = self.signals.show_values, max(time - self._evaluated_at, 0) / SECOND
         for name, formulas in self._formulas.items():
             param, motion = value_set.schema.params[name], value_set.motions.get(name)
@@ -108,6 +131,11 @@ class Modulation:
                 values[name] = self._worked_out(name, formula, values[name], commits)
             if name == "react":
                 inputs.names[name] = values[name]
+        if self.signals.join and (share := self.signals.join.share(time)):  # smooth() and waves would lag
+            values |= {
+                name: values[name] + share * (first - values[name])
+                for name, first in self.first_values.items()
+            }
         return values
 
     def evaluate(self, time: int) -> None:
@@ -135,5 +163,8 @@ class Modulation:
         self.began, self._evaluated_at = self.began + flicks, self._evaluated_at + flicks
 
     def accumulator(self, name: str, loop: int | None) -> PhaseAccumulator:
-        """Only a rate that has never changed is fitted to the loop."""
-        return self._accumulators.get(name) or PhaseAccumulator(self._evaluated[name], loop)
+        """A rate is fitted to the loop if it has never changed, or if its mean is known."""
+        accumulator = self._accumulators.get(name) or PhaseAccumulator(self._evaluated[name], loop)
+        if loop and name in self.mean_rates:
+            return replace(accumulator, loop=loop, mean_rate=self.mean_rates[name])
+        return accumulator

@@ -13,6 +13,7 @@ from demofx.core.layers import FILTERS
 from demofx.core.params import Param, Values
 from demofx.core.paths import scene_name
 from demofx.core.scene import PRESET, Library, Scene, Stray, ValueSet
+from demofx.core.setting import STILL
 from demofx.core.sizes import Size
 
 
@@ -69,13 +70,28 @@ class Show:
         count = len(self.events)
         return self.length or (self.events[-1].time * (count + 1) // count if count else 0)
 
+    @property
+    def track_lead(self) -> int:
+        """How far into its track it is when its own clock is at 0, in flicks."""
+        return max(self.audio_start - self.position, 0)
+
+    @cached_property
+    def goes_dark_at(self) -> int | None:
+        """When keyframes begin to take its picture to black for good, in flicks on its own clock."""
+        starts = []
+        for name, dark in (("master", 0), ("blackout", True)):
+            keyframes = self.parameters.motions.get(name, STILL).keyframes
+            if keyframes and keyframes[-1].value == dark:
+                starts += [keyframe.time for keyframe in keyframes if keyframe.value != dark][-1:]
+        return min(starts, default=None)
+
     def music_until(self, end: int) -> list[tuple[int, Music]]:
         """Each track that it plays, and when that begins."""
         laps = range(self.length, end, self.length) if self.loops and self.length and self.audio else ()
         changes = [(event.time, event.music) for event in self.events if event.music]
         return [
             (0, Music(self.audio, self.audio_start)),
-            *((lap, Music(self.audio)) for lap in laps),
+            *((lap, Music(self.audio, self.track_lead)) for lap in laps),
             *changes,
         ]
 

@@ -14,6 +14,7 @@ MIDI_PARAMS = tuple(
 PARAMS = (
     Number("master", 1.0, "Brightness of the whole picture; 0 is black", 0, 1),
     Switch("blackout", False, "Black, whatever the master is"),
+    Switch("endless", False, "Leave out a closing fade to black; the director turns this on"),
     Number("fade", 1.0, "Seconds that a change of scene takes", 0, LONGEST_FADE, usual=(0, 8)),
     Transition(
         "transition", CROSS_FADE, "How the next scene comes on: built in, or an ISF or gl-transitions file"

@@ -1,6 +1,7 @@
 """What formulas and effects read: the sound, the beat and MIDI, as they stand at the latest tick."""
 
 import math
+from typing import NamedTuple
 
 from demofx.core.clock import SECOND, TICK, TICK_SECONDS
 from demofx.core.formula import HEARD_NAMES
@@ -13,13 +14,27 @@ _KICK_GAP = 21 * TICK  # so that nothing that follows `kick` can flash more than
 _KICK_KEPT = math.exp(-TICK_SECONDS / 0.14)
 
 
+class Join(NamedTuple):
+    """The end of a loop with sound, where all that the sound moves is eased back to how the loop began."""
+
+    end: int  # flicks
+    length: int
+    first_heard: dict[str, float]  # by a formula's names for the sound
+
+    def share(self, time: int) -> float:
+        """Of the loop's first values, from 0 before the join to 1 at its end."""
+        progress = min(max(1 - (self.end - time) / self.length, 0), 1)
+        return progress * progress * (3 - 2 * progress)
+
+
 class Signals:
     def __init__(self, show_values: Values, has_sound: bool) -> None:
         self.show_values, self.has_sound = show_values, has_sound
         self.features = SILENCE
         self.elapsed = TICK  # flicks since the frame or the tick before
-        self.origin: int | None = None  # the player's time at which the show's clock was at 0
+        self.caption_origin: int | None = None  # the player's time at which captions were at their 0
         self.loop: range | None = None  # the flicks of a loop that fades into the frames before its first
+        self.join: Join | None = None  # of a loop that is fitted to its sound
         self._kick, self._kicked_at = 0.0, -_KICK_GAP
         self._time, self._beat = 0, 0.0  # at the latest tick or event
         self._heard_beat: float | None = None  # the music's own count, carried on to that time
@@ -59,6 +74,11 @@ class Signals:
         """Its count of beats has nothing to do with the last one's."""
         self.has_sound, self._heard_beat = has_sound, None
 
+    def forget(self, time: int) -> None:
+        """Goes on as if nothing had been heard before this time."""
+        self.features, self._kick, self._kicked_at = SILENCE, 0.0, time - _KICK_GAP
+        self._time, self._beat, self._bar_shift, self._names = time, 0.0, 0.0, None
+
     def _count_with(self, beat: float, bar: float) -> None:
         factor, shift = self.show_values["tempo_factor"], bar - beat / BEATS_A_BAR
         if self._heard_beat is None or self._heard_bar_shift is None:  # fall in with it, without going back
@@ -91,15 +111,10 @@ class Signals:
             features, beat = self.features, self.beat_at(time)
             pulse = math.exp(-_PULSE_DECAY * ((beat + 1e-6) % 1))
             heard = {name: float(getattr(features, name)) for name in HEARD_NAMES}
-            self._names = (
-                time,
-                heard
-                | {
-                    "kick": float(self._kick),
-                    "beat": beat,
-                    "bar": self.bar_at(time),
-                    "pulse": pulse,
-                    "bpm": self.bpm,
-                },
-            )
+            heard |= {"kick": float(self._kick), "pulse": pulse}
+            if self.join and (share := self.join.share(time)):
+                heard = {
+                    name: now + share * (self.join.first_heard[name] - now) for name, now in heard.items()
+                }
+            self._names = time, heard | {"beat": beat, "bar": self.bar_at(time), "bpm": self.bpm}
         return self._names[1]

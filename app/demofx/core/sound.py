@@ -11,8 +11,16 @@ SAMPLE_RATE = 44_100  # of `AudioFeatures.wave`
 SAMPLE_BYTES = 2 * 4  # stereo floats, as devices give and take them
 BEATS_A_BAR = 4  # unless the music is found to have another number
 BANDS = 32  # in `AudioFeatures.bands`
-TRACK_SUFFIXES = (".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma")
-PLAYLIST_SUFFIXES = (".m3u", ".m3u8")
+TRACK_SUFFIXES = (
+    *(".mp3", ".wav", ".flac", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma", ".oga", ".mka"),
+    *(".weba", ".m4b", ".m4r", ".aifc", ".caf", ".w64", ".au", ".ape", ".wv", ".tta", ".tak", ".dsf", ".dff"),
+    *(".mpc", ".mp2", ".mpga", ".spx", ".ac3", ".eac3", ".dts", ".amr", ".oma", ".ra", ".voc"),
+)
+VIDEO_SUFFIXES = (  # these may hold a track too
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv", ".3gp", ".mxf"),
+    *(".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts"),
+)
+PLAYLIST_SUFFIXES = (".m3u", ".m3u8", ".xspf", ".pls")
 
 
 def is_track(audio: str | None) -> bool:

@@ -69,7 +69,7 @@ def dice_for(shape: Shape, seed: int) -> Random:
 
 
 def cuts_of(shape: Shape, dice: Random) -> list[Cut]:
-    """The first is at 0, and is for where it follows another track."""
+    """The first is at 0. Its transition is for where the window goes on from another track."""
     cuts = [Cut(0, shape.sections[0].energy, 2, "smoke")]
     editor, ends = Editor(dice, cuts[0]), [*(one.start for one in shape.sections), shape.length]
     for time, following in pairwise(shape.bars[1:]):

@@ -9,6 +9,7 @@ from demofx.core.layers import AS_A_LAYER
 from demofx.core.look import Look
 from demofx.core.params import Image, Values
 from demofx.core.scene import Scene, ValueSet
+from demofx.core.sizes import Size
 from demofx.gl.passes import PassSource
 from demofx.gl.targets import Table
 
@@ -20,6 +21,7 @@ class Request(NamedTuple):
     seed: int
     param: Image | None  # the image parameter that it stands in
     longest_side: int  # of a texture
+    picture_size: Size = (1, 1)  # at the moment; only a hint, since the picture may be resized
 
     @property
     def look(self) -> Look:

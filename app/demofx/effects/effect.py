@@ -90,9 +90,9 @@ class Environment:
         return self.modulation.signals.features
 
     @property
-    def position(self) -> int | None:
-        """On the show's clock. A scene that is warming up has none."""
-        origin = self.modulation.signals.origin
+    def caption_time(self) -> int | None:
+        """The track's time, or with no track the show's. A scene that is warming up has none."""
+        origin = self.modulation.signals.caption_origin
         return None if origin is None else self.time + self.modulation.began - origin
 
     @property

@@ -1,13 +1,14 @@
 """Assets go to the GPU here: all at once when they are asked for, or ahead, a little on each frame."""
 
 from collections import deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import ExitStack, closing
 
 import moderngl
 
 from demofx.core.errors import located
 from demofx.core.scene import ValueSet
+from demofx.core.sizes import Size
 from demofx.effects.assets import Assets, Request, requests_for
 from demofx.gl.context import longest_side
 from demofx.gl.passes import Pass, PassSource
@@ -79,9 +80,13 @@ class Batch:
 
 
 class Loader:
-    def __init__(self, shaders: Shaders) -> None:
+    def __init__(self, shaders: Shaders, picture_size: Callable[[], Size]) -> None:
         self.shaders, self.longest_side = shaders, longest_side(shaders.ctx)
+        self._picture_size = picture_size
         self._stock: dict[Hashable, Resources] = {}  # created ahead, and not yet taken
+
+    def _loaded(self, request: Request) -> Resources:
+        return Resources(request._replace(picture_size=self._picture_size()), self.shaders)
 
     def load(self, wanted: Iterable[ValueSet], running: Iterable[ValueSet] = ()) -> Batch:
         """What the first scenes need and the second do not have. It makes no GL call, so a thread may."""
@@ -92,7 +97,7 @@ class Loader:
                 for path, request in requests_for(one, self.longest_side):
                     if request.key not in have:
                         with located(place := ": ".join(path)):
-                            resources = undo.enter_context(closing(Resources(request, self.shaders)))
+                            resources = undo.enter_context(closing(self._loaded(request)))
                         loaded.append((place, resources))
             undo.pop_all()
         return Batch(loaded, self._stock)
@@ -102,7 +107,7 @@ class Loader:
         if resources := self._stock.pop(request.key, None):
             return resources
         with ExitStack() as undo:
-            resources = undo.enter_context(closing(Resources(request, self.shaders)))
+            resources = undo.enter_context(closing(self._loaded(request)))
             run_to_end(resources.create())
             undo.pop_all()
         return resources

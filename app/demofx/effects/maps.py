@@ -16,6 +16,7 @@ class Map(NamedTuple):
     # Of the buffer's channels, for each of its own. With none, all are as they are.
     weights: tuple[tuple[float, ...], ...] = ()
     is_top_first: bool = False
+    is_state: bool = False  # whether only ticks change it, so that it is up to date with no picture drawn
 
     def read(self) -> NDArray[np.float32]:
         """(rows, columns, channels), or (rows, columns) if it has one. The top row is first."""

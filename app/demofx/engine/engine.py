@@ -1,6 +1,7 @@
 """A player and a mixer, joined: a show goes in, and pictures come out."""
 
 from demofx.core.clock import SECOND
+from demofx.core.keyframes import value_at
 from demofx.core.scene import Library
 from demofx.core.show import Show
 from demofx.core.signals import Signals
@@ -36,9 +37,16 @@ class Engine:
         self.player = Player(show, library, self.mixer, signals, open_sound, time)
 
     def _level(self) -> float:
-        modulation = self.player.show_modulation
+        modulation, show = self.player.show_modulation, self.player.show
         modulation.preview(self.player.time)
-        return 0.0 if modulation.values["blackout"] else float(modulation.values["master"])
+        values = modulation.values
+        if values["endless"] and (end := show.goes_dark_at) is not None and self.player.position > end:
+            values = values | {
+                name: value_at(show.parameters.schema.params[name], motion.keyframes, end)
+                for name, motion in show.parameters.motions.items()
+                if motion.keyframes
+            }
+        return 0.0 if values["blackout"] else float(values["master"])
 
     def draw(self) -> Frame:
         return dimmed(self.mixer.overlay.gpu, self.mixer.draw(self.player.time), self._level())

@@ -21,7 +21,7 @@ from demofx.core.setting import Setting
 from demofx.core.show import Show
 from demofx.core.show_params import LONGEST_FADE, PREFIX
 from demofx.core.signals import Signals
-from demofx.core.sound import SILENCE, OpenSound
+from demofx.core.sound import SILENCE, OpenSound, is_track
 from demofx.engine.mixer import Mixer
 from demofx.engine.preparation import Preparation
 from demofx.engine.scenes import WARM_UP
@@ -53,7 +53,7 @@ class Player:
         self._passed_over: set[tuple[str, bool]] = set()  # each file, and whether it was missing
         self._waiting = deque(show.events if show.is_take else self._lap(show.position))
         self._library, self._mixer, self.signals = library, mixer, signals
-        signals.origin = self._origin
+        self._place_captions()
         self._open_sound, self.sound = open_sound, open_sound(show.audio)
         self.show_modulation = Modulation(show.parameters, self.signals, 0, time, time, self._origin)
         self.signals.follow(self.show_modulation.values, 0, sets_beat=True)
@@ -80,6 +80,9 @@ class Player:
     @property
     def track_time(self) -> int:
         return self.time - self._track_origin
+
+    def _place_captions(self) -> None:
+        self.signals.caption_origin = self._track_origin if is_track(self.show.audio) else self._origin
 
     def _lap(self, position: int) -> list[Event]:
         """The timed scenes from there on; and for a show that loops, its return to the start."""
@@ -213,6 +216,7 @@ class Player:
             event = self._rewind(event, event.position)
         if event.music:
             self._play(event.music)
+        self._place_captions()
         if event.cue:
             show, cue = self.show.cued(event.cue, self.show_modulation.values)
             self._mixer.cut(cue, show.scene, self.time, is_skipped)
@@ -241,14 +245,11 @@ class Player:
 
     def _rewind(self, event: Event, position: int) -> Event:
         """A track that began with the show goes back with it."""
-        if (
-            self._opened.loops
-            and self.loops_its_track
-            and self.show.audio
-            and self._track_origin == self._origin
-        ):
-            event = event._replace(music=Music(self.show.audio, position))
-        self._origin = self.signals.origin = self.show_modulation.entered = self.time - position
+        lead = self._opened.track_lead
+        is_in_step = self.show.audio and self.track_time - self.position == lead
+        if self._opened.loops and self.loops_its_track and is_in_step and not event.music:
+            event = event._replace(music=Music(self.show.audio, position + lead))
+        self._origin = self.show_modulation.entered = self.time - position
         self._mixer.rewind(self._origin, event.cue and event.cue.number, self.time)
         self._follow_parameters(sets_beat=False)
         if self._opened.loops and self._keeps_times:
@@ -261,6 +262,8 @@ class Player:
         self.sound, had_sound = self._open_sound(music.track), bool(self.sound)
         self._show, self._track_origin = replace(self.show, audio=music.track), self.time - music.start
         self.signals.change_track(bool(self.sound))
+        if music.is_fresh:
+            self.signals.forget(self.time)
         if not self.sound:
             self.signals.hear(SILENCE, self.time)
         if had_sound != bool(self.sound):

@@ -1,9 +1,11 @@
 """What a render's output and options ask for: a still, a sequence or a video, and of which moments."""
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
+from demofx.core import limits
 from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import InputError, located, quoted
 from demofx.core.params import Number
@@ -76,6 +78,17 @@ class Timing:
     def moves(self, show: Show, output: Output) -> bool:
         asks_for_a_still = self.duration is None and (self.time is not None or not show.length)
         return output.may_move and not (output.may_be_still and asks_for_a_still)
+
+    def span(self, output: Output) -> range:
+        """Flicks that take in every moment that is drawn, of a show that has a length."""
+        rate = parse_rate(FPS if self.fps is None else self.fps)
+        a_frame = math.ceil(SECOND / min(float(rate), GIF_FPS))  # for rounding, and for the shutter
+        if not output.may_move or (output.may_be_still and self.duration is None and self.time is not None):
+            time = flicks(parse_seconds(STILL_TIME if self.time is None else self.time, "--time"))
+            return range(time, time + a_frame)
+        start = flicks(parse_seconds(self.start or 0, "--start"))
+        length = limits.SECONDS if self.duration is None else parse_seconds(self.duration, "--duration")
+        return range(0 if self.loop else max(start - a_frame, 0), start + flicks(length) + 2 * a_frame)
 
     def timeline(self, show: Show, output: Output, quality: str) -> Timeline:
         with located("--shutter"):

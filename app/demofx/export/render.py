@@ -111,9 +111,9 @@ def render(
     The extension picks the format. All that can be checked is checked before the first frame.
     """
     options, samples = with_samples_in_a_file(options)
-    show = _with_length(load_among(effect, None, options, Library(driver, effect), progress))
-    alpha = options.get("alpha", False)
     target, timing = Output.named(output), Timing(time, start, duration, fps, loop, shutter)
+    library, alpha = Library(driver, effect), options.get("alpha", False)
+    show = _with_length(load_among(effect, None, options, library, progress, timing.span(target)))
     path, moves = target.path, timing.moves(show, target)
     is_video = moves and target.is_one_file
     if target.is_one_file:

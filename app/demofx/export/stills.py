@@ -37,7 +37,7 @@ def still_layout(extension: str, bits: int | None) -> Layout:
     return Layout(bits or 8)
 
 
-def _deep_png(pixels: NDArray[np.uint16]) -> bytes:
+def deep_png(pixels: NDArray[np.uint16]) -> bytes:
     """Pillow writes 16 bits only of grey."""
     import av
 
@@ -62,7 +62,7 @@ def save_still(planes: Planes, path: Path, alpha: bool, force: bool) -> None:
     pixels = planes[0] if alpha else planes[0][..., :3]
     with drafting(path, force) as draft:
         if pixels.dtype == np.uint16:
-            draft.write_bytes(_deep_png(pixels))
+            draft.write_bytes(deep_png(pixels))
         else:
             PIL.Image.fromarray(pixels).save(draft, None, **STILL_FORMATS[path.suffix.lower()])
 

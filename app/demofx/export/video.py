@@ -51,6 +51,19 @@ def _palette_filter(size: Size, rate: Fraction) -> av.filter.Graph:
     return graph
 
 
+@contextmanager
+def _ffmpeg_errors() -> Iterator[list[tuple[int, str, str]]]:
+    """What FFmpeg logs meanwhile. Only there does it give a cause, such as too old a driver."""
+    usual = av.logging.get_level()
+    av.logging.set_level(av.logging.ERROR)
+    av.logging.set_skip_repeated(False)
+    try:
+        with av.logging.Capture() as said:
+            yield said
+    finally:
+        av.logging.set_level(usual)
+
+
 class VideoSink:
     def __init__(
         self,
@@ -82,14 +95,15 @@ class VideoSink:
             encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
             encoder.color_range = ColorRange.MPEG
             self._filter = _tag_filter(size, rate, video.frame_pixels)
-        try:
-            encoder.open()
-        except av.FFmpegError as error:
-            advice = f"; it needs {video.needs} and its driver, and --codec h264 needs neither"
-            raise InputError(
-                f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: "
-                f"{error.strerror}{advice if video.needs else ''}"
-            ) from None
+        with _ffmpeg_errors() as said:
+            try:
+                encoder.open()
+            except av.FFmpegError as error:
+                cause = "; ".join(message.strip() for _, _, message in said) or error.strerror
+                advice = f"; it needs {video.needs}, and --codec h264 works everywhere" if video.needs else ""
+                raise InputError(
+                    f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: {cause}{advice}"
+                ) from None
         self._sound = None
         if any(one.track for _, one in music) and video.container in ENCODERS:
             self._sound = Soundtrack(container, music, start, timeline.time(timeline.numbers.stop) - start)

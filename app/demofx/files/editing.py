@@ -20,11 +20,11 @@ from demofx.files.values import SECTIONS, entry_table, to_store
 _Home = tuple[Any, str]  # the table of the preset or of a layer, and what an address is called there
 
 
-def _leaves(table: Any, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+def leaves(table: Any, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
     """Each address, with the table and the key that hold it, however its dots are written."""
     for key in list(table) if isinstance(table, dict) else ():
         if isinstance(table[key], dict):
-            yield from _leaves(table[key], f"{prefix}{key}.")
+            yield from leaves(table[key], f"{prefix}{key}.")
             if key in table and not table[key]:
                 del table[key]
         else:
@@ -48,7 +48,7 @@ def _remove_within(homes: list[_Home]) -> None:
     """The values of a part that has gone."""
     for table, name in homes:
         for section in SECTIONS:
-            for address, holder, key in _leaves(table.get(section)):
+            for address, holder, key in leaves(table.get(section)):
                 if address.startswith(f"{name}." if name else "") and not address.startswith(
                     show_params.PREFIX
                 ):
@@ -62,8 +62,8 @@ def _write(homes: list[_Home], section: str, value: object) -> None:
         is_placement = bool(depth) and section == "params" and name.startswith(f"{PLACEMENT}.")
         short = name.removeprefix(f"{PLACEMENT}.")
         beside_effect = [(name, table, short)] if is_placement and short in table else []
-        for leaves in (_leaves(table.get(section)), beside_effect):
-            for address, holder, key in leaves:
+        for places in (leaves(table.get(section)), beside_effect):
+            for address, holder, key in places:
                 if address == name:
                     remove(holder, key) if value is None else put(holder, key, value)
                     is_written = True

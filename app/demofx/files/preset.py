@@ -26,7 +26,9 @@ from demofx.files.values import (
     absolute_reference,
     parse_switch,
     relative_reference,
+    shared_values,
     to_store,
+    with_shared,
     with_stored,
 )
 
@@ -34,8 +36,8 @@ VERSION = 3  # each version only adds to the one before
 SCENE_KEYS = ("effect", "file", "classic", "seed", "energy", *VALUE_KEYS)
 ENERGY = Number("energy", 0.5, "", 0, 1)
 TOP_LEVEL_PARAMS = ("fade", "transition", "bpm")  # the show's own, which need no [params]
-_PLACE_KEYS = ("position", "scene_position", "audio_start")
-_SHOW_KEYS = ("version", "size", "audio", "duration", "loop", "scene", *TOP_LEVEL_PARAMS, *_PLACE_KEYS)
+PLACE_KEYS = ("position", "scene_position", "audio_start")
+_SHOW_KEYS = ("version", "size", "audio", "duration", "loop", "scene", *TOP_LEVEL_PARAMS, *PLACE_KEYS)
 _CUE_KEYS = ("name", "at", "fade", "transition")
 _HINT = "parameters go under [params]"
 _SHOW_HINT = "a scene's own keys go under its [[scenes]]"
@@ -131,7 +133,14 @@ def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library, with
     layers = {key: value for key, value in table.items() if key == "layers"}
     show = with_stored(show, layers, file.parent, library, inside, show_params.PREFIX, taken)[0]
     values = {key: value for key, value in table.items() if key != "layers"}
-    return with_stored(show, values, file.parent, library, inside)[0]
+    shared, placed = shared_values(values, show, file.parent), set[str]()
+    for number, scene in show.scenes.items():
+        scenes[number], misfits = with_shared(scene, shared, file.parent, library, inside)
+        placed |= shared.keys() - misfits.keys()
+    # A value that fits no scene is tried on the opening one again, which says what is wrong with it.
+    return with_stored(
+        replace(show, scenes=scenes), values, file.parent, library, inside, passed_over=placed
+    )[0]
 
 
 def parse_time(table: Mapping[str, Any], key: str) -> int:
@@ -199,7 +208,7 @@ def show_to_table(show: Show, folder: Path) -> Table:
     table: Table = {"version": VERSION} | ({"size": "{}x{}".format(*show.size)} if show.size else {})
     table |= {"audio": relative_reference(show.audio, folder)} if show.audio else {}
     table |= {"scene": show.current} if show.current != 1 else {}
-    table |= {key: getattr(show, key) / SECOND for key in _PLACE_KEYS if getattr(show, key)}
+    table |= {key: getattr(show, key) / SECOND for key in PLACE_KEYS if getattr(show, key)}
     table |= scene_to_table(show.scene, folder)
     for key, values in to_store(show, show.parameter_changes_from(Show.of(show.scene)), folder).items():
         table[key] = table.get(key, {}) | values

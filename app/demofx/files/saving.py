@@ -1,8 +1,11 @@
 """Writing files so that nothing is lost."""
 
+import errno
 import hashlib
 import os
 import shutil
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
@@ -11,6 +14,9 @@ from typing import NamedTuple
 
 from demofx.core.errors import DemofxError, InputError
 from demofx.core.paths import reading
+
+# Seconds before each new try at a replace. Windows refuses one while a scanner or a sync client has the file.
+_RETRY_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 
 
 def check_output(path: Path, force: bool) -> None:
@@ -46,9 +52,41 @@ def set_aside(draft: Path, wanted: Path) -> Path:
     return draft
 
 
+def flush_to_disk(descriptor: int) -> None:
+    """Returns once an open file or folder would survive a power cut."""
+    try:
+        os.fsync(descriptor)
+        if sys.platform == "darwin":  # there fsync leaves the data in the drive's own cache
+            import fcntl
+
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY):  # some network disks cannot
+            raise
+
+
+def _flush_names_in(folder: Path) -> None:
+    """Makes a rename last. Windows cannot open a folder, and NTFS journals its renames."""
+    with suppress(OSError), ExitStack() as cleanup:
+        cleanup.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+        flush_to_disk(descriptor)
+
+
+def _replace_patiently(draft: Path, path: Path) -> None:
+    for seconds in _RETRY_WAITS:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)
+
+
 def publish(draft: Path, path: Path, force: bool) -> None:
     """Gives a whole draft its name. Where it cannot have that name, both files are kept."""
     try:
+        # A disk may record the new name before the data, and a power cut would then leave a file of zeros.
+        with draft.open("r+b") as file:
+            flush_to_disk(file.fileno())
         with ExitStack() as undo:
             if not force:
                 path.touch(exist_ok=False)  # claims the name in one step, on any file system
@@ -56,13 +94,14 @@ def publish(draft: Path, path: Path, force: bool) -> None:
             else:
                 with suppress(OSError):  # there is no old file, or the disk has no modes
                     shutil.copymode(path, draft)
-            draft.replace(path)
+            _replace_patiently(draft, path)
             undo.pop_all()
     except OSError as error:
         reason = "it appeared meanwhile" if isinstance(error, FileExistsError) else error.strerror or error
         raise DemofxError(
             f"did not replace {path} ({reason}); the new file is {set_aside(draft, path)}"
         ) from None
+    _flush_names_in(path.parent)
 
 
 @contextmanager
@@ -72,7 +111,8 @@ def drafting(path: Path, force: bool) -> Iterator[Path]:
     try:
         yield draft
     except BaseException as error:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
         if isinstance(error, OSError):
             raise DemofxError(f"cannot write {path}: {error.strerror or error}") from None
         raise
@@ -83,6 +123,13 @@ def write_text(path: Path, text: str, force: bool, newline: str | None = None) -
     """Through a symlink, it is the file that is written."""
     with drafting(path.resolve(), force) as draft:
         draft.write_text(text, encoding="utf-8", newline=newline)
+
+
+def copy_file(original: Path, copy: Path, force: bool) -> None:
+    """Copies only the contents, since an installed package's files may be read-only."""
+    with drafting(copy, force) as draft:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, draft)
 
 
 class Version(NamedTuple):

@@ -1,6 +1,6 @@
 """Saving a show. In a file that exists, only what differs is written, so its comments stay."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,12 +16,20 @@ from demofx.core.setting import Setting
 from demofx.core.show import Show
 from demofx.core.sound import is_track
 from demofx.files.document import Document, put, rearrange, remove
-from demofx.files.editing import bring_in_line
-from demofx.files.preset import TOP_LEVEL_PARAMS, VERSION, scene_to_table, show_from_table, show_of_scene
-from demofx.files.values import SECTIONS, Table, relative_reference, to_store
+from demofx.files.editing import bring_in_line, leaves
+from demofx.files.preset import (
+    PLACE_KEYS,
+    TOP_LEVEL_PARAMS,
+    VERSION,
+    scene_to_table,
+    show_from_table,
+    show_of_scene,
+)
+from demofx.files.values import SECTIONS, Table, relative_reference, shared_values, to_store, with_shared
 
 _TEMPO = {"bpm", "tempo_factor"}
-_OF_THE_MOMENT = {"master", "blackout", "crossfader", "beat", *(one.name for one in show_params.MIDI_PARAMS)}
+_OF_THE_MOMENT = {"master", "blackout", "endless", "crossfader", "beat"}
+_OF_THE_MOMENT |= {param.name for param in show_params.MIDI_PARAMS}
 
 
 def _set(table: Any, values: Table) -> None:
@@ -72,16 +80,47 @@ def _members(show: Show, saved: Show | None, folder: Path) -> Iterator[int | Tab
         yield found - 1 if found else _new_table(scene, folder)
 
 
-def _scene_in(table: Any, path: Path, library: Library) -> Scene:
-    return show_of_scene(table.unwrap(), path, library, ()).scene
+def _scene_in(table: Any, shared: Table, path: Path, library: Library) -> Scene:
+    scene = show_of_scene(table.unwrap(), path, library, ()).scene
+    return with_shared(scene, shared, path.parent, library, (str(path),))[0]
 
 
-def _write_scenes(root: Any, show: Show, saved: Show | None, path: Path, library: Library) -> None:
+def _still_shared(shared: Table, show: Show, path: Path, library: Library) -> Table:
+    """Those of the values above the scenes that every scene which they fit still has."""
+
+    def holds(address: str) -> bool:
+        value = {address: shared[address]}
+        tried = {scene: with_shared(scene, value, path.parent, library, ()) for scene in show.scenes.values()}
+        fitting = [(scene, changed) for scene, (changed, misfits) in tried.items() if not misfits]
+        return bool(fitting) and not any(changed.changes_from(scene) for scene, changed in fitting)
+
+    return {address: value for address, value in shared.items() if holds(address)}
+
+
+def _write_own_values(root: Any, own: Table, before: Table | None, shared: Container[str]) -> None:
+    """Writes the show's own layers and values, unless they are as `before`. The `shared` addresses stay."""
+    is_rewritten = not before or any(own[key] != before.get(key) for key in ("layers", *SECTIONS))
+    for section in SECTIONS if is_rewritten else ():  # a value may have moved from one to another
+        for address, holder, key in leaves(root.get(section)):
+            if address not in shared:
+                remove(holder, key)
+        for address, value in (own[section] or {}).items():
+            root.setdefault(section, {})
+            root[section][address] = value
+        if section in root and not root[section]:
+            remove(root, section)
+    others = (key for key in own if key not in SECTIONS)
+    _set(root, {key: own[key] for key in others if is_rewritten or own[key] != (before or {}).get(key)})
+
+
+def _write_scenes(
+    root: Any, show: Show, saved: Show | None, shared: Table, path: Path, library: Library
+) -> None:
     rearrange(root, "scenes", list(_members(show, saved, path.parent)))
     times = show.times
     for table, (number, scene) in zip(root["scenes"], show.scenes.items(), strict=True):
         with located(f"scene {number}"):
-            bring_in_line(table, partial(_scene_in, table, path, library), scene, path.parent)
+            bring_in_line(table, partial(_scene_in, table, shared, path, library), scene, path.parent)
         cue, name = show.cues.get(number, Cue(number)), show.name_of(number)
         is_implied = name == Path(str(table.get("preset") or table.get("file") or table.get("effect"))).stem
         _set(
@@ -110,22 +149,24 @@ def show_document(path: Path, show: Show, library: Library) -> Document:
         "loop": show.loops or None,
         "scene": None,
     }
-    parameters = show.parameters
+    parameters, own_file = show.parameters, saved if show.file == path else None
     if show.audio and not is_track(show.audio):  # what is being heard is no part of the show, nor its tempo
-        del head["audio"]
-        kept = saved.parameters.values if saved else show_params.SHOW_SCHEMA.defaults
+        kept = own_file.parameters.values if own_file else show_params.SHOW_SCHEMA.defaults
         parameters = parameters.changed(
             {one: kept[one] for one in _TEMPO - parameters.motions.keys()}, library
         )
-    if saved and show.file == path:  # it differs only by --size, which is for this window
+        if own_file:
+            del head["audio"]
+    if own_file:  # the size differs only by --size, which is for this window
         del head["size"]
-    own = _own_values(parameters, path.parent)
-    before = _own_values(saved.parameters, path.parent) if saved else {}
-    if any(own[key] != before.get(key) for key in ("layers", *SECTIONS)):  # a value may stand in any of them
-        before = {}
-    _set(
-        document.root,
-        head | {key: one for key, one in own.items() if key not in before or before[key] != one},
-    )
-    _write_scenes(document.root, show, saved, path, library)
+    if not own_file or (is_track(show.audio) and show.audio != own_file.audio):
+        head |= dict.fromkeys(PLACE_KEYS) | {
+            "audio_start": head["audio"] and _seconds(show.track_lead or None)
+        }
+    _set(document.root, head)
+    was_shared = shared_values(document.table, saved, path.parent) if saved else {}
+    shared = _still_shared(was_shared, show, path, library)
+    before = _own_values(saved.parameters, path.parent) if saved and shared == was_shared else None
+    _write_own_values(document.root, _own_values(parameters, path.parent), before, shared)
+    _write_scenes(document.root, show, saved, shared, path, library)
     return document

@@ -19,7 +19,7 @@ from demofx.files.preset import (
     scene_to_table,
     show_to_table,
 )
-from demofx.files.saving import unused
+from demofx.files.saving import flush_to_disk, unused
 from demofx.files.values import relative_reference, to_store
 
 _HEARTBEAT = SECOND // 2  # a take that is cut off loses no more than this
@@ -87,6 +87,7 @@ class TakeWriter:
                 place = str(copy)
             elif os.path.samestat(status, self.path.stat()):
                 place = str(self.path)
+            flush_to_disk(self._file.fileno())
         return place
 
     def write(self, event: Event, show: Show) -> None:

@@ -1,7 +1,7 @@
 """Values as files hold them: parameters, keys and formulas by address, and layers and filters."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +16,10 @@ from demofx.core.look import CLASSIC, HD
 from demofx.core.params import Image, Param, PresetName, Switch, Values
 from demofx.core.paths import is_name, locate
 from demofx.core.references import closed, is_literal
-from demofx.core.scene import STACKS, Library, Stray, ValueSet, in_order, parse_seed
+from demofx.core.scene import STACKS, Library, Scene, Stray, ValueSet, in_order, parse_seed
 from demofx.core.setting import NO_FORMULA, Setting, as_setting
 from demofx.core.show import Show
+from demofx.core.show_params import PREFIX
 from demofx.files.toml import check_table
 
 Table = dict[str, Any]
@@ -127,6 +128,28 @@ def _with_paths(param: Param, value: Any, folder: Path) -> Any:
     return value._replace(base=placed(value.base), keyframes=keys)
 
 
+def shared_values(table: Mapping[str, Any], show: Show, folder: Path) -> Values:
+    """Those above a show's scenes that are meant for the scenes, and not for the show or its own layers."""
+    values = _flattened({key: table[key] for key in SECTIONS if key in table}, folder, set())
+    return {at: value for at, value in values.items() if not show.full_address(at).startswith(PREFIX)}
+
+
+def with_shared(
+    scene: Scene, shared: Values, folder: Path, library: Library, within: tuple[str, ...]
+) -> tuple[Scene, dict[str, InputError]]:
+    """A scene with those of `shared_values` that fit it, and why each of the others does not."""
+    misfits = {}
+    for address, value in in_order(shared):
+        try:
+            changed = scene.changed(
+                {address: _with_paths(scene.find(address)[1], value, folder)}, library, within
+            )
+            scene = replace(changed, fired=changed.fired | scene.fired)
+        except InputError as error:
+            misfits[address] = error
+    return scene, misfits
+
+
 def with_stored(
     show: Show,
     table: Mapping[str, Any],
@@ -135,12 +158,15 @@ def with_stored(
     within: tuple[str, ...],
     prefix: str = "",
     taken: Iterable[str] = (),
+    passed_over: Container[str] = (),
 ) -> tuple[Show, Values]:
     """The show with a table's values, and those values. Paths among them are relative to the file."""
     values = {}
     for address, value in in_order(
         _flattened(table, folder, {*show.scene.look.reserved_names, *taken}, prefix)
     ):
+        if address in passed_over:
+            continue
         address, fired = show.full_address(address), show.scene.fired
         try:
             value = _with_paths(show.find(address)[1], value, folder)

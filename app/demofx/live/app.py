@@ -9,8 +9,6 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, cast
 
-import typer
-
 from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, log
 from demofx.core.look import HD
@@ -28,14 +26,15 @@ from demofx.live.performing.request import Request
 from demofx.live.performing.session import Session
 from demofx.live.remote.osc import parse_address
 from demofx.live.remote.remotes import Remotes
+from demofx.live.user_folders import config_folder, working_folder
 from demofx.live.window.actions import Actions
+from demofx.live.window.frame_cap import FrameCap
 from demofx.live.window.main_window import WINDOW_SIZE, Display
 from demofx.live.window.mouse import Mouse, Point
 from demofx.live.window.ndi import NdiSender
 from demofx.live.window.progress import ProgressBar
 from demofx.live.window.view import View
 from demofx.live.window.wakefulness import Wakefulness
-from demofx.live.working_folder import working_folder
 from demofx.opening.options import Options
 
 _THREAD_SWITCH = 0.0005  # seconds that a frame may wait for a loading thread, at each call that lets it run
@@ -44,7 +43,6 @@ _HINT, _HINT_SECONDS = "Press Tab for the panel", 15
 _PATIENCE = 1  # seconds that a scene or a change may take to come, before a notice says that it will
 _IDLE_WAIT = 0.25  # seconds; input, OSC and saved files wake the loop sooner
 _SETTLE_FRAMES = 3  # ImGui needs a few to finish reacting to an input
-_SHORTEST_FRAME = 0.95  # of the monitor's, for where vsync is ignored
 
 
 class WindowOptions(NamedTuple):
@@ -83,7 +81,7 @@ def run(effects: Sequence[str], window: WindowOptions, options: Options) -> None
 
 def _panel_is_known() -> Path:
     """A file that is there once the user has opened the panel."""
-    return Path(typer.get_app_dir("demofx"), "panel-opened")
+    return config_folder() / "panel-opened"
 
 
 class App:
@@ -92,6 +90,7 @@ class App:
     ) -> None:
         self._shown: list[Message] = []
         self._frames_owed = _SETTLE_FRAMES
+        self._frame_cap = FrameCap()
         self._panel_was_shown = False
         self._waiting_since: float | None = None
 
@@ -287,7 +286,7 @@ class App:
         if not display.minimised:
             self._draw_gui()
             display.swap()
-        time.sleep(max(0, now + _SHORTEST_FRAME / view.rate - time.perf_counter()))
+        self._frame_cap.wait(view.rate)
 
     def _news_of_waiting(self) -> list[str]:
         now, chosen = time.perf_counter(), self.session.cueing.chosen

@@ -1,15 +1,17 @@
 """What a folder opens as: its scenes, or its music."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from demofx.core.errors import InputError
 from demofx.core.paths import StrPath, absolute, folder_of, is_effect_folder, locate, natural_order
 from demofx.core.references import is_code
-from demofx.core.sound import PLAYLIST_SUFFIXES, TRACK_SUFFIXES
-from demofx.opening.library import PRESET_SUFFIX
+from demofx.core.sound import PLAYLIST_SUFFIXES, TRACK_SUFFIXES, VIDEO_SUFFIXES
+from demofx.opening.library import LIBRARY, PRESET_SUFFIX
 
 _SHADER_SUFFIXES = (".fs", ".frag")  # such a file is listed even if it is too broken to be told by its text
+_A_PRESET = re.compile(r"\b(?:effect|scenes)\b|^\s*file\s*=", re.MULTILINE)
 _A_TRANSITION = re.compile(r'\bvec4\s+transition\b|"startImage"')
 
 
@@ -44,10 +46,30 @@ def scenes_in(folder: Path) -> list[str]:
     return list(map(str, found))
 
 
-def is_music(effect: StrPath) -> bool:
-    """A track, a playlist, or a folder that has tracks and no scene."""
-    if folder := plain_folder(effect):
-        from demofx.files.playlist import tracks_under
+def _is_meant_as_a_scene(path: Path) -> bool:
+    """A ZIP, a web page or another program's settings may lie among music, and look like a scene at first."""
+    from demofx.importers.sniffing import head_of
 
-        return not any(map(_is_a_scene, folder.iterdir())) and any(tracks_under(folder))
-    return not is_code(effect) and str(effect).lower().endswith((*TRACK_SUFFIXES, *PLAYLIST_SUFFIXES))
+    if path.suffix.lower() in _SHADER_SUFFIXES or path.is_dir():
+        return True
+    with suppress(InputError):
+        if path.suffix.lower() == PRESET_SUFFIX:
+            return bool(_A_PRESET.search(head_of(path)))
+        return bool(LIBRARY.open_show(path))
+    return False
+
+
+def is_music(effect: StrPath, counts_videos: bool = True) -> bool:
+    """A track, a playlist, a folder that has tracks and no scene, or perhaps a video with sound."""
+    if folder := plain_folder(effect):
+        from demofx.files.playlist import files_under, may_be_a_track
+
+        scenes = filter(_is_a_scene, folder.iterdir())
+        return not any(map(_is_meant_as_a_scene, scenes)) and any(map(may_be_a_track, files_under(folder)))
+    name = "" if is_code(effect) else str(effect).lower()
+    if name.endswith(VIDEO_SUFFIXES):
+        from demofx.sound.decoding import streams_in  # PyAV is slow to load
+
+        kinds = streams_in(absolute(effect))
+        return "audio" in kinds and (counts_videos or "video" not in kinds)
+    return name.endswith((*TRACK_SUFFIXES, *PLAYLIST_SUFFIXES))

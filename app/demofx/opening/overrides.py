@@ -24,7 +24,7 @@ from demofx.core.sizes import parse_size
 from demofx.core.sound import is_track
 from demofx.effects.effect import QUALITIES
 from demofx.files.playlist import is_playlist
-from demofx.opening.folders import is_music
+from demofx.opening.folders import is_music, plain_folder
 from demofx.opening.library import LIBRARY, Library, looks_of
 from demofx.opening.options import Options
 
@@ -203,25 +203,33 @@ def with_music(music: StrPath, options: Options) -> Options:
     return options | {"audio": absolute(music), "auto": True}
 
 
-def _for_music(effect: StrPath | Show | None, options: Options, library: Library, progress: Progress) -> Show:
+def _for_music(
+    effect: StrPath | Show | None, options: Options, library: Library, progress: Progress, seen: range | None
+) -> Show:
     """Cut by the director, or with a playlist, or both."""
-    from demofx.opening.music import directed, tracks_of, with_tracks
+    from demofx.opening import music
 
-    if not (given := options.get("audio")) or not is_track(audio := audio_named(cast(StrPath, given))):
-        raise InputError("outside the window, --auto needs --audio to be a track or a playlist")
+    given = options.get("audio")
+    if not given and effect and (isinstance(effect, Show) or not plain_folder(effect)):
+        given = (effect if isinstance(effect, Show) else library.open_show(effect)).audio
+    if not given or not is_track(audio := audio_named(cast(StrPath, given))):
+        raise InputError(
+            "outside the window, --auto needs --audio to be a track or a playlist, or a show with a track"
+        )
     seed = parse_seed(options.get("seed") or 0)
-    tracks = tracks_of(Path(audio), seed if options.get("shuffle") else None)
+    tracks = music.tracks_of(Path(audio), seed if options.get("shuffle") else None)
     if options.get("auto"):
         if (preset := options.get("preset")) is not None and effect:
             effect = load_among(effect, None, {"preset": preset}, library)
         elif preset is not None:
             raise InputError("--preset needs an effect, and the director's scenes have several")
-        show = directed(effect, tracks, seed, library, progress)
-        return load_among(
+        show = music.directed(effect, tracks, seed, library, progress, seen or music.EVERY_TIME)
+        show = load_among(
             show, None, options | {"audio": None, "auto": False, "preset": None, "seed": None}, library
         )
+        return music.without_music_before(show, seen.start) if seen else show
     assert effect
-    return with_tracks(load_among(effect, None, options | {"audio": tracks[0]}, library), tracks)
+    return music.with_tracks(load_among(effect, None, options | {"audio": tracks[0]}, library), tracks)
 
 
 def load(effect: StrPath | Show, **options: Unpack[Options]) -> Show:
@@ -235,8 +243,12 @@ def load_among(
     options: Options,
     library: Library = LIBRARY,
     progress: Progress = unreported,
+    seen: range | None = None,
 ) -> Show:
-    """`others` are the rest of its bank, which a value may be meant for."""
+    """`others` are the rest of its bank, which a value may be meant for.
+
+    If only the flicks `seen` will be drawn, the director need not listen to every track.
+    """
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(str(unknown("keyword", name, Options.__annotations__)))
     with located("quality"):
@@ -244,9 +256,9 @@ def load_among(
     with located("scale"):
         SCALE.parse(options.get("scale", SCALE.default))
     if not isinstance(effect, Show) and is_music(effect):
-        return _for_music(None, with_music(effect, options), library, progress)
+        return _for_music(None, with_music(effect, options), library, progress, seen)
     if options.get("auto") or has_a_playlist(options):
-        return _for_music(effect, options, library, progress)
+        return _for_music(effect, options, library, progress, seen)
     show = opened = effect if isinstance(effect, Show) else library.open_show(effect)
     if (preset := options.get("preset")) is not None:
         show = _with_preset(library, show, preset)

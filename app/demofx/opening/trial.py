@@ -24,7 +24,7 @@ def _place_of(show: Show) -> str:
     return f"scene {show.current}" if show.changes_scene else ""
 
 
-def _scenes_to_come(show: Show, library: Library) -> Iterator[tuple[str, ValueSet]]:
+def scenes_to_come(show: Show, library: Library) -> Iterator[tuple[str, ValueSet]]:
     """The show's parameters and the scene that is on, as each event will leave them, after where that is."""
     yield from (("show", show.parameters), (_place_of(show), show.scene))
     for event in show.events:
@@ -57,7 +57,7 @@ class Trial:
     def run(self, show: Show) -> None:
         if (transition := show.parameters.values["transition"]) != CROSS_FADE:
             self._engine.mixer.transitions.build(transition)
-        for place, scene in _scenes_to_come(show, self._library):
+        for place, scene in scenes_to_come(show, self._library):
             with located(place):
                 self._try(scene, "", keyframes_may_fail=show.is_take)
         for number in show.cues.keys() & show.scenes.keys():  # also those that come on only when chosen

@@ -54,6 +54,14 @@ def _opened(path: Path) -> Iterator[av.AudioStream]:
         yield stream
 
 
+def streams_in(path: Path) -> set[str]:
+    """The kinds of stream in a file with sound, such as "audio" and "video". A cover does not count."""
+    with suppress(InputError), _opened(path) as sound:
+        streams = sound.container.streams
+        return {one.type for one in streams if not one.disposition & av.stream.Disposition.attached_pic}
+    return set()
+
+
 def _note_damage(path: Path) -> None:
     warn_once(f"{path} is damaged; playing what can be read")
 

@@ -21,7 +21,7 @@ ENCODERS = {"mp4": ("aac", 320_000), "webm": ("libopus", 192_000), "mov": ("pcm_
 
 def _blocks(music: list[tuple[int, Music]], start: int, end: int) -> Generator[Samples, None, None]:
     """Each track from its time until the next one's, with silence after any that is too short."""
-    for (begins, (track, offset)), (ends, _) in pairwise([*music, (end, Music(None))]):
+    for (begins, (track, offset, _)), (ends, _) in pairwise([*music, (end, Music(None))]):
         first, last = max(begins, start), min(ends, end)
         wanted = (last - start) * _RATE // SECOND - (first - start) * _RATE // SECOND
         if wanted <= 0:

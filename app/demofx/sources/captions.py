@@ -1,4 +1,4 @@
-"""A file of captions or lyrics as an image, on the show's clock."""
+"""A file of captions or lyrics as an image, in step with the track, or with no track on the show's clock."""
 
 from bisect import bisect, bisect_left
 from functools import partial
@@ -20,7 +20,7 @@ from demofx.sources.caption_files import Caption, read_captions
 from demofx.sources.lettering.fonts import Font, file_of, font_named
 from demofx.sources.lettering.layout import LEADING, Block, cleaned, laid_out
 from demofx.sources.lettering.shaping import missing_from
-from demofx.sources.lettering.style import PASSES, Lettering, style_params
+from demofx.sources.lettering.style import PASSES, Lettering, style_params, weighted
 
 _CUT = "cut"
 _AT_THE_FOOT = {"size": 0.06, "position": (0.5, 0.88), "outline": 0.05, "shadow": 0.6}
@@ -54,9 +54,10 @@ def _in_rows(path: Path, captions: list[Caption]) -> list[list[Caption]]:
 
 def _load(path: Path, request: Request) -> Assets:
     rows, reference = _in_rows(path, read_captions(path)), request.values["font"]
+    words = "".join(caption.words for row in rows for caption in row)
     with located("font"):
-        font = font_named(reference)
-    if missing := missing_from("".join(one.words for row in rows for one in row), font):
+        font = font_named(reference).for_text(words)
+    if missing := missing_from(words, font):
         warn_once(f"{path}: no font of this system has {quoted(missing)}; set its `font` to one that has")
     return Assets(
         Captions,
@@ -74,10 +75,8 @@ class Captions(Effect):
 
     def _block(self, caption: Caption) -> Block:
         """In portrait the size goes by the width, or a line would hold two words."""
-        aspect = self.conditions.aspect
-        return laid_out(
-            caption.words, self.env.resources.data.font, self.values["size"] * min(aspect, 1), aspect
-        )
+        aspect, font = self.conditions.aspect, weighted(self.env.resources.data.font, self.values)
+        return laid_out(caption.words, font, self.values["size"] * min(aspect, 1), aspect)
 
     def _room_under(self, caption: Caption, rows: list[list[Caption]]) -> float:
         """For all that will be in those rows while it is on, so that it never moves."""
@@ -101,7 +100,7 @@ class Captions(Effect):
         values, (rows, font), position, frame = (
             self.values,
             self.env.resources.data,
-            self.env.position,
+            self.env.caption_time,
             self._empty,
         )
         if position is None:

@@ -7,23 +7,36 @@ from pathlib import Path
 
 import PIL.Image
 
+from demofx.core.sizes import Size
 from demofx.sources.animation import Animation, is_animation
 from demofx.sources.clip import Clip
 from demofx.sources.image_files import open_image
 from demofx.sources.images import read_errors, to_pixels
 from demofx.sources.numbering import FRAME_NUMBER
 from demofx.sources.sequence import Sequence
-from demofx.sources.svg import is_svg, svg_image
+from demofx.sources.svg import draw_svg, is_svg
+
+SVG_TEXTURE_BOX = (3840, 3840)  # for an SVG that an effect may enlarge, as on a tunnel's wall
 
 
-def open_clip(source: Path | PIL.Image.Image, *, longest_side: int, side: int | None = None) -> Clip:
-    """Pictures are shrunk to `longest_side`. With `side`, all but a video's are resized to that square."""
+def open_clip(
+    source: Path | PIL.Image.Image,
+    *,
+    longest_side: int,
+    side: int | None = None,
+    svg_boxes: tuple[Size, Size] = ((1920, 1920), SVG_TEXTURE_BOX),
+) -> Clip:
+    """Pictures are shrunk to `longest_side`. With `side`, all but a video's are resized to that square.
+
+    An SVG is drawn to fit the first of `svg_boxes`, or the second if it has no filters.
+    """
     convert = partial(to_pixels, longest_side=longest_side, side=side)
     if not isinstance(source, Path):
         with read_errors("the image"):
             return Clip(convert(source))
     if is_svg(source):
-        return Clip(convert(svg_image(source)), frozenset([source]))
+        image, files = draw_svg(source, *svg_boxes)
+        return Clip(convert(image), files)
     if FRAME_NUMBER.search(source.name) and not os.path.lexists(source):
         return Sequence(source, convert)
     if (opened := open_image(source)) is None:

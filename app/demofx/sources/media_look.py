@@ -1,21 +1,32 @@
 """An image or a video as an effect with no parameters, so that it can stand wherever one does."""
 
+import math
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from demofx.core import limits
+from demofx.core.errors import InputError, warn_once
 from demofx.core.look import Look
-from demofx.core.params import Form
+from demofx.core.params import Form, Image
+from demofx.core.scene import Scene
+from demofx.core.setting import STILL
+from demofx.core.sizes import Size, scaled
 from demofx.effects.assets import Assets, Request
 from demofx.effects.effect import Effect, Environment
 from demofx.effects.frames import Alpha, DisplayFrame
 from demofx.gl.targets import Table
 from demofx.sources.clip import Clip, Pixels
-from demofx.sources.media import open_clip
+from demofx.sources.images import shrunk
+from demofx.sources.media import SVG_TEXTURE_BOX, open_clip
+from demofx.sources.svg import is_svg
 
 _DECODE = "picture/decode.frag"
+_LEAST_SVG_SIDE = 256  # pixels; with fewer, rounding would change its shape
+_REDRAWING = ThreadPoolExecutor(1, "svg")  # so that no frame of a window waits for it
 
 
 class _Loaded(NamedTuple):
@@ -38,15 +49,37 @@ def _is_grey(pixels: Pixels) -> bool:
     )
 
 
+def _svg_boxes(scene: Scene, param: Image | None, picture: Size) -> tuple[Size, Size]:
+    """The pixels that an SVG needs where it stands: with filters, which are slow, and without."""
+    if param and param.side:
+        return ((4 * param.side,) * 2,) * 2
+    picture = scaled(picture, max(_LEAST_SVG_SIDE / min(picture), 1))
+    picture = shrunk(picture, limits.PICTURE_SIDE)
+    if not (placement := scene.placement):
+        # One size for all pictures, so that smoke from an emitter moves the same in a preview as at 4K.
+        return picture, max(picture, SVG_TEXTURE_BOX, key=max)
+    keyframes, formula = placement.motions.get("size", STILL)
+    largest = max(placement.values["size"], *(key.value for key in keyframes), 0.25) * (2 if formula else 1)
+    zoom = 2 ** math.ceil(math.log2(largest))  # in steps, so that a slider seldom has it drawn again
+    box = scaled(picture, min(zoom, max(max(SVG_TEXTURE_BOX) / max(picture), 1)))
+    return box, box
+
+
+def _clip_for(source: Any, request: Request, svg_boxes: tuple[Size, Size]) -> Clip:
+    side = request.param.side if request.param else None
+    return open_clip(source, longest_side=request.longest_side, side=side, svg_boxes=svg_boxes)
+
+
 def _load(source: Any, request: Request) -> Assets:
     param = request.param
-    clip = open_clip(source, longest_side=request.longest_side, side=param.side if param else None)
+    clip = _clip_for(source, request, _svg_boxes(request.scene, param, request.picture_size))
     first, over_black = clip.frame_at(0), bool(param and param.form is Form.OVER_BLACK)
     loaded = _Loaded(
         clip, first, _alpha_of(first), over_black, over_black and not clip.moving and _is_grey(first)
     )
     tables = {"pixels": Table(first[::-1])}
-    return Assets(Media, tables, host_passes=(_DECODE,), data=loaded, files=clip.files, close=clip.close)
+    effect = Drawing if isinstance(source, Path) and is_svg(source) else Media
+    return Assets(effect, tables, host_passes=(_DECODE,), data=loaded, files=clip.files, close=clip.close)
 
 
 class Media(Effect):
@@ -80,6 +113,30 @@ class Media(Effect):
             alpha = Alpha.OPAQUE if over_black else srgb.alpha
             self._decoded = srgb, DisplayFrame(target.texture, alpha, is_exact=True)
         return self._decoded[1]
+
+
+class Drawing(Media):
+    """An SVG, which is drawn again when the picture or its layer changes size."""
+
+    def reloaded(self) -> None:
+        super().reloaded()
+        request = self.env.resources.request
+        self._boxes = _svg_boxes(request.scene, request.param, request.picture_size)
+        self._redrawing: Future[Clip] | None = None
+
+    def draw_srgb(self, time: int) -> DisplayFrame:
+        request, scene = self.env.resources.request, cast(Scene, self.env.modulation.value_set)
+        boxes = _svg_boxes(scene, request.param, self.conditions.sharp_size)
+        if boxes != self._boxes and not self._redrawing:
+            self._boxes = boxes
+            self._redrawing = _REDRAWING.submit(_clip_for, Path(scene.look.effect), request, boxes)
+        if self._redrawing and (self._redrawing.done() or not self.conditions.is_live):
+            task, self._redrawing = self._redrawing, None
+            try:
+                self._loaded = self._loaded._replace(clip=task.result())
+            except InputError as error:  # the file may have gone since
+                warn_once(f"{error}; it is shown as it was")
+        return super().draw_srgb(time)
 
 
 def media_look(source: object) -> Look:

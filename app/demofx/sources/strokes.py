@@ -75,6 +75,17 @@ def strokes_of(path: Any, font: str) -> Strokes:
     if not (
         len(points) and np.isfinite(points).all() and (span := max(np.ptp(points.real), np.ptp(points.imag)))
     ):
-        raise InputError("it has no lines to follow; in an SVG, turn text into paths first")
+        raise InputError("it has no lines to follow; in an SVG, only sharp edges that are seen count")
     centre = complex(points.real.min() + points.real.max(), points.imag.min() + points.imag.max()) / 2
     return Strokes([(line - centre) / span for line in lines], _FILL)
+
+
+def files_behind(path: Any, font: str) -> frozenset[Path]:
+    """Those that `strokes_of` reads."""
+    if is_text(path) and Path(font).is_absolute():
+        return frozenset([Path(font)])
+    if isinstance(path, str) and Path(path).is_absolute():
+        from demofx.sources.svg import svg_files
+
+        return svg_files(Path(path))
+    return frozenset()

@@ -4,21 +4,25 @@ import io
 import pickle
 import re
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
 from demofx.core import limits
-from demofx.core.errors import DemofxError, InputError
-from demofx.core.paths import check_file, stamp
+from demofx.core.errors import DemofxError, InputError, warn_once
+from demofx.core.paths import Stamp, check_file, stamp
+from demofx.core.sizes import Size
 from demofx.processes import Program, answer_of
-from demofx.sources import svg_reader
+from demofx.sources.svg_reader import programs
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:svg[\s>]|(?:\?xml|!).*?<svg[\s>])", re.DOTALL)
+_FULL_HD = 1920 * 1080  # pixels
+_MOST_NOTICES = 5  # of one file
+_MOST_KEPT = 8
+
+_kept: dict[object, tuple[programs.Answer, dict[Path, Stamp]]] = {}
 
 
 def is_svg(path: Path) -> bool:
@@ -31,20 +35,47 @@ def is_svg(path: Path) -> bool:
     return False
 
 
-@lru_cache(maxsize=8)
-def _answer(program: Program, path: Path, version: object) -> bytes:
+def _ask(program: Program, path: Path, boxes: tuple[Size, ...]) -> programs.Answer:
     check_file(path, limits.SVG_BYTES)
+    # Only filters take long, and they take longer in a larger picture.
+    seconds = round(
+        limits.SVG_SECONDS * max([1, *(width * height / _FULL_HD for width, height in boxes[:1])])
+    )
     try:
-        return answer_of(program, str(path), most_seconds=limits.SVG_SECONDS)
+        sent = answer_of(program, str(path), *(f"{x}x{y}" for x, y in boxes), most_seconds=seconds)
     except DemofxError as error:
         raise InputError(f"cannot read the SVG {path}: {error}") from None
+    answer: programs.Answer = pickle.loads(sent)
+    for notice in answer.notices[:_MOST_NOTICES]:
+        warn_once(f"{path}: {notice}")
+    if more := answer.notices[_MOST_NOTICES:]:
+        warn_once(f"{path}: {len(more)} more things in it are left out or replaced")
+    return answer
 
 
-def svg_image(path: Path) -> PIL.Image.Image:
-    """As large as fits in a 4K picture, either way up."""
-    return PIL.Image.open(io.BytesIO(_answer(svg_reader.draw, path, stamp(path))))
+def _answer(program: Program, path: Path, *boxes: Size) -> programs.Answer:
+    """The same one again, until the SVG or an image that it names is saved."""
+    answer, stamps = _kept.pop(key := (program, path, boxes), (None, {}))
+    if not answer or any(stamp(file) != old for file, old in stamps.items()):
+        before, answer = stamp(path), _ask(program, path, boxes)
+        stamps = {file: stamp(file) for file in answer.files} | {path: before}
+    _kept[key] = answer, stamps
+    for old_key in list(_kept)[:-_MOST_KEPT]:
+        _kept.pop(old_key, None)
+    return answer
+
+
+def draw_svg(path: Path, box: Size, box_without_filters: Size) -> tuple[PIL.Image.Image, frozenset[Path]]:
+    """Its picture, as large as fits in the box, and the files that it is made from."""
+    answer = _answer(programs.draw, path, box, box_without_filters)
+    return PIL.Image.open(io.BytesIO(answer.content)), answer.files
 
 
 def svg_strokes(path: Path) -> list[NDArray[Any]]:
-    """Each unbroken line, in the order of the file, as points x + iy with y down."""
-    return [np.array(points) for points in pickle.loads(_answer(svg_reader.trace, path, stamp(path)))]
+    """Each unbroken line that is seen, as points x + iy with y down."""
+    return list(_answer(programs.trace, path).content)
+
+
+def svg_files(path: Path) -> frozenset[Path]:
+    """The SVG whose strokes are followed, and the images that it names."""
+    return _answer(programs.trace, path).files

@@ -13,7 +13,7 @@ from demofx.effects.frames import DisplayFrame
 from demofx.sources.lettering.fonts import Font, file_of, font_named
 from demofx.sources.lettering.layout import LEADING, cleaned, laid_out
 from demofx.sources.lettering.shaping import missing_from
-from demofx.sources.lettering.style import PASSES, Lettering, style_params
+from demofx.sources.lettering.style import PASSES, Lettering, style_params, weighted
 
 
 def as_typed(words: str) -> str:
@@ -21,10 +21,10 @@ def as_typed(words: str) -> str:
     return cleaned(words.replace("\\n", "\n"))
 
 
-def font_for(words: str, reference: str) -> Font:
-    """It fails if a character is in no font at all."""
+def font_for(words: str, reference: str, other_words: str = "") -> Font:
+    """It fails if a character is in no font at all. `other_words` are to be shown in the same typeface."""
     with located("font"):
-        font = font_named(reference)
+        font = font_named(reference).for_text(as_typed(words + other_words))
         if missing := missing_from(as_typed(words), font):
             raise InputError(
                 f"{font.full_name} has no {quoted(missing)} (U+{ord(missing[0]):04X}), "
@@ -35,10 +35,11 @@ def font_for(words: str, reference: str) -> Font:
 
 def _load(request: Request) -> Assets:
     words, reference = request.values["words"], request.values["font"]
+    keyframes = request.scene.motions.get("words", STILL).keyframes
     return Assets(
         Text,
         host_passes=PASSES,
-        data=font_for(words, reference),
+        data=font_for(words, reference, "".join(keyframe.value for keyframe in keyframes)),
         files=frozenset(filter(None, [file_of(reference)])),
     )
 
@@ -62,7 +63,7 @@ class Text(Effect):
         return min(self._shared[1], self.values["size"]) if keyframes else None
 
     def draw(self, time: int) -> DisplayFrame:
-        values, font = self.values, self.env.resources.data
+        values, font = self.values, weighted(self.env.resources.data, self.values)
         shared = self._size_of_all(font)
         block = laid_out(as_typed(values["words"]), font, shared or values["size"], self.conditions.aspect)
         # It is centred by its capitals, and not by its ink, so that its baseline holds whatever it says.

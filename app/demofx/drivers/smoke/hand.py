@@ -56,11 +56,12 @@ class _Hand:
 class Hands:
     """Turns pointer events into one stroke a tick for each pointer."""
 
-    def __init__(self, seed: int) -> None:
-        self._autopilot = Autopilot(seed)
+    def __init__(self, seed: int, shares_with_hovering: bool = False) -> None:
+        """The autopilot gives way to any move, or if it `shares_with_hovering`, only to a press."""
+        self._autopilot, self._shares_with_hovering = Autopilot(seed), shares_with_hovering
         self._hands: dict[int, _Hand] = {}  # by id, the one that moved longest ago first
         self._pilot: _Hand | None = None
-        self._moved_at = -_IDLE
+        self._taken_over_at = -_IDLE
 
     @property
     def is_piloted(self) -> bool:
@@ -70,19 +71,23 @@ class Hands:
         x, y, down, number = pointer
         hand = self._hands[number] = self._hands.pop(number, _Hand((x, y)))
         hand.pressed |= down and not hand.down
-        hand.place, hand.down, self._moved_at = (x, y), down, time
+        if down or hand.down or not self._shares_with_hovering:
+            self._taken_over_at = time
+        hand.place, hand.down = (x, y), down
         if len(self._hands) > limits.POINTERS:
             del self._hands[min(self._hands, key=lambda one: self._hands[one].down)]
 
     def strokes(self, time: int, autopilot: bool, autopilot_width: float = 1.0) -> list[Stroke]:
-        """`autopilot_width` keeps the autopilot to the left part of the picture."""
+        """The autopilot's comes first. `autopilot_width` keeps that to the left part of the picture."""
         hands = [self._hands[number] for number in sorted(self._hands)]
-        if not (autopilot and time - self._moved_at > _IDLE) or any(hand.down for hand in hands):
+        if not (autopilot and time - self._taken_over_at > _IDLE) or any(hand.down for hand in hands):
             self._pilot = None
             return [hand.stroke() for hand in hands]
         (x, y), down = self._autopilot.at(time / SECOND)
-        if not self._pilot:  # no streak from one hand to another
-            self._hands = {number: _Hand(hand.place) for number, hand in self._hands.items()}
-            self._pilot = _Hand((x, y))
+        self._pilot = self._pilot or _Hand((x, y))
         self._pilot.place, self._pilot.down = (x * autopilot_width, y), down
-        return [self._pilot.stroke()]
+        if not self._shares_with_hovering:  # so that a hand makes no streak from where it last was
+            self._hands = {number: _Hand(hand.place) for number, hand in self._hands.items()}
+            return [self._pilot.stroke()]
+        moving = [stroke for hand in hands if (stroke := hand.stroke()).start not in (None, stroke.end)]
+        return [self._pilot.stroke(), *moving][: limits.POINTERS]

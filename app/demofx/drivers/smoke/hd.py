@@ -111,8 +111,8 @@ class Smoke(Driver):
 
     def __init__(self, env: Environment) -> None:
         super().__init__(env)
-        self._hands, self._sources, self._billows = Hands(env.seed), Sources(self), Billows(self)
-        self._stirring = Stirring(self)
+        self._hands = Hands(env.seed, shares_with_hovering=True)
+        self._sources, self._billows, self._stirring = Sources(self), Billows(self), Stirring(self)
 
     def point(self, pointer: Pointer, time: int) -> None:
         if self.values["view"] == "both":  # each half shows the middle of the stage
@@ -152,15 +152,17 @@ class Smoke(Driver):
         return Brush(self._on_stage(stroke.start or stroke.end), self._on_stage(stroke.end))
 
     def maps(self) -> dict[str, Map]:
-        wind, density = Map(self._wind, ((1, 0, 0, 0), (0, -1, 0, 0))), Map(self._dye, ((0, 0, 0, 1),))
-        return {"wind": wind, "density": density}
+        return {
+            "wind": Map(self._wind, ((1, 0, 0, 0), (0, -1, 0, 0)), is_state=True),
+            "density": Map(self._dye, ((0, 0, 0, 1),), is_state=True),
+        }
 
     def tick(self, time: int) -> None:
         values, sources = self.values, self._sources
         autopilot = values["autopilot"] and not has_image(values, "emitter")
         strokes = self._hands.strokes(time, autopilot)
         if self._hands.is_piloted and not values["wander"]:
-            strokes = []
+            strokes = strokes[1:]
         pressed = [
             self._brush(one if one.was_down else one._replace(start=None)) for one in strokes if one.down
         ]

@@ -24,6 +24,7 @@ from demofx.effects.driver import Driver, Shapes
 from demofx.effects.effect import Environment
 from demofx.effects.frames import HdrFrame
 from demofx.gl.targets import PingPong, Table
+from demofx.sources.strokes import files_behind
 
 HEAD_START = 6.0  # seconds; the waves are born bunched up at the left
 SEGMENTS = 96  # a span
@@ -68,8 +69,7 @@ class Trails(Driver):
 
     @staticmethod
     def files(values: Values) -> frozenset[Path]:
-        named = (values[name] for name in ("path", "path_font"))
-        return frozenset(Path(one) for one in named if isinstance(one, str) and Path(one).is_absolute())
+        return files_behind(values["path"], values["path_font"])
 
     def __init__(self, env: Environment) -> None:
         super().__init__(env)

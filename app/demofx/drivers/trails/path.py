@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from demofx.core import limits
 from demofx.core.errors import InputError, located
 from demofx.core.params import Route, Values
 from demofx.sources.strokes import strokes_of
@@ -23,8 +24,10 @@ def course_of(values: Values) -> dict[str, NDArray[np.float32]]:
     with located("path"):
         lines, fill = strokes_of(values["path"], values["path_font"])
         ways = [(line, along) for line in lines if (along := _along(line))[-1] > 0]
-        if not 0 < len(ways) <= _STEPS // 8:
-            raise InputError(f"it has {len(ways):,} strokes, and there is room for 1 to {_STEPS // 8}")
+        if not 0 < len(ways) <= limits.PATH_STROKES:
+            raise InputError(
+                f"it has {len(ways):,} strokes, and there is room for 1 to {limits.PATH_STROKES}"
+            )
     length, done = sum(along[-1] for _, along in ways), 0.0
     rows, steps = np.zeros((0, 8)), RUN if values["path"] == Route.CIRCLE else _STEPS
     for line, along in ways:

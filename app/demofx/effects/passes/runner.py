@@ -190,7 +190,10 @@ class Runner(Effect):
         return frame
 
     def maps(self) -> dict[str, Map]:
-        return {name.removeprefix(buffer_named("")): Map(one) for name, one in self._buffers().items()}
+        return {
+            name.removeprefix(buffer_named("")): Map(buffer, is_state=name in self._ticking)
+            for name, buffer in self._buffers().items()
+        }
 
     def release(self) -> None:
         self._transparency.end()

@@ -60,6 +60,7 @@ def modernise(code: Code, renamed: Mapping[str, str], *, vertex: bool) -> None:
             code.erase(range(at, at + 4))
             code.written[at] = COLOUR
     _mend_whole_powers(code)
+    _mend_tanh(code)
 
 
 def drop(code: Code, variable: Variable) -> None:
@@ -129,6 +130,13 @@ def _mend_whole_powers(code: Code) -> None:
                 code.written[at] = "fx_even_pow"
             elif _can_repeat(base, code.defined):
                 code.written[at] = "fx_odd_pow"
+
+
+def _mend_tanh(code: Code) -> None:
+    """Some drivers work out tanh from exp(2x), which overflows and gives NaN. The macro clamps x first."""
+    for at, arguments in () if "tanh" in code.defined else code.calls():
+        if code.written[at] == "tanh" and len(arguments) == 1:
+            code.written[at] = "fx_tanh"
 
 
 def _can_repeat(expression: list[str], own_functions: Container[str]) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from demofx.core.errors import InputError, located, unknown
+from demofx.core.errors import InputError, located, unknown, warn_once
 from demofx.core.look import CLASSIC, HD, Look
 from demofx.core.params import Colour, Number, Numbers
 from demofx.core.paths import MANIFEST, SHADERS, Stamp, is_name, locate, stamp
@@ -146,6 +146,12 @@ def _add_sliders(
         if param.name not in found.params:
             if param.name not in with_default and not isinstance(param, Numbers):
                 check_undescribed(param.name, uniforms[param.name], found)
+            if param.name in HOST_VALUES:
+                _, file, number = uniforms[param.name].line
+                warn_once(
+                    f"{file}:{number}: {param.name} has a default and a range, so it is a slider, "
+                    "and does not get the host's value of that name"
+                )
             with located(uniforms[param.name].line.file):
                 found.add(ADDED, param)
     return drivers_own

@@ -18,19 +18,28 @@ ADDED = "From the shaders"  # the group of the sliders that comments describe
 _GIVES_A_DEFAULT = re.compile(
     r"[^/]*=|.*?/[/*]\s*(?:[-+.]?\d|[\[(]\s*[-+.]?\d|#\w|(?:true|false|default|range)\b)"
 )
+_NUMBER = r"[-+]?\.?\d[\d.]*f?"
+_RANGE = rf"(?:\[\s*{_NUMBER}[\s,]+{_NUMBER}|(?:range|min)\W+\d|[\[(]?\s*{_NUMBER}\s*(?:\.\.|to\b))"
+_GIVES_A_DEFAULT_AND_A_RANGE = re.compile(
+    rf"(?:[^/]*=[^/]*/[/*]\s*|.*?/[/*]\s*(?:default\W*)?(?:{_NUMBER}[\s,]+)+){_RANGE}"
+)
 _DECLARATION = re.compile(r"^[^\S\n]*(?:(?:uniform|const)\b[^;{}]*;|#\s*define\b).*", re.MULTILINE)
 _INPUT = re.compile(r"\s*(?:flat\s+)?(?:in|varying)\s+\w+\s+(\w+)\s*;")
 _SCALAR = re.compile("float|u?int|bool")
 
 
 def described(uniforms: Mapping[str, Uniform]) -> set[str]:
-    """Those that say what their slider is like."""
+    """Those that say what their slider is like.
+
+    One that is named as a host's value must give a default and a range: `// 0 to 1` only describes the value.
+    """
     lines = {file: read_shader(file).split("\n") for file in {one.line.file for one in uniforms.values()}}
-    return {
-        name
-        for name, (_, line) in uniforms.items()
-        if _GIVES_A_DEFAULT.match("".join(lines[line.file][(line.number or 1) - 1 :][:1]))
-    }
+    found = set()
+    for name, (_, line) in uniforms.items():
+        text = "".join(lines[line.file][(line.number or 1) - 1 :][:1])
+        if (_GIVES_A_DEFAULT_AND_A_RANGE if name in HOST_VALUES else _GIVES_A_DEFAULT).match(text):
+            found.add(name)
+    return found
 
 
 def sliders_for(uniforms: Mapping[str, Uniform]) -> Iterator[Param]:

@@ -16,7 +16,7 @@ from demofx.core.sizes import Size, scaled
 from demofx.files.preset import show_from_table, show_to_table
 from demofx.files.values import Table
 from demofx.gl.context import create_headless
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import working_folder
 from demofx.opening.library import LIBRARY
 from demofx.opening.options import Options
 from demofx.processes import Helper, Pipes

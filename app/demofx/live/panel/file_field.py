@@ -5,10 +5,10 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from demofx.files.values import relative_reference
-from demofx.live.messages import printable
+from demofx.live.panel.typefaces import typeable
 from demofx.live.panel.widgets import button, em, gap, room
 from demofx.live.performing.edits import Edits
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import working_folder
 
 _BUTTON_WIDTH = 6.4  # ems
 
@@ -26,7 +26,7 @@ class FileField:
             self.name = relative_reference(str(file), working_folder()) if file else self._first_name
         imgui.set_next_item_width(room() - em(_BUTTON_WIDTH + spare) - 2 * gap())
         is_edited, typed = imgui.input_text(
-            "##file", printable(self.name), imgui.InputTextFlags_.auto_select_all
+            "##file", typeable(self.name), imgui.InputTextFlags_.auto_select_all
         )
         is_entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
         if self._tooltip:

@@ -13,8 +13,9 @@ from imgui_bundle import portable_file_dialogs as dialogs
 from demofx.core.errors import InputError, log
 from demofx.core.paths import absolute
 from demofx.live.messages import printable
+from demofx.live.panel.typefaces import legible
 from demofx.live.panel.widgets import ACCENT, ALARM, button, em, note, text_field
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import working_folder
 
 BROWSE = "a file..."  # in a menu, the entry that opens the picker
 _LINUX_DIALOGS = ("zenity", "kdialog", "matedialog", "qarma")
@@ -80,7 +81,7 @@ class FilePicker:
                 if imgui.selectable(f"##{index}", False, imgui.SelectableFlags_.no_auto_close_popups)[0]:
                     chosen = (self._folder / name).resolve()
                 imgui.same_line()
-                shown = printable(name)
+                shown = legible(name)
                 imgui.text(shown) if is_file else imgui.text_colored(ACCENT, f"{shown}/")
         imgui.end_child()
         return chosen

@@ -4,11 +4,10 @@ import ctypes
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from demofx.live.messages import printable
+from demofx.live.panel.typefaces import Typefaces, legible
 from demofx.live.panel.widgets import ACCENT, ALARM
 from demofx.live.window.main_window import Display
 
@@ -57,9 +56,7 @@ class Gui:
         self._io = imgui.get_io()
         self._io.set_ini_filename("")
         self._io.config_flags |= imgui.ConfigFlags_.no_mouse_cursor_change
-        self._io.fonts.add_font_from_file_ttf(
-            str(files("imgui_bundle") / "assets/fonts/Roboto/Roboto-Regular.ttf"), FONT_SIZE
-        )
+        self._typefaces = Typefaces(FONT_SIZE)
         _style()
         imgui.backends.glfw_init_for_opengl(ctypes.cast(display.handle, ctypes.c_void_p).value or 0, True)
         imgui.backends.opengl3_init("#version 330 core")
@@ -77,6 +74,7 @@ class Gui:
         if (scale := self._wanted_scale) != self._scale:
             imgui.get_style().scale_all_sizes(scale / self._scale)
             imgui.get_style().font_scale_dpi = self._scale = scale
+        self._typefaces.update()
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
         imgui.new_frame()
@@ -103,7 +101,7 @@ class Gui:
         """Whether it has input to react to, or had so lately that a tooltip may still be due."""
         if self.has_input:
             self._last_input = time.perf_counter()
-        return time.perf_counter() - self._last_input < 1
+        return time.perf_counter() - self._last_input < 1 or self._typefaces.is_busy
 
     def forget_input(self) -> None:
         """While nothing is drawn, input would pile up for the next frame that is."""
@@ -113,6 +111,7 @@ class Gui:
         self.has_keys = self.has_popup = False
 
     def close(self) -> None:
+        self._typefaces.close()
         imgui.backends.opengl3_shutdown()
         imgui.backends.glfw_shutdown()
         imgui.destroy_context()
@@ -129,8 +128,8 @@ def banner(failures: list[str], notices: list[str], left: float, bottom: float) 
     )
     imgui.push_text_wrap_pos(max(size.x - left - 3 * margin, 10 * margin))
     for failure in failures:
-        imgui.text_colored(ALARM, printable(failure))
+        imgui.text_colored(ALARM, legible(failure))
     for notice in notices:
-        imgui.text(printable(notice))
+        imgui.text(legible(notice))
     imgui.pop_text_wrap_pos()
     imgui.end()

@@ -14,6 +14,7 @@ from demofx.core.show_params import PREFIX, SHOW_LAYERS
 from demofx.live.panel.context import Context
 from demofx.live.panel.file_picker import BROWSE
 from demofx.live.panel.parameters import part_parameters
+from demofx.live.panel.typefaces import legible
 from demofx.live.panel.widgets import button, gap, label, note, picker, room
 from demofx.live.performing.editing import add_entry, move_entry
 
@@ -54,7 +55,7 @@ def _entry(context: Context, stack: str, entry: Entry) -> Listed:
             context.set(switch, toggled[1])
     imgui.same_line()
     right = imgui.get_cursor_pos_x() + room() - 3 * side - 2 * gap()
-    is_open = imgui.collapsing_header(entry.name, imgui.TreeNodeFlags_.allow_overlap)
+    is_open = imgui.collapsing_header(legible(entry.name), imgui.TreeNodeFlags_.allow_overlap)
     imgui.same_line()
     imgui.set_cursor_pos_x(right)
     for direction, places in ((imgui.Dir.up, -1), (imgui.Dir.down, 1)):

@@ -8,8 +8,8 @@ from imgui_bundle import ImVec2, imgui
 
 from demofx.core.show_params import SHOW_SCHEMA
 from demofx.gl.context import renderer_name
-from demofx.live.messages import printable
 from demofx.live.panel import deck
+from demofx.live.panel.collect_dialog import collect_dialog
 from demofx.live.panel.context import Context
 from demofx.live.panel.file_picker import FilePicker
 from demofx.live.panel.gui import FONT_SIZE
@@ -22,6 +22,7 @@ from demofx.live.panel.render_dialog import RenderDialog
 from demofx.live.panel.set_tab import SetTab
 from demofx.live.panel.sound_tab import SoundTab
 from demofx.live.panel.thumbnails import Thumbnails
+from demofx.live.panel.typefaces import legible
 from demofx.live.panel.widgets import ACCENT, DRIVEN, button, label, note, room, share_of_row
 from demofx.live.performing.booth import Booth
 from demofx.live.performing.incoming import drop
@@ -118,6 +119,7 @@ class Panel:
         self._tab_bar()
         if then := self._context.files.draw():
             self._actions.later(then)
+        collect_dialog(self._context)
         imgui.end()
         picture, inset = (
             Rect(*(ImVec2(*one) for one in self._view.corners(small))) for small in (False, True)
@@ -158,7 +160,7 @@ class Panel:
             refusal = wanted or "Click a control to bind"
             refusal += "" if midi.port.connected else ". No controller is plugged in"
         footer = (
-            imgui.calc_text_size(printable(refusal), wrap_width=room()).y + imgui.get_style().item_spacing.y
+            imgui.calc_text_size(legible(refusal), wrap_width=room()).y + imgui.get_style().item_spacing.y
             if refusal
             else 0
         )
@@ -179,7 +181,7 @@ class Panel:
             imgui.end_tab_bar()
         if refusal:  # at the foot, so that it never moves a control
             note(refusal, DRIVEN)
-        if offer and button(printable(f"Resume {offer.title}"), room(), ACCENT):
+        if offer and button(f"Resume {offer.title}", room(), ACCENT):
             self._actions.later(self._recovery.resume_in, self._context.booth)
         self.render_dialog.draw_progress()
 

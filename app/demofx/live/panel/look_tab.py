@@ -21,7 +21,7 @@ from demofx.live.panel.widgets import ACCENT, button, label, room, share_of_row,
 from demofx.live.performing.choosing import next_look, reseed
 from demofx.live.performing.editing import choose_preset, reset, save_preset
 from demofx.live.performing.session import Session
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import working_folder
 from demofx.opening.library import LIBRARY, PRESET_SUFFIX, looks_of, presets_of, toml_named
 
 _TILES_A_ROW = 4

@@ -12,6 +12,7 @@ from demofx.importers.manifest.uniforms import ADDED
 from demofx.live.panel.context import Context
 from demofx.live.panel.controls import Field, control
 from demofx.live.panel.modulation_menu import modulation_menu
+from demofx.live.panel.typefaces import legible
 from demofx.live.panel.widgets import ACCENT, DRIVEN, button, gap, label, picker
 from demofx.opening.library import presets_of
 
@@ -85,7 +86,9 @@ def _rows(context: Context, scene: ValueSet, params: list[Param], prefix: str) -
 def scene_parameters(context: Context, scene: Scene) -> None:
     for index, (heading, params) in enumerate(_groups(scene.look).items()):
         is_open = not index or heading == ADDED  # so that a new slider is seen at once
-        if params and imgui.collapsing_header(heading, imgui.TreeNodeFlags_.default_open if is_open else 0):
+        if params and imgui.collapsing_header(
+            legible(heading), imgui.TreeNodeFlags_.default_open if is_open else 0
+        ):
             _rows(context, scene, params, "")
 
 
@@ -103,7 +106,7 @@ def part_parameters(context: Context, part: Scene, prefix: str) -> None:
     first, *others = _groups(part.look).items()
     _rows(context, part, first[1], prefix)
     for heading, params in others:
-        if imgui.tree_node(f"{heading}##{prefix}"):
+        if imgui.tree_node(f"{legible(heading)}##{prefix}"):
             imgui.unindent()
             _rows(context, part, params, prefix)
             imgui.indent()

@@ -17,7 +17,7 @@ from demofx.live.background.workers import Source
 from demofx.live.messages import printable
 from demofx.live.panel.context import Context
 from demofx.live.panel.widgets import ACCENT, button, em, gap, label, note, picker, room
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import working_folder
 
 _SCENE, _OPEN_FILE = "this scene", "the open file"
 _FOR_PHONES = ("1080x1080", "1080x1920")

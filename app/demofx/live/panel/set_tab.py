@@ -1,13 +1,13 @@
 """The scenes as a list: adding, ordering, naming and timing them, and saving them as a show."""
 
 from functools import partial
+from pathlib import Path
 
 from imgui_bundle import imgui
 
 from demofx.core.clock import SECOND
 from demofx.core.layers import CROSS_FADE
 from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_SCENES, NOTHING, scene_name
-from demofx.live.messages import printable
 from demofx.live.panel.context import Context
 from demofx.live.panel.file_field import FileField
 from demofx.live.panel.file_picker import BROWSE
@@ -15,6 +15,7 @@ from demofx.live.panel.widgets import ACCENT, DRIVEN, button, em, gap, note, pic
 from demofx.live.performing.choosing import choose
 from demofx.live.performing.incoming import drop
 from demofx.live.performing.setlist import Place
+from demofx.opening.collecting import was_collected
 from demofx.opening.library import toml_named
 
 _ON_OFFER = [*BUILT_IN_EFFECTS, NOTHING, BROWSE, *BUILT_IN_SCENES]
@@ -37,6 +38,7 @@ class SetTab:
         self._setlist = context.booth.setlist
         self._file = FileField("show.toml", "Save show", "A folder in its name is made if need be")
         self._collects = False
+        self._shown_file: Path | None = None
 
     def draw(self) -> None:
         self._saving()
@@ -58,13 +60,16 @@ class SetTab:
                 self._name_row(place, place.number or 0)
                 self._entrance_row(place, place.number or 0)
                 imgui.pop_id()
-        if (what := self._setlist.to_undo) and button(f"{printable(f'Undo {what}')}###undo", room()):
+        if (what := self._setlist.to_undo) and button(f"Undo {what}###undo", room()):
             self._later(self._setlist.undo)
         note("Preview opens a scene off the air; so does a right click on its picture.")
 
     def _saving(self) -> None:
         session = self._context.session
         file = session.opened.file if session.opened.cues else None
+        if file != self._shown_file:
+            self._shown_file = file
+            self._collects |= bool(file) and was_collected(session.opened)
         if self._file.draw(file, session.edits, spare=5.2, progress=self._booth.saver.progress):
             self._later(self._save)
         imgui.same_line()

@@ -13,6 +13,7 @@ from demofx.core.errors import DemofxError, located
 from demofx.core.params import Integer
 from demofx.core.sound import BEATS_A_BAR, is_track
 from demofx.live.panel.context import Context
+from demofx.live.panel.typefaces import legible
 from demofx.live.panel.widgets import (
     ACCENT,
     DRIVEN,
@@ -166,7 +167,7 @@ def _bindings(context: Context, midi: Midi) -> None:
         if button(f"×##{control}", imgui.get_frame_height(), tooltip="Unbind it"):
             context.actions.later(midi.bind, control, None)
         imgui.same_line()
-        imgui.text(target)
+        imgui.text(legible(target))
     note(f"Press Learn, click a control, and move a knob or hit a pad. Bindings are kept in {midi.file}")
 
 

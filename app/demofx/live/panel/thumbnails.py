@@ -15,7 +15,7 @@ from demofx.core.scene import Scene
 from demofx.files.preset import scene_to_table
 from demofx.live.background.workers import THUMBNAIL_SIZE, Source, Worker, thumbnail
 from demofx.live.performing.bank import Slot
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import working_folder
 from demofx.opening.library import LIBRARY, presets_of
 
 _MOST_KEPT = 400

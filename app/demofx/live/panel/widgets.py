@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from demofx.live.messages import printable
+from demofx.live.panel.typefaces import legible, typeable
 
 ACCENT = ImVec4(0.30, 0.72, 0.92, 1)
 ALARM = ImVec4(1.0, 0.45, 0.42, 1)
@@ -27,10 +27,10 @@ def gap() -> float:
 
 
 def shortened(text: str, width: float) -> str:
-    shown = printable(text[:80])
-    while len(shown) > 4 and imgui.calc_text_size(shown).x > width:
+    shown = text[:80]
+    while len(shown) > 4 and imgui.calc_text_size(legible(shown)).x > width:
         shown = shown.removesuffix("...")[:-1] + "..."
-    return shown
+    return legible(shown)
 
 
 def label(text: str, tooltip: str = "", colour: ImVec4 | None = None) -> float:
@@ -41,7 +41,7 @@ def label(text: str, tooltip: str = "", colour: ImVec4 | None = None) -> float:
         colour or imgui.get_style_color_vec4(imgui.Col_.text), shortened(text, em(_LABEL_WIDTH - 0.4))
     )
     if tooltip:
-        imgui.set_item_tooltip(printable(tooltip))
+        imgui.set_item_tooltip(legible(tooltip))
     imgui.same_line()
     imgui.set_cursor_pos_x(left + em(_LABEL_WIDTH))
     imgui.set_next_item_width(-1)
@@ -50,7 +50,7 @@ def label(text: str, tooltip: str = "", colour: ImVec4 | None = None) -> float:
 
 def note(text: str, colour: ImVec4 | None = None) -> None:
     imgui.push_text_wrap_pos(0)
-    imgui.text_colored(colour or imgui.get_style_color_vec4(imgui.Col_.text_disabled), printable(text))
+    imgui.text_colored(colour or imgui.get_style_color_vec4(imgui.Col_.text_disabled), legible(text))
     imgui.pop_text_wrap_pos()
 
 
@@ -59,10 +59,10 @@ def button(text: str, width: float = 0, lit: ImVec4 | None = None, tooltip: str 
         imgui.push_style_color(imgui.Col_.text, ImVec4(0.04, 0.05, 0.07, 1))
         for part in (imgui.Col_.button, imgui.Col_.button_hovered):
             imgui.push_style_color(part, lit)
-    pressed = imgui.button(printable(text), ImVec2(width, 0))
+    pressed = imgui.button(legible(text), ImVec2(width, 0))
     imgui.pop_style_color(3 if lit else 0)
     if tooltip:
-        imgui.set_item_tooltip(printable(tooltip))
+        imgui.set_item_tooltip(legible(tooltip))
     return pressed
 
 
@@ -80,7 +80,7 @@ def dragged_by() -> ImVec2 | None:
 def text_field(name: str, text: str, hint: str = "") -> str | None:
     """The text, once it is entered or the field is left."""
     key, flags = imgui.get_id(name), imgui.InputTextFlags_.auto_select_all
-    edited, now = imgui.input_text_with_hint(name, hint, _typed.get(key, printable(text)), flags)
+    edited, now = imgui.input_text_with_hint(name, hint, typeable(_typed.get(key, text)), flags)
     if edited:
         _typed[key] = now
     return None if imgui.is_item_active() else _typed.pop(key, None)
@@ -89,9 +89,9 @@ def text_field(name: str, text: str, hint: str = "") -> str | None:
 def picker(name: str, shown: str, options: Sequence[str], flags: int = 0) -> int | None:
     """The index of the option that was chosen."""
     chosen = None
-    if imgui.begin_combo(name, printable(shown), flags | imgui.ComboFlags_.height_large):
+    if imgui.begin_combo(name, legible(shown), flags | imgui.ComboFlags_.height_large):
         for index, option in enumerate(options):
-            if imgui.selectable(f"{printable(option)}##{index}", option == shown)[0]:
+            if imgui.selectable(f"{legible(option)}##{index}", option == shown)[0]:
                 chosen = index
         imgui.end_combo()
     return chosen
@@ -127,5 +127,5 @@ def tile(name: str, texture: int | None, width: float, border: ImVec4 | None, to
     draw.add_text(
         ImVec2(low.x, high.y + em(0.15)), imgui.get_color_u32(border or plain), shortened(name, width)
     )
-    imgui.set_item_tooltip(printable(tooltip or name))
+    imgui.set_item_tooltip(legible(tooltip or name))
     return pressed

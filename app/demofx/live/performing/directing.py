@@ -23,7 +23,7 @@ from demofx.sound.track import Track
 
 GIVES_WAY_FOR = 30 * SECOND  # after the last touch
 _NOTICE = 12  # seconds before a cut at which its scene is chosen, and begins to be made ready
-_OF_A_CLOCK = {"show.bpm", "show.beat"}  # MIDI clock sets these, with no hand on it
+_BY_NO_HAND = {"show.bpm", "show.beat", "show.endless"}  # MIDI clock sets two, and the director the third
 _LIVE_CHANGE = 0.25  # of energy, that is taken for a new section
 _LIVE_DROP = 0.3  # of energy, gained within a second
 
@@ -78,7 +78,7 @@ class Director:
             event.cue
             or event.key
             or (event.pointer and event.pointer.down)
-            or set(event.values or ()) - _OF_A_CLOCK
+            or set(event.values or ()) - _BY_NO_HAND
         ):
             self.give_way()
 
@@ -168,6 +168,8 @@ class Director:
         self._next = self._scheduled = self._for_a_drop = None
         self._casting.came_on(session.show.current)
         player.keep_times(False)
+        if session.show.goes_dark_at is not None:
+            player.send({"show.endless": True})
         if self._notice not in player.listeners:
             player.listeners.append(self._notice)
             self._hand_until = self._changed_at = player.time
@@ -180,6 +182,8 @@ class Director:
         if not self.is_on or session.replaying:
             if self._cueing is session.cueing:
                 session.renderer.player.keep_times(True)
+                if session.position < (session.show.goes_dark_at or 0):  # later, it would go black at once
+                    session.renderer.player.send({"show.endless": False})
             self._cueing = self._next = self._scheduled = self._for_a_drop = None
             return
         if session.cueing is not self._cueing:

@@ -17,7 +17,7 @@ from demofx.core.show import Show
 from demofx.files.editing import write_preset
 from demofx.files.preset import show_to_table
 from demofx.files.saving import Version, check_output, version_of
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import working_folder
 from demofx.opening.library import LIBRARY
 
 MOST_UNDONE = 100

@@ -37,7 +37,7 @@ def _is_see_through(path: Path) -> bool:
 def drop(booth: Booth, path: Path) -> None:
     """A preset or a shader joins the bank, and a show, a take or a folder replaces it. Music plays."""
     session = booth.session
-    if is_music(path):
+    if is_music(path, counts_videos=False):
         booth.play(path)
     elif plain_folder(path):
         session.open(openings([str(path)], {}))

@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import typer
 from filelock import FileLock
 
 from demofx.core.clock import SECOND
@@ -19,18 +18,20 @@ from demofx.core.paths import StrPath, locate
 from demofx.core.sound import is_track
 from demofx.files.saving import write_text
 from demofx.live.performing.booth import Booth
+from demofx.live.performing.edits import how_to_bring_back
+from demofx.live.performing.later_edits import FilesAsRead, with_later_edits
 from demofx.live.performing.snapshot import Reading, Snapshot, to_table
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import config_folder, working_folder
 from demofx.opening.overrides import load
 
-_VERSION = 1
+_VERSION = 2
 _EVERY = 1.0  # seconds
 _MOST_KEPT = 20
 _A_GLANCE = 60 * SECOND  # a set that has run for longer has a place worth keeping, even with no tweak
 
 
 def _folder() -> Path:
-    return Path(typer.get_app_dir("demofx"), "recovery")
+    return config_folder() / "recovery"
 
 
 class Left(NamedTuple):
@@ -76,6 +77,7 @@ class Recovery:
         self._file = _folder() / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}.json"
         self._locks = {self._file: _lock(self._file)}
         self._writer = ThreadPoolExecutor(1, "recovery")  # a slow disk must not hold up a frame
+        self._files = FilesAsRead()  # only the writer's thread uses it
         self._writing: Future[None] | None = None
         self._due, self._has_failed, self._is_whole = 0.0, False, False
         self._replaced: Path | None = None  # what was resumed; it goes once this window's own file is written
@@ -97,9 +99,16 @@ class Recovery:
         except OSError:
             raise InputError(f"another window has resumed {left.title}") from None
         try:
-            reading = Reading(left.table)
+            table, removed = with_later_edits(left.table, left.table["files"])
+            reading = Reading(table)
         except (InputError, LookupError, TypeError) as error:
             raise InputError(f"cannot resume from {left.file}: {error}") from None
+        for entry in removed:
+            if scene := reading.scene(entry["scene"]):
+                way_back = how_to_bring_back(scene)
+                log.info(
+                    f"The show no longer has {entry['name']}. Its tweaks can be brought back.\n{way_back}"
+                )
         self._is_whole, show = reading.is_whole, reading.snapshot.show
         if not is_track(show.audio):
             if show.audio and not audio:
@@ -138,6 +147,7 @@ class Recovery:
             if not (lock := self._locks[self._file]).is_locked:
                 lock.acquire()
             table = head | {"folder": str(working_folder())} | to_table(snapshot)
+            table["files"] = self._files.of(table)
             write_text(self._file, json.dumps(table, default=str), force=True)
             if replaced:
                 self._delete(replaced)

@@ -11,17 +11,14 @@ from demofx.core.paths import BUILT_IN_SCENES, StrPath
 from demofx.core.scene import parse_seed
 from demofx.core.show import Show
 from demofx.director.casting import Casting
-from demofx.director.cuts import Cut
 from demofx.files.playlist import read_playlist
 from demofx.live.performing.bank import Bank, Slot, openings
 from demofx.live.performing.booth import Booth
 from demofx.opening.folders import is_music
 from demofx.opening.library import LIBRARY
-from demofx.opening.music import opening_roles, playable
+from demofx.opening.music import OPENING, opening_roles, playable
 from demofx.opening.options import Options
 from demofx.opening.overrides import audio_named, has_a_playlist, with_music
-
-_OPENING = Cut(0, 0.35)  # the music has not been heard yet
 
 
 class Request:
@@ -47,7 +44,7 @@ class Request:
         names = list(BUILT_IN_SCENES)
         roles = opening_roles(list(map(LIBRARY.open_scene, names)))
         dice = Random(f"{self.seed} {Path(str(self.options.get('audio'))).name}")
-        return [names.pop(Casting(dice).choose(roles, _OPENING) or 0), *names]
+        return [names.pop(Casting(dice).choose(roles, OPENING) or 0), *names]
 
     def starts(self) -> Iterator[tuple[Bank, Show]]:
         """As `openings`. For the director, a lone scene joins the collection."""

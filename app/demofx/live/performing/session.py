@@ -249,8 +249,9 @@ class Session:
             for tick in range(track.next_tick if track.next_tick * TICK < time else 0, time // TICK, 60):
                 track.features_at(tick)
                 self.progress((tick + 1) * TICK / time)
-            player = self.renderer.player
-            position = time if player.position == player.track_time else None  # so lyrics keep to their song
+            player, lead = self.renderer.player, self.opened.track_lead
+            # A show's clock that ran with the track goes with it, so that keyframes keep to their song.
+            position = max(time - lead, 0) if player.track_time - player.position == lead else None
             player.send(music=Music(self.show.audio, time), position=position)
             self._hold()
             self.started_at = perf_counter()

@@ -16,7 +16,7 @@ from demofx.files.preset import parse_cue
 from demofx.live.performing.bank import Bank, Slot, dated
 from demofx.live.performing.edits import MOST_UNDONE, renumbered
 from demofx.live.performing.session import Session
-from demofx.live.working_folder import working_folder
+from demofx.live.user_folders import working_folder
 from demofx.opening.library import LIBRARY
 from demofx.opening.overrides import length_of_show
 

@@ -20,7 +20,7 @@ from demofx.live.performing.edits import SceneKey
 from demofx.live.performing.gone_files import files_gone_from, without_what_has_gone
 from demofx.opening.library import LIBRARY
 
-_PLAIN_FIELDS = ("current", "first", "audio", "position", "scene_position", "audio_start")
+_PLAIN_FIELDS = ("audio", "position", "scene_position", "audio_start")
 
 
 class Snapshot(NamedTuple):
@@ -51,29 +51,39 @@ def _scene_table(scene: Scene) -> Table:
     return table | {"strays": dict(_strays(scene))}
 
 
-def to_table(snapshot: Snapshot) -> Table:
-    bank, show, other_looks, unsaved, paused, is_rearranged = snapshot
-    return {key: getattr(show, key) for key in _PLAIN_FIELDS} | {
-        "bank": asdict(bank),
-        "file": show.file and str(show.file),
-        "size": show.size,
-        "scenes": {number: _scene_table(scene) for number, scene in show.scenes.items()},
-        "other_looks": [[number, _scene_table(scene)] for (number, _), scene in other_looks.items()],
-        "parameters": to_store(show, show.parameter_changes_from(Show.of(show.scene)), _root()),
-        "cues": [[n, cue.fade, cue.transition] for n, cue in show.cues.items()],
-        "times": [[event.time, event.cue.number] for event in show.events if event.cue and not show.is_take],
-        "unsaved": sorted(unsaved),
-        "paused": paused,
-        "is_rearranged": is_rearranged,
+def _entry_table(snapshot: Snapshot, number: int) -> Table:
+    """All that is known of one scene of the bank. Its `scene` is None until it has been opened."""
+    show, scene, cue = snapshot.show, snapshot.show.scenes.get(number), snapshot.show.cues.get(number)
+    return asdict(snapshot.bank.slots.get(number) or Slot(show.name_of(number))) | {
+        "number": number,
+        "scene": scene and _scene_table(scene),
+        "entrance": cue and {"fade": cue.fade, "transition": cue.transition},
+        "at": None if show.is_take else show.times.get(number) or None,
+        "is_first": number == (show.first or show.current),
+        "is_on": number == show.current,
+        "other_looks": [_scene_table(look) for (n, _), look in snapshot.other_looks.items() if n == number],
+        "unsaved": [look for n, look in snapshot.unsaved if n == number],
     }
 
 
-def _bank(table: Mapping[str, Any]) -> Bank:
+def to_table(snapshot: Snapshot) -> Table:
+    bank, show = snapshot.bank, snapshot.show
+    return {key: getattr(show, key) for key in _PLAIN_FIELDS} | {
+        "bank": {"is_default": bank.is_default, "options": bank.options, "seed": bank.seed},
+        "file": show.file and str(show.file),
+        "size": show.size,
+        "entries": [_entry_table(snapshot, number) for number in sorted({*bank.slots, *show.scenes})],
+        "parameters": to_store(show, show.parameter_changes_from(Show.of(show.scene)), _root()),
+        "paused": snapshot.paused,
+        "is_rearranged": snapshot.is_rearranged,
+    }
+
+
+def _bank(table: Mapping[str, Any], slots: dict[int, Slot]) -> Bank:
     options = table["options"]
     params = {
         at: Setting(*one) if isinstance(one, list) else one for at, one in options.get("params", {}).items()
     }
-    slots = {int(number): Slot(slot["name"], slot["source"]) for number, slot in table["slots"].items()}
     return Bank(slots, table["is_default"], options | {"params": params}, table["seed"])
 
 
@@ -82,29 +92,30 @@ class Reading:
 
     def __init__(self, table: Mapping[str, Any]) -> None:
         self.is_whole = True
-        bank, show = _bank(table["bank"]), self._opened(table["file"])
-        stored = {int(number): self._scene(one) for number, one in table["scenes"].items()}
-        scenes = {
-            **{
-                n: scene
-                for n, scene in (show.scenes if show and show.cues else {}).items()
-                if n in stored and not table["is_rearranged"]
-            },
-            **{n: scene for n, scene in stored.items() if scene},
+        entries, show = {entry["number"]: entry for entry in table["entries"]}, self._opened(table["file"])
+        as_filed = show.scenes if show and show.cues and not table["is_rearranged"] else {}
+        stored = {
+            n: self.scene(entry["scene"]) or as_filed.get(n) for n, entry in entries.items() if entry["scene"]
         }
-        if not scenes:
+        if not (scenes := {number: scene for number, scene in stored.items() if scene}):
             raise InputError("none of its scenes can be opened")
+        times = sorted((entries[number]["at"], number) for number in scenes if entries[number]["at"])
+        first, current = (
+            next((number for number in scenes if entries[number][flag]), min(scenes))
+            for flag in ("is_first", "is_on")
+        )
         show = replace(
             show or Show(scenes),
             scenes=scenes,
-            cues={number: Cue(number, None, *entrance) for number, *entrance in table["cues"]},
-            events=tuple(Event(time, cue=Cue(number)) for time, number in table["times"] if number in scenes),
+            first=first,
+            current=current,
+            cues={n: Cue(n, **entry["entrance"]) for n, entry in entries.items() if entry["entrance"]},
+            events=tuple(Event(time, cue=Cue(number)) for time, number in times),
             parameters=Show(scenes).parameters,
             size=table["size"] and tuple(table["size"]),
             file=table["file"] and Path(table["file"]),
             **{key: table[key] for key in _PLAIN_FIELDS},
         )
-        show = replace(show, current=show.current if show.current in scenes else min(scenes))
         if is_track(show.audio) and not Path(str(show.audio)).exists():
             self._leave_out(f"there is no file {show.audio}")
             show = replace(show, audio=None)
@@ -112,15 +123,17 @@ class Reading:
             show = with_stored(show, table["parameters"], _root(), LIBRARY, ())[0]
         except InputError as error:
             self._leave_out(error)
-        bank.slots = {n: slot for n, slot in bank.slots.items() if slot.source or n in scenes}
-        bank.slots |= {n: Slot(show.names.get(n, str(n))) for n in scenes.keys() - bank.slots.keys()}
-        others = ((number, self._scene(one)) for number, one in table["other_looks"])
-        looks = {(number, scene.look.name): scene for number, scene in others if scene}
+        slots = {
+            number: Slot(entry["name"], entry["source"])
+            for number, entry in entries.items()
+            if entry["source"] or number in scenes
+        }
+        others = ((n, self.scene(look)) for n, entry in entries.items() for look in entry["other_looks"])
         self.snapshot = Snapshot(
-            bank,
+            _bank(table["bank"], slots),
             show,
-            looks,
-            frozenset(map(tuple, table["unsaved"])),
+            {(number, scene.look.name): scene for number, scene in others if scene},
+            frozenset((number, look) for number, entry in entries.items() for look in entry["unsaved"]),
             table["paused"],
             table["is_rearranged"],
         )
@@ -137,7 +150,7 @@ class Reading:
             self._leave_out(error)
             return None
 
-    def _scene(self, table: Mapping[str, Any]) -> Scene | None:
+    def scene(self, table: Mapping[str, Any]) -> Scene | None:
         try:
             scene = show_of_scene(table["scene"], _root() / "recovery", LIBRARY, ()).scene
         except InputError as error:

@@ -26,9 +26,12 @@ def from_the_top(opened: Show, now: Show) -> Show:
     if opened.is_take:
         return opened
     show = _with_values_of(now, opened, 0 if opened.position else opened.parameters.values["beat"])
+    show = replace(show, parameters=show.parameters.changed({"endless": False}, LIBRARY))
     first = opened.first or opened.current
     current = first if opened.events else now.current
-    return replace(show, current=current, first=first, position=0, scene_position=0, audio_start=0)
+    return replace(
+        show, current=current, first=first, position=0, scene_position=0, audio_start=opened.track_lead
+    )
 
 
 def from_here(opened: Show, renderer: Renderer) -> Show:

@@ -8,8 +8,6 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import typer
-
 from demofx.core.errors import DemofxError, InputError, located, log, quoted, unknown
 from demofx.core.params import Switch, Trigger, Values
 from demofx.core.paths import BUILT_IN_EFFECTS
@@ -21,6 +19,7 @@ from demofx.live.performing.tempo import ClockFollower
 from demofx.live.performing.transport import BUTTONS, SWITCHES, Transport
 from demofx.live.remote.faders import Fader
 from demofx.live.remote.midi_port import MidiMessage, MidiPort
+from demofx.live.user_folders import config_folder
 from demofx.opening.library import LIBRARY, looks_of
 
 # A button is a CC that sends 127 and then 0, and works as a pad does.
@@ -63,7 +62,7 @@ class _Earlier(NamedTuple):
 
 
 def bindings_file() -> Path:
-    return Path(typer.get_app_dir("demofx"), "midi.toml")
+    return config_folder() / "midi.toml"
 
 
 class Midi:

@@ -13,13 +13,36 @@ from demofx.core.sizes import Box
 from demofx.live.window.monitors import Monitor, area_of
 
 _ABOVE_THE_MENU_BAR = 25  # NSMainMenuWindowLevel + 1
+_OBJC = "/usr/lib/libobjc.A.dylib"
+_EX_STYLE, _TOPMOST = -20, 0x8  # GWL_EXSTYLE and WS_EX_TOPMOST
+_ONLY_THE_ORDER = 0x13  # SWP_NOSIZE | SWP_NOMOVE | SWP_NOACTIVATE
 
 
-def _set_cocoa_level(window: object, level: int) -> None:
-    objc, pointer = ctypes.CDLL("/usr/lib/libobjc.A.dylib"), ctypes.c_void_p
+def _send(receiver: int, selector: bytes, argument: int = 0) -> int:
+    """An Objective-C message with at most one argument, which is a whole number."""
+    objc, pointer = ctypes.CDLL(_OBJC), ctypes.c_void_p
     objc.sel_registerName.restype = pointer
-    send = ctypes.CFUNCTYPE(None, pointer, pointer, ctypes.c_long)(("objc_msgSend", objc))
-    send(glfw.get_cocoa_window(window), objc.sel_registerName(b"setLevel:"), level)
+    send = ctypes.CFUNCTYPE(pointer, pointer, pointer, ctypes.c_long)(("objc_msgSend", objc))
+    return int(send(receiver, objc.sel_registerName(selector), argument) or 0)
+
+
+def _step_behind_the_focus(window: object) -> None:
+    """A window that stops being on top lands above all ordinary ones, even the one with the focus."""
+    pointer = ctypes.c_void_p
+    if sys.platform == "darwin":
+        objc = ctypes.CDLL(_OBJC)
+        objc.objc_getClass.restype = pointer
+        program = _send(
+            _send(objc.objc_getClass(b"NSWorkspace"), b"sharedWorkspace"), b"frontmostApplication"
+        )
+        _send(program, b"activateWithOptions:")  # brings its main window forward again
+    elif sys.platform == "win32":
+        user32 = ctypes.WinDLL("user32")
+        user32.GetForegroundWindow.restype = pointer
+        own, focused = glfw.get_win32_window(window), user32.GetForegroundWindow()
+        # Behind one that is itself on top, such as Alt+Tab's list, this one would be on top again.
+        if focused not in (None, own) and not user32.GetWindowLongW(pointer(focused), _EX_STYLE) & _TOPMOST:
+            user32.SetWindowPos(pointer(own), pointer(focused), 0, 0, 0, 0, _ONLY_THE_ORDER)
 
 
 class Fullscreen:
@@ -64,6 +87,10 @@ class Fullscreen:
         if is_above != self._is_above:
             self._is_above = is_above
             if sys.platform == "darwin":
-                _set_cocoa_level(self._window, _ABOVE_THE_MENU_BAR if is_above else 0)
+                _send(
+                    glfw.get_cocoa_window(self._window), b"setLevel:", _ABOVE_THE_MENU_BAR if is_above else 0
+                )
             elif sys.platform == "win32":
                 glfw.set_window_attrib(self._window, glfw.FLOATING, is_above)
+            if not (is_above or glfw.get_window_attrib(self._window, glfw.FOCUSED)):
+                _step_behind_the_focus(self._window)

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import uharfbuzz as hb
+from fontTools.unicodedata import script
 
 from demofx.core import limits
 from demofx.core.errors import InputError, unknown
@@ -23,19 +24,45 @@ _PLAIN = ("sans", "segoe", "nirmala", "yahei", "gothic", "arial", "geeza", "kohi
 
 
 class Font:
-    def __init__(self, blob: hb.Blob, index: int = 0, weight: float | None = None) -> None:
-        """A variable font takes the `weight`."""
-        self._blob, self._index, face = blob, index, hb.Face(blob, index)
+    def __init__(
+        self,
+        blob: hb.Blob,
+        path: Path,
+        index: int = 0,
+        axes: tuple[tuple[str, float], ...] = (),
+        lacking: frozenset[str] = frozenset(),
+    ) -> None:
+        """`axes` are a variable font's. `lacking` are the characters of the whole text that it has not."""
+        self._blob, self.path, self.index, self._axes, self.lacking = blob, path, index, axes, lacking
+        face = hb.Face(blob, index)
         self.hb, self.em = hb.Font(face), face.upem
-        if weight:
-            self.hb.set_variation("wght", weight)
+        self.hb.set_variations(dict(axes))
         self.family: str = face.get_name(_TYPOGRAPHIC_FAMILY) or face.get_name(_FAMILY) or ""
         self.full_name: str = face.get_name(_FULL_NAME) or self.family
         self.weight: float = self.hb.get_style_value(hb.StyleTag.WEIGHT)
         self.is_colour = face.has_color_layers or face.has_color_paint or face.has_color_png
 
-    def at_weight(self, weight: float) -> "Font":
-        return Font(self._blob, self._index, weight) if self.hb.face.has_var_data else self
+    def at_weight(self, weight: float | None) -> "Font":
+        """Only a variable font can change."""
+        if not (weight and self.hb.face.has_var_data):
+            return self
+        return _variant(self, tuple((dict(self._axes) | {"wght": weight}).items()), self.lacking)
+
+    def for_text(self, text: str) -> "Font":
+        """The same font, with stand-ins that are chosen for all of this text, and not letter by letter."""
+        lacking = frozenset(character for character in set(text) if not self.has(character))
+        return _variant(self, self._axes, lacking) if lacking else self
+
+    def styles(self) -> dict[str, tuple[tuple[str, float], ...]]:
+        """A variable font's named styles, such as "Bahnschrift SemiBold", each with its axes."""
+        face = self.hb.face
+        tags = [axis.tag for axis in face.axis_infos]
+        return {
+            f"{self.family} {face.get_name(style.subfamily_name_id)}": tuple(
+                zip(tags, style.design_coords, strict=True)
+            )
+            for style in face.named_instances
+        }
 
     def has(self, characters: str) -> bool:
         return all(self.hb.get_nominal_glyph(ord(one)) for one in characters if is_drawn(one))
@@ -50,6 +77,12 @@ class Font:
         style = self.hb.get_style_value
         is_slanted = bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
         return is_slanted, abs(style(hb.StyleTag.WIDTH) - 100), abs(self.weight - weight)
+
+
+@lru_cache(maxsize=256)
+def _variant(font: Font, axes: tuple[tuple[str, float], ...], lacking: frozenset[str]) -> Font:
+    """The same object each time, since what is shaped and laid out is kept by its font."""
+    return Font(font._blob, font.path, font.index, axes, lacking)
 
 
 def is_drawn(character: str) -> bool:
@@ -76,7 +109,7 @@ def _fonts_in(path: Path) -> Iterator[Font]:
         blob = hb.Blob.from_file_path(path)  # it is mapped, and not read
     except hb.HarfBuzzError:
         return
-    yield from (Font(blob, index) for index in range(hb.Face(blob).count))
+    yield from (Font(blob, path, index) for index in range(hb.Face(blob).count))
 
 
 @cache
@@ -91,26 +124,40 @@ def system_fonts() -> list[Font]:
     ]
 
 
-@lru_cache(maxsize=4096)
-def stand_in_for(characters: str, weight: float, wants_colour: bool) -> Font | None:
+def _writing_of(character: str) -> str:
+    """Chinese, Japanese and Korean count as one, with their punctuation, since they share their fonts."""
+    return "CJK" if unicodedata.east_asian_width(character) in "WFH" else str(script(character))
+
+
+@lru_cache(maxsize=256)
+def _ranked(writing: str, lacking: frozenset[str], weight: float, wants_colour: bool) -> list[Font]:
+    """The system's fonts, the best first. Having more of the text in that script counts before looks."""
+    wanted = [ord(character) for character in lacking if _writing_of(character) == writing]
+
     def rank(font: Font) -> tuple[object, ...]:
         name, tables = font.family.lower(), font.hb.face.table_tags
+        covered = sum(map(bool, map(font.hb.get_nominal_glyph, wanted)))
         is_plain = any(word in name for word in _PLAIN) and "mono" not in name
         can_join = "GSUB" in tables or "morx" in tables
-        return font.is_colour != wants_colour, not can_join, not is_plain, font.oddness(weight), len(name)
+        looks = not can_join, not is_plain, font.oddness(weight), len(name)
+        return font.is_colour != wants_colour, -covered, *looks
 
-    best = min((font for font in system_fonts() if font.has(characters)), key=rank, default=None)
-    return best and _at_weight(best, weight)
+    return sorted(system_fonts(), key=rank)
 
 
-_at_weight = cache(Font.at_weight)
+@lru_cache(maxsize=4096)
+def stand_in_for(characters: str, font: Font, wants_colour: bool = False) -> Font | None:
+    """A font of the system's that has these characters, to go with one that has not."""
+    ranked = _ranked(_writing_of(characters[0]), font.lacking, font.weight, wants_colour)
+    best = next((candidate for candidate in ranked if candidate.has(characters)), None)
+    return best and best.at_weight(font.weight)
 
 
 @lru_cache(maxsize=8)
 def _from_file(path: Path, version: object) -> Font:
     check_file(path, limits.FONT_BYTES)
     with reading(path):
-        font = Font(hb.Blob(path.read_bytes()))
+        font = Font(hb.Blob(path.read_bytes()), path)
     if not font.hb.face.glyph_count:
         raise InputError(f"{path} is not a .ttf or .otf font")
     return font
@@ -122,12 +169,18 @@ def file_of(reference: str) -> Path | None:
 
 
 def font_named(reference: str) -> Font:
-    """`default`, a file, a family such as Georgia, or one face such as Georgia Bold."""
+    """`default`, a file, a family such as Georgia, or one face or named style such as Georgia Bold."""
     if path := file_of(reference):
         return _from_file(path, stamp(path))
     wanted = " ".join(reference.casefold().split())
     fonts = [*system_fonts(), font_named("default")]
-    if not (found := [one for one in fonts if wanted in (one.family.casefold(), one.full_name.casefold())]):
-        raise unknown("font", reference, sorted({one.family for one in fonts}))
-    best = min(found, key=lambda font: font.oddness(_REGULAR))
-    return _at_weight(best, _REGULAR) if wanted == best.family.casefold() else best
+    if family := [font for font in fonts if font.family.casefold() == wanted]:
+        return min(family, key=lambda font: font.oddness(_REGULAR)).at_weight(_REGULAR)
+    faces = {font.full_name: font for font in reversed(fonts)}
+    for font in (font for font in fonts if wanted.startswith(font.family.casefold())):
+        faces = {name: _variant(font, axes, frozenset()) for name, axes in font.styles().items()} | faces
+    for name, face in faces.items():
+        if name.casefold().replace(" ", "") == wanted.replace(" ", ""):
+            return face
+    of_its_family = [name for name, face in faces.items() if wanted.startswith(f"{face.family.casefold()} ")]
+    raise unknown("font", reference, sorted(of_its_family or {font.family for font in fonts}))

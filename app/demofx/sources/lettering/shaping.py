@@ -34,7 +34,7 @@ class Line(NamedTuple):
 def missing_from(text: str, font: Font) -> str:
     """The characters that neither it nor any of the system's fonts has."""
     lacking = (one for one in dict.fromkeys(text) if is_drawn(one) and not font.has(one))
-    return "".join(one for one in lacking if not stand_in_for(one, font.weight, False))
+    return "".join(one for one in lacking if not stand_in_for(one, font))
 
 
 def is_right_to_left(paragraph: str) -> bool:
@@ -50,9 +50,7 @@ def _fonts_for(clusters: list[str], font: Font) -> Iterator[Font]:
             yield font
             continue
         if not (stand_in and stand_in.has(cluster) and stand_in.is_colour == is_emoji):
-            stand_in = stand_in_for(cluster, font.weight, is_emoji) or stand_in_for(
-                cluster[0], font.weight, is_emoji
-            )
+            stand_in = stand_in_for(cluster, font, is_emoji) or stand_in_for(cluster[0], font, is_emoji)
         yield stand_in if stand_in and (stand_in.is_colour or not font.has(cluster)) else font
 
 

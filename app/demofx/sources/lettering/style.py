@@ -9,6 +9,7 @@ from demofx.core.colours import light_of
 from demofx.core.params import Choice, Colour, FontName, Number, Param, Values, position_param
 from demofx.effects.effect import Environment
 from demofx.effects.frames import Alpha, DisplayFrame, empty_frame
+from demofx.sources.lettering.fonts import Font
 from demofx.sources.lettering.layout import MOST_OF_THE_PICTURE, Block
 from demofx.sources.lettering.raster import Raster, rasterised
 
@@ -18,9 +19,29 @@ _ALIGNMENTS = {"left": 0.0, "centre": 0.5, "right": 1.0}
 _FEWEST_PIXELS = 12  # to an em
 
 
+_WEIGHTS = (
+    "own",
+    "thin",
+    "extralight",
+    "light",
+    "regular",
+    "medium",
+    "semibold",
+    "bold",
+    "extrabold",
+    "black",
+)
+
+
+def weighted(font: Font, values: Values) -> Font:
+    """At the `weight` among these values. OpenType numbers those from 100 to 900."""
+    return font.at_weight(100 * _WEIGHTS.index(values["weight"]))
+
+
 def style_params(**defaults: object) -> tuple[Param, ...]:
     params = (
         FontName("font", "default", "A .ttf or .otf file, or the name of a family that the system has"),
+        Choice("weight", "own", "Of a variable font; any other font has only its own", _WEIGHTS),
         Number(
             "size", 0.3, "Height of a line, in picture heights; a long one is smaller, and wraps", 0.01, 1
         ),

@@ -1,0 +1,26 @@
+"""The two folders of the user's that the window works in."""
+
+import os
+from pathlib import Path
+
+import typer
+
+from demofx.core.errors import log
+
+
+def config_folder() -> Path:
+    """Where MIDI bindings and recovery files are kept. DEMOFX_CONFIG_DIR moves it, on every system."""
+    return Path(os.environ.get("DEMOFX_CONFIG_DIR") or typer.get_app_dir("demofx")).absolute()  # noqa: TID251
+
+
+def working_folder() -> Path:
+    """The folder that typed names start from.
+
+    If it was deleted during a show, the home folder takes its place: without one, no process can start.
+    """
+    try:
+        return Path.cwd()  # noqa: TID251
+    except FileNotFoundError:
+        os.chdir(home := Path.home())
+        log.error(f"the working folder has gone; files will be saved in {home}")
+        return home
