@@ -40,6 +40,23 @@ def test_the_beat_is_on_the_kick_and_not_on_the_bass_and_hi_hat_between(tmp_path
     assert len(beats) > 30 and np.abs(np.subtract.outer(beats, kicks)).min(axis=1)[:-1].max() < 0.04
 
 
+@pytest.mark.parametrize(("bpm", "between"), [(126, "riff"), (140, "riff"), (100, "hats"), (88, "hats")])
+def test_a_steady_kick_settles_the_tempo(tmp_path, bpm, between):
+    seconds, period = np.arange(16 * 44_100) / 44_100, 60 / bpm
+    if between == "riff":  # in dotted eighths
+        notes, since = np.divmod(seconds, 0.75 * period)
+        turns = np.cumsum(np.array([220, 262, 330, 294, 392])[notes.astype(int) % 5]) / 44_100
+        other = 0.25 * (2 * (turns % 1) - 1) * np.exp(-since / 0.1)
+    else:
+        hiss = np.diff(np.random.default_rng(1).normal(0, 0.12, len(seconds) + 1))
+        other = hiss * np.exp(-((seconds + period / 2) % period) / 0.02)
+    shape = shape_of(
+        write_wav(tmp_path / "a.wav", kick_samples(kicks := np.arange(0, 16, period), 16, 0.5) + other)
+    )
+    assert shape.bpm == pytest.approx(bpm, abs=1)
+    assert np.abs(np.subtract.outer(shape.beats, kicks)).min(axis=1)[1:-1].max() < 0.04
+
+
 def test_an_intro_on_the_off_beat_does_not_spoil_the_rest(tmp_path):
     kicks, between = np.arange(30, 80, 0.5), np.arange(0.25, 80, 0.5)
     samples = kick_samples(kicks, 80, gain=0.6) + kick_samples(between, 80, gain=0.3)

@@ -134,11 +134,12 @@ def test_lines_are_read_as_they_were_meant(write, caplog, text, meant):
         ("A title\n1\n00:01,0 --> 00:02,0\na", 1),
         ("1\n00:01,0 --> 00:02,0\na\n\n2\n00:00:03,000\nb", 6),
         ("00:01,0 --> 00:02,0\na\n\n00:03,0 --> 00:03,0\nb", 4),
+        ("00:01,0 --> 00:02,0\na\n\n00:04,0 --> 00:03,0\nb", 4),
         ("[ti:x]\nby someone\n[00:01.00]a", 2),
         ("[00:01.00]a\n[00.03]b", 2),
         ("[00:01.00]a\nb\nc\nd", 4),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_line_that_is_not_read_is_named(write, caplog, text, number):
     read(write, "a.srt", text)

@@ -18,6 +18,7 @@ _LEAST_FLUX = 2.0
 _QUIETEST = 10 ** (-58 / 20)  # RMS
 _AUDIBLE_BANDS = 38  # up to 3 kHz, since hiss is mostly treble
 _PITCHED_BANDS = 34  # up to 2 kHz
+_KICK_BANDS = 5  # up to 70 Hz, which is under most riffs
 _SUSTAIN = 8  # ticks: longer than a drum's attack, and shorter than most notes
 
 
@@ -27,6 +28,7 @@ class Onsets(NamedTuple):
     strength: NDArray[np.floating]  # sharp attacks, such as drums
     novelty: NDArray[np.floating]  # new sound that lasts, such as bass notes and chords
     accent: NDArray[np.floating]  # what sounds like a beat, and not like the space between two
+    kick: NDArray[np.floating]  # attacks in the deep bass
     is_playing: NDArray[np.bool_]
 
 
@@ -53,6 +55,13 @@ def loudness_and_rises(bands: Floats) -> tuple[Array, Array, Array]:
     return loudness, np.maximum(np.diff(loudness, axis=0, prepend=loudness[:1]), 0), _lasting_rise(loudness)
 
 
+def _kicks(bands: Floats) -> NDArray[np.floating]:
+    """Rises in plain amplitude, where the faint bass of a hi-hat or a riff counts for nothing."""
+    deep = bands[:, :_KICK_BANDS].sum(axis=1)
+    rises = _blurred(np.maximum(np.diff(deep, prepend=deep[:1]), 0), np.hanning(7))
+    return np.asarray(rises / max(float(rises.std()), 0.02 * float(bands.sum(axis=1).mean()), 1e-9))
+
+
 def find_onsets(bands: Floats) -> Onsets:
     """Takes a row of amplitudes a tick.
 
@@ -72,4 +81,4 @@ def find_onsets(bands: Floats) -> Onsets:
     accent = _ACCENT_GAIN * accents(features_of(loudness, sudden, lasting))
     curves = strength, novelty, accent - accent.mean()
     strength, novelty, accent = (_scaled(curve) * is_playing for curve in curves)
-    return Onsets(strength, novelty, accent, is_playing)
+    return Onsets(strength, novelty, accent, _kicks(bands) * is_playing, is_playing)

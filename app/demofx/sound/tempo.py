@@ -25,6 +25,10 @@ WEIGHTS = np.concatenate(
 )
 _MULTIPLES = [_RATIOS.index(ratio) for ratio in (1, 2, 3, 4)]
 _DIVISIONS = [_RATIOS.index(ratio) for ratio in (1 / 2, 1 / 3)]
+_KICKS_VOTE = 5  # of a perfectly steady kick; the other votes together reach about 3
+_LEAST_CLARITY = 0.55  # of a kick that votes; a bass line or a broken beat stays under it
+# A slower kick may be on every other beat, and a faster one between the beats too.
+_IS_A_KICKS_TEMPO = (MINUTE / PERIODS > 80) & (MINUTE / PERIODS < 185)
 _WINDOW = np.sqrt(np.hanning(8 * TICK_RATE))
 _STEP = TICK_RATE  # ticks between estimates
 _FFT = 1024
@@ -69,11 +73,23 @@ def _salience(clues: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.asarray(0.2 * clues @ WEIGHTS + 0.3 * comb / (comb.max(axis=1).mean() + 1e-3), "f4")
 
 
+def _steady_kick(onsets: Onsets) -> NDArray[np.floating]:
+    """For each step and period, how clearly a kick drum falls on every beat and never between, from 0 to 1.
+
+    Such a kick settles the tempo, whatever a riff in dotted notes or a hi-hat between the kicks suggests.
+    """
+    repeats = _autocorrelation(onsets.kick)[:, _LAGS]
+    clarity = repeats[..., _MULTIPLES[:2]].min(axis=2) - np.maximum(repeats[..., _DIVISIONS].max(axis=2), 0)
+    return np.asarray(
+        np.clip((clarity - _LEAST_CLARITY) / (1 - _LEAST_CLARITY), 0, 1) * _IS_A_KICKS_TEMPO, "f4"
+    )
+
+
 def beat_periods(onsets: Onsets, previous: float) -> NDArray[np.floating]:
     """Ticks a beat, at each tick, by Viterbi's algorithm. With nothing to go by, it stays at `previous`."""
     scores = (-0.3 * _change_cost(PERIODS / previous)).astype("f4")
     history = []
-    for salience in _salience(evidence(onsets)):
+    for salience in _salience(evidence(onsets)) + _KICKS_VOTE * _steady_kick(onsets):
         history.append(scores + salience)
         scores = (history[-1] - _CHANGE_COSTS).max(axis=1)
     path = [history.pop().argmax()]

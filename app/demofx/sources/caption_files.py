@@ -124,10 +124,9 @@ def _cues(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Caption
         on_the_same_line = "" if _CUE_SETTINGS.fullmatch(rest) else rest
         words = _plain([on_the_same_line, *(line.text for line in body)])
         caption = Caption(_flicks(*times[:4]), _flicks(*times[5:9]), words)
-        if caption.end < caption.start:
-            raise InputError(f"{path}:{lines[index].number}: it ends before it starts")
-        if caption.end == caption.start and words:
-            remarks.append((lines[index], "lasts no time, so its words are left out"))
+        if caption.end <= caption.start and words:
+            fault = "ends before it starts" if caption.end < caption.start else "lasts no time"
+            remarks.append((lines[index], f"{fault}, so its words are left out"))
         yield caption
 
 
@@ -136,7 +135,7 @@ def _without_rolling(cues: Iterable[Caption]) -> list[Caption]:
     captions, held = list[Caption](), None
     for cue in cues:
         last = captions[-1] if captions else None
-        if last and cue.end - cue.start <= _BRIDGE and cue.words == last.words.rpartition("\n")[2] != "":
+        if last and 0 <= cue.end - cue.start <= _BRIDGE and cue.words == last.words.rpartition("\n")[2] != "":
             held = cue.words
             captions[-1] = last._replace(end=cue.end) if cue.start == last.end else last
             continue
@@ -181,14 +180,15 @@ def _lyrics(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Capti
     by_start, offset = defaultdict[int, list[_Sung]](list), 0
     above: list[str] = []  # the words of the timed line just before
     for line in lines:
-        text = _MISTYPED_STAMP.sub(r"[\1]", line.text)
+        if found := _OFFSET.search(line.text):
+            offset = int(found[1]) * SECOND // 1000  # above 0, the words come sooner
+        text = _MISTYPED_STAMP.sub(r"[\1]", _OFFSET.sub("", line.text))
         if sung := _sung_in(text):
             above = sung[-1].words
             for one in sung:
                 by_start[one.start].append(one)
         elif _LRC_HEADER.fullmatch(text):
-            found = _OFFSET.search(text)
-            offset = int(found[1]) * SECOND // 1000 if found else offset  # above 0, the words come sooner
+            continue
         elif _LINE_STAMP.search(text) and not text.startswith("["):
             raise InputError(
                 f"{path}:{line.number}: a line's time goes at its very start, not as in {quoted(text)}"
@@ -228,8 +228,12 @@ def read_captions(path: Path) -> list[Caption]:
         if len(caption.words) > limits.TEXT_LENGTH:
             place = f"{path}: the caption at {caption.start / SECOND:g} s"
             raise InputError(f"{place} is past the limit of {limits.TEXT_LENGTH:,} characters")
-    for line, remark in remarks[:_MOST_NOTICES]:
-        warn_once(f"{path}:{line.number}: {quoted(line.text)} {remark}")
+    notices = [f"{path}:{line.number}: {quoted(line.text)} {remark}" for line, remark in remarks]
+    captions = sorted((one for one in found if one.words and one.end > one.start), key=lambda one: one.start)
+    if notices and not captions:
+        raise InputError(notices[0])
+    for notice in notices[:_MOST_NOTICES]:
+        warn_once(notice)
     if numbers := [str(line.number) for line, _ in remarks[_MOST_NOTICES:]]:
         warn_once(f"{path}: these lines are left out or in doubt too: {', '.join(numbers)}")
-    return sorted((one for one in found if one.words and one.end > one.start), key=lambda one: one.start)
+    return captions
