@@ -584,3 +584,17 @@ def test_a_comment_on_a_hosts_value_makes_a_slider_only_with_a_default_and_a_ran
     renderer.advance(2)
     assert renderer.map("seen")[0, 0, 0] == (0.25 if is_a_slider else 2)
     assert ("does not get the host's value" in caplog.text) == is_a_slider
+
+
+def test_nan_in_feedback_is_named_and_goes_when_the_shader_is_saved(write, fx, caplog):
+    head = "uniform sampler2D state;\nuniform int frame;\nout vec4 c;\n"
+    head += "void main() { c = texture(state, vec2(0.5)) + "
+    shader = write("fx/step.frag", head + "1.0 / float(frame - 9); }")
+    manifest = '[[passes]]\nshader = "step.frag"\ntarget = "state"\npersistent = true'
+    renderer = fx(write("fx/effect.toml", manifest), size=(4, 4))
+    renderer.advance(2.1)
+    assert not np.isfinite(renderer.map("state")).any() and f"{shader} has put NaN" in caplog.text
+    shader.write_text(head + "1.0; }")
+    renderer.reload(frozenset([shader]))
+    renderer.advance(0.1)
+    assert (renderer.map("state") == 6).all() and caplog.text.count("has put NaN") == 1

@@ -38,6 +38,7 @@ pytestmark = pytest.mark.wine
 # Those whose subject differs on Windows. Any that needs a signal or a Linux server skips itself there.
 INSIDE = (
     "cli presets_and_takes nothing_lost export processes files_on_stage session images text svg media classic"
+    " collecting"
 )
 PATIENCE = 120  # seconds; on Arm every instruction is emulated
 
@@ -185,6 +186,33 @@ def test_fullscreen_covers_the_screen_and_comes_back(play, write):
     window.xdotool("key", "Escape")
     eventually(lambda: (window.seen((1280, 900)) == (0, 0, 255)).all(axis=2).sum() == 320 * 200)
     window.quit()
+
+
+ANOTHER_PROGRAM = """
+import ctypes, glfw, time
+from demofx.live.window.fullscreen import Fullscreen
+from demofx.live.window.monitors import monitor_numbered
+
+cover, user32 = monitor_numbered(1), ctypes.WinDLL("user32")
+glfw.window_hint(glfw.CLIENT_API, glfw.NO_API)
+show, other = (glfw.create_window(200, 200, title, None, None) for title in ("show", "other"))
+(fullscreen := Fullscreen(show)).cover(cover)
+for focused in show, other:
+    glfw.focus_window(focused)
+    for _ in range(20):
+        glfw.poll_events()
+        time.sleep(0.02)
+    fullscreen.keep_above(focused is show)
+    names = {glfw.get_win32_window(show): "show", glfw.get_win32_window(other): "other"}
+    handle = user32.GetTopWindow(None)
+    while handle not in names:
+        handle = user32.GetWindow(handle, 2)
+    print(names[handle])
+"""
+
+
+def test_fullscreen_steps_behind_the_window_that_gets_the_focus(python):
+    assert output_of(python("-c", ANOTHER_PROGRAM, stderr=None)).split() == ["show", "other"]
 
 
 BEGIN_A_DRAG = """

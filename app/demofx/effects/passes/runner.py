@@ -20,6 +20,7 @@ from demofx.effects.frames import Alpha, DisplayFrame, Frame
 from demofx.effects.inputs import Keyboard, Mouse, Triggers
 from demofx.effects.maps import Map
 from demofx.effects.passes.channels import Channels, name_of, size_of
+from demofx.effects.passes.nan_watch import NanWatch
 from demofx.effects.passes.pass_list import (
     KEYBOARD,
     KEYBOARD_AND_RELEASES,
@@ -35,7 +36,7 @@ from demofx.effects.passes.schedule import ticking_targets, wired
 from demofx.effects.passes.transparency import TransparencyWatch
 from demofx.gl.passes import Pass, PassSource
 from demofx.gl.program import as_type
-from demofx.gl.targets import PingPong, Table, Target
+from demofx.gl.targets import FLOATS, PingPong, Table, Target
 
 Buffers = dict[str, PingPong]
 
@@ -121,6 +122,10 @@ class Runner(Effect):
         self._feeds = {channel.feed for step in self._steps for channel in step.channels.values()}
         self._ticking = ticking_targets(self._steps)
         self.feedback = bool(self._ticking)
+        # Only a folder's buffers are watched, since a Shadertoy shader may pack bits that read as NaN.
+        watched = (step for step in self._steps if step.target in self._ticking and step.dtype in FLOATS)
+        shaders = {str(step.target): step.fragment.source.lines[-1].file for step in watched}
+        self._nan_watch = NanWatch(self.gpu, shaders) if shaders and passes.is_hdr else None
         self.reads_keys = not self._feeds.isdisjoint([KEYBOARD, KEYBOARD_AND_RELEASES])
 
     def reloaded(self) -> None:
@@ -148,6 +153,8 @@ class Runner(Effect):
 
     def tick(self, time: int) -> None:
         self._fill(self._ticking, self._buffers(), range(time - TICK, time))
+        if self._nan_watch:
+            self._nan_watch.tick()
 
     def _before_the_picture(self) -> tuple[Buffers, range]:
         buffers, span = self._buffers(), self.env.span
@@ -197,6 +204,8 @@ class Runner(Effect):
 
     def release(self) -> None:
         self._transparency.end()
+        if self._nan_watch:
+            self._nan_watch.close()
         self._channels.release()
 
     def _buffers(self) -> Buffers:
