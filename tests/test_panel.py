@@ -175,3 +175,27 @@ def test_a_first_start_says_how_to_open_the_panel_and_nothing_listens_until_it_i
     window = play(colours, is_first=True)
     eventually(lambda: np.array_equal(window.seen((9, 9))[8, 8], (255, 0, 0)))
     assert not has_a_hint()
+
+
+def test_collecting_lists_files_first_and_names_in_any_script_are_shown(play, write, tmp_path):
+    def is_dimmed():
+        return not window.has_panel
+
+    write(
+        "out/show.toml",
+        '[[scenes]]\neffect = "../a.fs"\nname = "بيت"\n[[scenes]]\neffect = "none"\nname = "???"',
+    )
+    write("a.fs", flat("1.0"))
+    window = play("out/show.toml --size 1280x720")
+    window.pause()
+    window.show_panel()
+    window.click(SET_TAB, (300, 73))
+    names = (window.seen((180, y + 8))[-16:, 55:] for _, y in (row(1, NAME), row(2, NAME)))
+    assert not np.array_equal(*names)  # a missing letter is drawn as a question mark
+    window.click(SAVE_SHOW, SAVE_SHOW)
+    eventually(is_dimmed)
+    assert not (tmp_path / "out/media").exists()
+    window.click((380, 519))
+    eventually(lambda: "media/a.fs" in (tmp_path / "out/show.toml").read_text(encoding="utf-8"))
+    eventually(lambda: not is_dimmed())
+    window.quit()

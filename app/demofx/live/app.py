@@ -92,6 +92,7 @@ class App:
         self._frames_owed = _SETTLE_FRAMES
         self._frame_cap = FrameCap()
         self._panel_was_shown = False
+        self._panel_was_busy = False  # when it was last drawn; it is drawn again until that work is seen done
         self._waiting_since: float | None = None
 
         last = cleanup.enter_context(ExitStack())  # for when the window has gone
@@ -262,7 +263,7 @@ class App:
         if is_needless or (session.paused and not self._frames_owed and not session.is_loading):
             display.wait(_IDLE_WAIT)
             self._last_turn = time.perf_counter()
-            if view.ndi or (self._actions.panel_shown and (self._gui.is_busy or self._panel.is_busy)):
+            if view.ndi or (self._actions.panel_shown and (self._gui.is_busy or self._panel_was_busy)):
                 self._redraw()
             return
         self._draw_frame(was_paused)
@@ -317,5 +318,6 @@ class App:
             with self._gui.frame():
                 if panel_shown:
                     self._panel.draw()
+                    self._panel_was_busy = self._panel.is_busy
                 if failures or notices:
                     banner(failures, notices, *self._view.margins)

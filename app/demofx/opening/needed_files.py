@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from demofx.core import limits
 from demofx.core.errors import DemofxError, InputError
-from demofx.core.params import FontName, Param, Route
+from demofx.core.params import FontName, Image, Param, Route
 from demofx.core.paths import SHADERS, TEXTURES, folder_holding, folder_of
 from demofx.core.references import is_literal
 from demofx.core.scene import Scene, ValueSet
@@ -25,6 +25,7 @@ from demofx.files.values import absolute_reference
 from demofx.opening.library import LIBRARY, PRESET_SUFFIX, is_document, looks_of, presets_of
 from demofx.opening.trial import scenes_to_come
 
+_AS_A_THUMBNAIL = Image("", "", "", side=16)  # an image is loaded only to see that it can be
 _MOST_SEARCHED = 200_000  # entries of a folder that are looked at for links
 
 
@@ -124,7 +125,7 @@ def _with_links(files: set[Path], folder: Path) -> set[Path]:
 
 def _files_loaded_by(scene: Scene) -> set[Path]:
     """Those that its own effect reads: shaders and their includes, an image, a video's frames."""
-    assets = scene.look.load(Request(scene, 0, None, limits.PICTURE_SIDE))
+    assets = scene.look.load(Request(scene, 0, _AS_A_THUMBNAIL, limits.PICTURE_SIDE))
     assets.close()
     return {*scene.look.files, *assets.files}
 

@@ -16,7 +16,7 @@ from demofx.sources.numbering import FRAME_NUMBER
 from demofx.sources.sequence import Sequence
 from demofx.sources.svg import draw_svg, is_svg
 
-SVG_TEXTURE_BOX = (3840, 3840)  # for an SVG that an effect may enlarge, as on a tunnel's wall
+SVG_TEXTURE_BOX = (3840, 2160)  # for an SVG that an effect may enlarge, as on a tunnel's wall
 
 
 def open_clip(
@@ -24,7 +24,7 @@ def open_clip(
     *,
     longest_side: int,
     side: int | None = None,
-    svg_boxes: tuple[Size, Size] = ((1920, 1920), SVG_TEXTURE_BOX),
+    svg_boxes: tuple[Size, Size] = ((1920, 1080), SVG_TEXTURE_BOX),
 ) -> Clip:
     """Pictures are shrunk to `longest_side`. With `side`, all but a video's are resized to that square.
 

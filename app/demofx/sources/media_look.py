@@ -57,7 +57,8 @@ def _svg_boxes(scene: Scene, param: Image | None, picture: Size) -> tuple[Size, 
     picture = shrunk(picture, limits.PICTURE_SIDE)
     if not (placement := scene.placement):
         # One size for all pictures, so that smoke from an emitter moves the same in a preview as at 4K.
-        return picture, max(picture, SVG_TEXTURE_BOX, key=max)
+        is_larger = picture[0] > SVG_TEXTURE_BOX[0] or picture[1] > SVG_TEXTURE_BOX[1]
+        return picture, picture if is_larger else SVG_TEXTURE_BOX
     keyframes, formula = placement.motions.get("size", STILL)
     largest = max(placement.values["size"], *(key.value for key in keyframes), 0.25) * (2 if formula else 1)
     zoom = 2 ** math.ceil(math.log2(largest))  # in steps, so that a slider seldom has it drawn again

@@ -80,7 +80,17 @@ def dragged_by() -> ImVec2 | None:
 def text_field(name: str, text: str, hint: str = "") -> str | None:
     """The text, once it is entered or the field is left."""
     key, flags = imgui.get_id(name), imgui.InputTextFlags_.auto_select_all
+    # ImGui edits right-to-left text letter by letter, so at rest it is drawn again, joined and in order.
+    is_redrawn = legible(text) != typeable(text) and imgui.internal.get_active_id() != key
+    colour = imgui.get_color_u32(imgui.Col_.text)
+    if is_redrawn:
+        imgui.push_style_color(imgui.Col_.text, 0)
     edited, now = imgui.input_text_with_hint(name, hint, typeable(_typed.get(key, text)), flags)
+    if is_redrawn:
+        imgui.pop_style_color()
+        padding = imgui.get_style().frame_padding
+        shown = shortened(text, imgui.get_item_rect_size().x - 2 * padding.x)
+        imgui.get_window_draw_list().add_text(imgui.get_item_rect_min() + padding, colour, shown)
     if edited:
         _typed[key] = now
     return None if imgui.is_item_active() else _typed.pop(key, None)
