@@ -13,8 +13,8 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from demofx import Renderer
-from demofx.gl.context import default_device
+from demofx.core.gl.context import default_device
+from demofx.studio.studio_renderer import StudioRenderer
 
 SIZE = (1920, 1080)
 ROUNDS = 25
@@ -35,7 +35,7 @@ def milliseconds(ctx: moderngl.Context, *works: Callable[[], object]) -> list[fl
 
 def row(effect: str, address: str, array: NDArray[Any]) -> str:
     options: dict[str, Any] = {"layers": [array]} if address == "image" else {"params": {address: array}}
-    with Renderer(effect, size=SIZE, **options) as fx:
+    with StudioRenderer(effect, size=SIZE, **options) as fx:
         ctx, bare = fx.ctx, fx.ctx.texture(SIZE, array.shape[2], dtype=KINDS[array.dtype.name])
 
         def frame(*new: NDArray[Any]) -> None:

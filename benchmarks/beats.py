@@ -16,13 +16,13 @@ from statistics import mean
 import numpy as np
 from numpy.typing import NDArray
 
-from demofx.core.sound import SAMPLE_RATE
-from demofx.sound import tempo
-from demofx.sound.decoding import even_blocks, stereo_blocks
-from demofx.sound.metronome import Metronome
-from demofx.sound.onsets import BEAT_BANDS, find_onsets
-from demofx.sound.shape import shape_of
-from demofx.sound.spectra import HOP, TICK_RATE, Downmix, Floats, Framer, magnitudes
+from demofx.studio.show.sound import SAMPLE_RATE
+from demofx.studio.sound import tempo
+from demofx.studio.sound.decoding import even_blocks, stereo_blocks
+from demofx.studio.sound.metronome import Metronome
+from demofx.studio.sound.onsets import BEAT_BANDS, find_onsets
+from demofx.studio.sound.shape import shape_of
+from demofx.studio.sound.spectra import HOP, TICK_RATE, Downmix, Floats, Framer, magnitudes
 
 TOLERANCE = 0.07  # seconds
 DANCE = ("disco", "hiphop", "pop")

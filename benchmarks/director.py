@@ -14,12 +14,12 @@ from unittest.mock import patch
 import numpy as np
 from memory import allocated, resident
 
-from demofx import Renderer
 from demofx.core.clock import SECOND
-from demofx.gl.context import create_headless
-from demofx.live.performing.booth import Booth
-from demofx.live.performing.request import Request
-from demofx.live.performing.session import Session
+from demofx.core.gl.context import create_headless
+from demofx.studio.live.performing.booth import Booth
+from demofx.studio.live.performing.request import Request
+from demofx.studio.live.performing.session import Session
+from demofx.studio.studio_renderer import StudioRenderer
 
 SIZE = (8, 32)  # narrow, since smoke's wind has as many rows at any size
 STEP = 1 / 15  # seconds; the most that a session takes with no tick dropped
@@ -74,10 +74,10 @@ def main() -> None:
     parser.add_argument("--hours", type=float, default=3)
     given = parser.parse_args()
     # With no sound output, the picture need not keep to real time. A Mock would keep each call, and so leak.
-    unheard = patch("demofx.live.performing.pace.Pace.expect", lambda *_: None)
+    unheard = patch("demofx.studio.live.performing.pace.Pace.expect", lambda *_: None)
     with tempfile.TemporaryDirectory() as folder, unheard:
         frames, same = perform(given.effects, given.hours, take := Path(folder, "take.jsonl")), 0
-        with Renderer(take, quality="draft") as renderer:
+        with StudioRenderer(take, quality="draft") as renderer:
             for moment, digest in frames.items():
                 renderer.advance_to(moment)
                 same += hashlib.sha256(renderer.read().tobytes()).digest() == digest

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from demofx import Renderer
 from demofx.core.paths import BUILT_IN_EFFECTS
+from demofx.studio.studio_renderer import StudioRenderer
 
 
 def export_peak(extension: str, seconds: int) -> float:
@@ -67,7 +67,7 @@ def allocated() -> float:
 def hours() -> None:
     for effect in BUILT_IN_EFFECTS:
         memory, brightness = [], []
-        with Renderer(effect, size=(96, 54)) as renderer:
+        with StudioRenderer(effect, size=(96, 54)) as renderer:
             for _ in range(3600):
                 renderer.advance(1)
                 brightness.append(renderer.read()[..., :3].mean())

@@ -17,22 +17,22 @@ import moderngl
 import numpy as np
 from memory import resident
 
-from demofx import Renderer
 from demofx.core.clock import SECOND, TICK
-from demofx.core.events import Cue
-from demofx.core.modulation import Modulation
-from demofx.core.params import Number
-from demofx.export.formats import choose_format
-from demofx.export.pipeline import Transfer
-from demofx.export.planes import plane_maker
-from demofx.export.timeline import Timeline
-from demofx.export.video import VideoSink
-from demofx.gl.context import create_headless
-from demofx.live.background.workers import ShaderCacheWarmer
-from demofx.live.performing.bank import openings
-from demofx.live.performing.choosing import choose
-from demofx.live.performing.session import Session
-from demofx.sound.decoding import stereo_blocks
+from demofx.core.effect.params import Number
+from demofx.core.gl.context import create_headless
+from demofx.studio.export.formats import choose_format
+from demofx.studio.export.pipeline import Transfer
+from demofx.studio.export.planes import plane_maker
+from demofx.studio.export.timeline import Timeline
+from demofx.studio.export.video import VideoSink
+from demofx.studio.live.background.workers import ShaderCacheWarmer
+from demofx.studio.live.performing.bank import openings
+from demofx.studio.live.performing.choosing import choose
+from demofx.studio.live.performing.session import Session
+from demofx.studio.show.events import Cue
+from demofx.studio.show.modulation import Modulation
+from demofx.studio.sound.decoding import stereo_blocks
+from demofx.studio.studio_renderer import StudioRenderer
 
 EXAMPLE = Path(__file__).parent.parent / "examples/show"
 TRACK = EXAMPLE / "track.opus"
@@ -46,7 +46,7 @@ def cpu_ms(work: Callable[[], object], runs: int = 600) -> float:
     return 1000 * (time.thread_time() - began) / runs
 
 
-def next_frame(fx: Renderer, screen: moderngl.Framebuffer) -> None:
+def next_frame(fx: StudioRenderer, screen: moderngl.Framebuffer) -> None:
     fx.advance(1 / 60)
     fx.show(screen)
 
@@ -55,7 +55,9 @@ def host() -> None:
     """With sound. The draw calls are left out, since software GL does part of them on this thread."""
     logo = np.full((64, 64, 4), 200, np.uint8)
     for name, third in (("a logo", logo), ("smoke", "smoke")):
-        with Renderer("tunnel", size=(64, 36), layers=["trails", "text:LIVE", third], audio=TRACK) as fx:
+        with StudioRenderer(
+            "tunnel", size=(64, 36), layers=["trails", "text:LIVE", third], audio=TRACK
+        ) as fx:
             screen = fx.ctx.simple_framebuffer(fx.size)
             fx.advance(1.004)  # off the ticks, as a window's frames are
             fx.show(screen)
@@ -65,8 +67,8 @@ def host() -> None:
             print(
                 f"tunnel under trails, text and {name}: {a_frame:.2f} ms a frame, {a_change:.2f} ms a change"
             )
-    with Renderer("smoke", size=(64, 36), audio=TRACK, params={"react": 0}) as fx:
-        names = [name for name, param in fx.scene.look.params.items() if type(param) is Number][:20]
+    with StudioRenderer("smoke", size=(64, 36), audio=TRACK, params={"react": 0}) as fx:
+        names = [name for name, param in fx.scene.definition.params.items() if type(param) is Number][:20]
         fx.set(dict.fromkeys(names, "value + 0.1 * smooth(bass, 0.2) * sine(beat / 4)"))
         modulation = Modulation(fx.scene, fx.player.signals, 0, 0, 0, 0)
         ticks = iter(range(TICK, 100 * SECOND, TICK))
@@ -118,7 +120,7 @@ def changes() -> None:
 
 
 def memory() -> None:
-    with Renderer(EXAMPLE / "show.toml", size=(96, 54), quality="draft") as fx:
+    with StudioRenderer(EXAMPLE / "show.toml", size=(96, 54), quality="draft") as fx:
         fx.player.cancel_all()
         for change in range(1, 501):
             fx.cue(1 + change % 5, fade=0.05)
@@ -140,7 +142,7 @@ def hour() -> None:
                 frame.sample_rate = 48_000
                 file.mux(stream.encode(frame))
         options = {"size": (64, 36), "quality": "draft", "audio": track, "params": {"show.master": 1}}
-        with Renderer(EXAMPLE / "show.toml", **options) as fx:  # type: ignore[arg-type]
+        with StudioRenderer(EXAMPLE / "show.toml", **options) as fx:  # type: ignore[arg-type]
             fx.player.cancel_all()
             for second in range(1, 3601):
                 fx.cue(1 + second // 5 % 5)
@@ -158,7 +160,7 @@ def encoder() -> None:
     with (
         TemporaryDirectory() as folder,
         av.open(f"{folder}/a.mp4", "w") as container,
-        Renderer("marble", size=size) as fx,
+        StudioRenderer("marble", size=size) as fx,
         plane_maker(fx.gpu, size, video.layout, alpha=False) as planes_of,
     ):
         sink, transfers = VideoSink(container, video, size, Timeline(range(1), Fraction(60)), []), []

@@ -5,13 +5,13 @@ import time
 from pathlib import Path
 
 from demofx.core.clock import SECOND, TICK
-from demofx.core.sound import SAMPLE_RATE
-from demofx.sound.analysis import Analyser
-from demofx.sound.decoding import even_blocks, stereo_blocks
-from demofx.sound.metronome import Metronome
-from demofx.sound.shape import shape_of
-from demofx.sound.spectra import HOP, TICK_RATE, Downmix, Framer, magnitudes
-from demofx.sound.track import Track
+from demofx.studio.show.sound import SAMPLE_RATE
+from demofx.studio.sound.analysis import Analyser
+from demofx.studio.sound.decoding import even_blocks, stereo_blocks
+from demofx.studio.sound.metronome import Metronome
+from demofx.studio.sound.shape import shape_of
+from demofx.studio.sound.spectra import HOP, TICK_RATE, Downmix, Framer, magnitudes
+from demofx.studio.sound.track import Track
 
 EXAMPLE = Path(__file__).parent.parent / "examples/show/track.opus"
 

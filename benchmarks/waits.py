@@ -13,16 +13,17 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from demofx import Renderer, render
+from demofx import render
 from demofx.core.clock import SECOND
+from demofx.core.gl.context import create_headless
 from demofx.core.paths import BUILT_IN_EFFECTS
-from demofx.gl.context import create_headless
-from demofx.live.app import App, WindowOptions
-from demofx.live.background.workers import thumbnail
-from demofx.live.performing.bank import openings
-from demofx.live.performing.editing import choose_preset
-from demofx.live.performing.session import Session
-from demofx.opening.library import presets_of
+from demofx.studio.live.app import App, WindowOptions
+from demofx.studio.live.background.workers import thumbnail
+from demofx.studio.live.performing.bank import openings
+from demofx.studio.live.performing.editing import choose_preset
+from demofx.studio.live.performing.session import Session
+from demofx.studio.opening.library import presets_of
+from demofx.studio.studio_renderer import StudioRenderer
 
 DRIVERS = Path(__file__).parent.parent / ".ci/drivers"
 SIZES = {"360p": (640, 360), "1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -107,7 +108,7 @@ def video(folder: Path) -> None:
         subprocess.run(
             ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", pattern, "-preset", "veryfast", clip], check=True
         )
-        with Renderer("marble", size=SIZES["4K"], layers=[clip]) as fx:
+        with StudioRenderer("marble", size=SIZES["4K"], layers=[clip]) as fx:
             screen = fx.ctx.simple_framebuffer(fx.size)
             fx.show(screen)
             began, own = time.perf_counter(), time.thread_time()

@@ -14,9 +14,9 @@ from PIL import Image, ImageDraw
 
 from demofx import DemofxError, Renderer
 from demofx.core.errors import log
+from demofx.core.gl.context import create_headless
 from demofx.core.sizes import Size, parse_size
-from demofx.gl.context import create_headless
-from demofx.importers.sniffing import is_companion, is_shader
+from demofx.studio.importers.sniffing import is_companion, is_shader
 
 COLUMNS, ROWS = 12, 13
 LABEL = 14  # pixels

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from demofx.drivers.shared.noise import clouds
+from demofx.core.drivers.shared.noise import clouds
 
 Field = NDArray[np.floating[Any]]
 Rng = np.random.Generator

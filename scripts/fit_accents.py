@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from demofx.sound.accents import GROUPS, WEIGHTS_FILE, Array, Network, features_of
-from demofx.sound.onsets import DELAY, loudness_and_rises
-from demofx.sound.spectra import TICK_RATE
+from demofx.studio.sound.accents import GROUPS, WEIGHTS_FILE, Array, Network, features_of
+from demofx.studio.sound.onsets import DELAY, loudness_and_rises
+from demofx.studio.sound.spectra import TICK_RATE
 
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
 from beats import annotated, bands_of

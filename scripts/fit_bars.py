@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from demofx.core.clock import TICK
-from demofx.sound.accents import Array
-from demofx.sound.bars import WEIGHTS_FILE, BarFinder, clues
-from demofx.sound.beat_sounds import stacked
-from demofx.sound.decoding import length_of
-from demofx.sound.spectra import TICK_RATE
-from demofx.sound.track import beats_in, chunks_of
+from demofx.studio.sound.accents import Array
+from demofx.studio.sound.bars import WEIGHTS_FILE, BarFinder, clues
+from demofx.studio.sound.beat_sounds import stacked
+from demofx.studio.sound.decoding import length_of
+from demofx.studio.sound.spectra import TICK_RATE
+from demofx.studio.sound.track import beats_in, chunks_of
 
 sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
 from beats import TOLERANCE, annotated, downbeats_in, f_measure, softmax

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from demofx import Renderer
 from demofx.core.clock import SECOND
-from demofx.core.look import Look
-from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_SCENES, TRANSITIONS
-from demofx.live.background.workers import THUMBNAIL_SIZE
-from demofx.live.panel.thumbnails import built_in_thumbnails
-from demofx.opening.library import LIBRARY, presets_of
+from demofx.core.effect.definition import Definition
+from demofx.core.paths import BUILT_IN_EFFECTS
+from demofx.studio.live.background.workers import THUMBNAIL_SIZE
+from demofx.studio.live.panel.thumbnails import built_in_thumbnails
+from demofx.studio.opening.library import LIBRARY, presets_of
+from demofx.studio.show.names import BUILT_IN_SCENES, TRANSITIONS
+from demofx.studio.studio_renderer import StudioRenderer
 
 DOCS = Path(__file__).parent.parent / "docs"
 CLIP_FPS = 20
@@ -25,10 +26,10 @@ TIMES = {"smoke": 5.0}  # seconds; 4 for the others
 _TABLE = re.compile(r"(<!-- parameters: (hd|classic) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def table(look: Look) -> str:
+def table(definition: Definition) -> str:
     rows = ["| name | default | range | what it does |", "|---|---|---|---|"]
-    for name, value in look.defaults.items():
-        param = look.params[name]
+    for name, value in definition.defaults.items():
+        param = definition.params[name]
         rows.append(
             f"| `{name}` | `{param.text(value)}` | {param.allowed_text() or param.kind} | {param.help} |"
         )
@@ -41,7 +42,7 @@ def stored(effect: str) -> str:
 
 def with_tables(effect: str) -> str:
     return _TABLE.sub(
-        lambda found: found[1] + table(LIBRARY.find_look(effect, found[2])) + found[3], stored(effect)
+        lambda found: found[1] + table(LIBRARY.find_definition(effect, found[2])) + found[3], stored(effect)
     )
 
 
@@ -57,7 +58,7 @@ def check() -> None:
 
 def picture(effect: str, preset: str | None = None, classic: bool = False) -> Image.Image:
     size = None if classic else (960, 540)
-    with Renderer(effect, preset=preset, classic=classic, size=size) as renderer:
+    with StudioRenderer(effect, preset=preset, classic=classic, size=size) as renderer:
         renderer.advance(TIMES.get(effect, 4))
         return Image.fromarray(renderer.read()).convert("RGB")
 
@@ -86,7 +87,7 @@ def pictures() -> None:
 def titles() -> None:
     examples, moments = DOCS.parent / "examples/titles", {}
     for name, times in {"logo": (1.2, 1.9, 4), "lyrics": (2, 4.5, 11), "signature": (1.5, 3, 6)}.items():
-        with Renderer(examples / f"{name}.toml", size=(800, 450)) as renderer:
+        with StudioRenderer(examples / f"{name}.toml", size=(800, 450)) as renderer:
             for time in times:
                 renderer.skip_to(round(time * SECOND))
                 moments[f"{time} s"] = Image.fromarray(renderer.read())
@@ -95,10 +96,12 @@ def titles() -> None:
     ends = {"startImage": picture("marble", "gilded"), "endImage": picture("tunnel")}
     for name in BUILT_IN_EFFECTS:
         placing = {"logo.layer.size": 0.6, "logo.layer.transition": name, "logo.layer.reveal": 0.55}
-        with Renderer("none", size=(800, 450), layers=[examples / "logo.svg"], params=placing) as renderer:
+        with StudioRenderer(
+            "none", size=(800, 450), layers=[examples / "logo.svg"], params=placing
+        ) as renderer:
             moments[name] = Image.fromarray(renderer.read())
     for index, name in enumerate(BUILT_IN_EFFECTS):
-        with Renderer(TRANSITIONS / name, size=(800, 450), params=ends) as renderer:
+        with StudioRenderer(TRANSITIONS / name, size=(800, 450), params=ends) as renderer:
             moments[" " * (index + 1)] = Image.fromarray(renderer.read())
     save_sheet("transitions.webp", moments, 4, (320, 180))
 
@@ -106,7 +109,7 @@ def titles() -> None:
 def _thumbnail(source: str) -> None:
     """A scene of the director's hears music, as it will when it plays."""
     audio = DOCS.parent / "examples/show/track.opus" if source in BUILT_IN_SCENES else None
-    with Renderer(source, size=(384, 216), quality="draft", audio=audio) as renderer:
+    with StudioRenderer(source, size=(384, 216), quality="draft", audio=audio) as renderer:
         renderer.advance(3.3)
         image = Image.fromarray(renderer.read()).convert("RGB")
     image.resize(THUMBNAIL_SIZE, Image.Resampling.LANCZOS).save(built_in_thumbnails()[source], quality=75)
@@ -126,7 +129,7 @@ def thumbnails() -> None:
 def clip() -> None:
     """The README's: the example show's build-up and drop, with its title."""
     frames = []
-    with Renderer(DOCS.parent / "examples/show/show.toml", size=(512, 288)) as renderer:
+    with StudioRenderer(DOCS.parent / "examples/show/show.toml", size=(512, 288)) as renderer:
         for start, end in ((2, 6), (15, 18)):
             for frame in range(start * CLIP_FPS, end * CLIP_FPS):
                 renderer.advance_to(frame * SECOND // CLIP_FPS)

@@ -21,9 +21,9 @@ import numpy as np
 from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep, solid_noise, voronoi
 from PIL import Image
 
+from demofx.core.drivers.shared.noise import clouds
+from demofx.core.drivers.tunnel.materials import MATERIALS
 from demofx.core.paths import TEXTURES
-from demofx.drivers.shared.noise import clouds
-from demofx.drivers.tunnel.materials import MATERIALS
 
 REPEATS = {"corridor": 4, "masonry": 3, "basalt": 3, "ice": 2, "flutes": 3}  # that the normals are baked for
 ROW, COLUMN = np.indices((SIDE, SIDE), "f4")

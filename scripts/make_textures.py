@@ -7,8 +7,8 @@ import numpy as np
 from fields import SIDE, Field, Rng, blurred, distance_to_zero, slope, smoothstep, voronoi
 from PIL import Image, ImageDraw
 
+from demofx.core.drivers.shared.noise import clouds
 from demofx.core.paths import TEXTURES
-from demofx.drivers.shared.noise import clouds
 
 CLASSIC_SIDE = 256
 

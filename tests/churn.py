@@ -1,4 +1,4 @@
-"""Reloads, resizes and switches a real window for test_window.py, and prints what it holds."""
+"""Reloads, resizes and switches a real window for test_main_window.py, and prints what it holds."""
 
 import ctypes
 import gc
@@ -6,11 +6,12 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 
+import glfw
+
 from demofx.core.paths import SHADERS
-from demofx.live.app import App, WindowOptions
-from demofx.live.performing.bank import Bank
-from demofx.live.window.main_window import glfw
-from demofx.opening.overrides import load
+from demofx.studio.live.app import App, WindowOptions
+from demofx.studio.live.performing.bank import Bank
+from demofx.studio.opening.overrides import load
 
 SCENES = [
     load("marble", params={"texture": "clouds"}),

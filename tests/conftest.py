@@ -5,10 +5,10 @@ from contextlib import ExitStack, closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from demofx import Renderer
-from demofx.gl.context import create_headless, make_current
-from demofx.live.performing.bank import openings
-from demofx.live.performing.session import Session
+from demofx.core.gl.context import create_headless, make_current
+from demofx.studio.live.performing.bank import openings
+from demofx.studio.live.performing.session import Session
+from demofx.studio.studio_renderer import StudioRenderer
 from helpers import DEMOFX, NO_DISPLAY
 from servers import jack, pulse, stopped_jack, stopped_pulse
 from windows import Window, xvfb
@@ -55,13 +55,13 @@ def ctx(shared_context):
 def fx(ctx):
     """Makes renderers on the shared context, and closes them after the test."""
     with ExitStack() as stack:
-        yield lambda effect, **options: stack.enter_context(Renderer(effect, ctx=ctx, **options))
+        yield lambda effect, **options: stack.enter_context(StudioRenderer(effect, ctx=ctx, **options))
 
 
 @pytest.fixture
 def still(ctx):
     def draw(effect, time=0, **options):
-        with Renderer(effect, ctx=ctx, **options) as renderer:
+        with StudioRenderer(effect, ctx=ctx, **options) as renderer:
             renderer.advance(time)
             return renderer.read()
 

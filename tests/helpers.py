@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from demofx.files.editing import write_preset
-from demofx.opening.library import LIBRARY
+from demofx.studio.files.editing import write_preset
+from demofx.studio.opening.library import LIBRARY
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests/fixtures"

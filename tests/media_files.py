@@ -9,7 +9,7 @@ import numpy as np
 
 import helpers
 from demofx.core.clock import SECOND
-from demofx.sources.media import open_clip
+from demofx.studio.sources.media import open_clip
 
 
 def opened(path, longest_side=4096):

@@ -1,4 +1,4 @@
-"""Runs a sender's command for test_window.py, and prints what NDI's own receiver gets from it."""
+"""Runs a sender's command for test_main_window.py, and prints what NDI's own receiver gets from it."""
 
 import json
 import socket

@@ -1,4 +1,4 @@
-"""What release 0.2.0 offered is still there. Its stored files are opened in test_presets_and_takes.py."""
+"""What release 0.2.0 offered is still there. Its stored files are opened in test_preset_and_take.py."""
 
 import inspect
 import json
@@ -8,8 +8,8 @@ import pytest
 import typer
 
 import demofx
-from demofx.cli.commands import app
-from demofx.opening.library import LIBRARY, presets_of
+from demofx.studio.cli.commands import app
+from demofx.studio.opening.library import LIBRARY, presets_of
 from helpers import FIXTURES
 
 NAMES, *LOOKS = map(json.loads, (FIXTURES / "released_interface.jsonl").read_text().splitlines())
@@ -27,7 +27,7 @@ def test_every_command_option_and_preset():
 
 @pytest.mark.parametrize("released", LOOKS, ids=lambda one: f"{one['effect']} {one['look']}")
 def test_every_parameter_with_its_type_default_and_range(released):
-    params = LIBRARY.find_look(released["effect"], released["look"]).params
+    params = LIBRARY.find_definition(released["effect"], released["look"]).params
     for name, old in released["params"].items():
         new = params[name].describe()
         assert (new["type"], new["default"]) == (old["type"], old["default"]), name

@@ -1,3 +1,3 @@
-from demofx.cli.main import main
+from demofx.studio.cli.main import main
 
 main()

@@ -12,11 +12,11 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
+from demofx.core.effect.images import read_errors
 from demofx.core.paths import StrPath
-from demofx.export.stills import deep_png
-from demofx.renderer import Renderer
-from demofx.sources.arrays import as_texels
-from demofx.sources.images import read_errors
+from demofx.studio.export.stills import deep_png
+from demofx.studio.renderer import Renderer
+from demofx.studio.sources.arrays import as_texels
 
 __all__ = ["assert_matches"]
 

@@ -15,7 +15,7 @@ from frames import Draw, draws_of
 from loops import variants_of
 
 from demofx.core.paths import BUILT_IN_EFFECTS
-from demofx.opening.library import presets_of
+from demofx.studio.opening.library import presets_of
 
 HERE = Path(__file__).parent
 

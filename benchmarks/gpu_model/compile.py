@@ -8,7 +8,7 @@ import sys
 
 os.environ["AMD_DEBUG"] = "ps,asm"  # its statistics do not count instructions, so its assembly is read
 
-from demofx.gl.context import create_headless
+from demofx.core.gl.context import create_headless
 
 DEBUG_OUTPUT, SYNCHRONOUS, ANY = 0x92E0, 0x8242, 0x1100
 _SLOW = r"v_(?:rcp|rsq|sqrt|exp|log|sin|cos|mul_lo|mul_hi)"  # four slots each

@@ -11,14 +11,14 @@ import numpy as np
 from loops import counting, variants_of
 from numpy.typing import NDArray
 
-from demofx import Renderer
-from demofx.cli.passes import bytes_moved
+from demofx.core.gl.buffers import PingPong, Target, texture_of
+from demofx.core.gl.context import create_headless
+from demofx.core.gl.passes import Pass, PassSource
+from demofx.core.gl.source import Source
 from demofx.core.paths import SHADERS
-from demofx.effects.passes.channels import Channels
-from demofx.gl.context import create_headless
-from demofx.gl.passes import Pass, PassSource
-from demofx.gl.source import Source
-from demofx.gl.targets import PingPong, Target, texture_of
+from demofx.studio.cli.passes import bytes_moved
+from demofx.studio.importers.passes.channels import Channels
+from demofx.studio.studio_renderer import StudioRenderer
 
 TIMES = (3.704, 7.404)  # seconds; between two ticks, as a window's frames are
 LANES = (8, 16, 32, 64)
@@ -73,7 +73,7 @@ def _extra_trips(
 _PLAIN: dict[str, Callable[..., None]] = {name: getattr(Pass, name) for name in ("__call__", "add")}
 
 
-def _frame(fx: Renderer, screen: moderngl.Framebuffer) -> list[Draw]:
+def _frame(fx: StudioRenderer, screen: moderngl.Framebuffer) -> list[Draw]:
     draws, query, bind = [], fx.ctx.query(samples=True), Channels.bound
     bound: list[Any] = []
 
@@ -120,7 +120,7 @@ def draws_of(case: str) -> list[Draw]:
             str(SHADERS / effect),
             dict.fromkeys(("startImage", "endImage"), np.ones(size[::-1], bool)),
         )
-    with Renderer(
+    with StudioRenderer(
         effect,
         preset=preset,
         params=ends and ends | {"progress": 0.7},

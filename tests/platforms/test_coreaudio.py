@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from demofx.core.clock import SECOND
-from demofx.sound.capture import Capture, inputs
-from demofx.sound.playback import Playback
+from demofx.studio.sound.capture import Capture, inputs
+from demofx.studio.sound.playback import Playback
 from helpers import assert_is_whole_sweep, eventually, hears, notices, play_until, sweep, tones
 
 pytestmark = pytest.mark.coreaudio

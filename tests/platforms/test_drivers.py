@@ -8,7 +8,7 @@ import moderngl
 import pytest
 
 from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_FILTERS
-from demofx.opening.library import presets_of
+from demofx.studio.opening.library import presets_of
 from helpers import ROOT, flat
 
 pytestmark = pytest.mark.driver

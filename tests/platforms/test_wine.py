@@ -37,8 +37,19 @@ pytestmark = pytest.mark.wine
 
 # Those whose subject differs on Windows. Any that needs a signal or a Linux server skips itself there.
 INSIDE = (
-    "cli presets_and_takes nothing_lost export processes files_on_stage session images text svg media classic"
-    " collecting"
+    "studio/cli/test_commands.py",
+    "studio/files/test_preset_and_take.py",
+    "studio/export/test_failures.py",
+    "studio/export/test_render.py",
+    "studio/test_processes.py",
+    "studio/live/performing/test_incoming.py",
+    "studio/live/performing/test_session.py",
+    "studio/sources/test_images.py",
+    "studio/sources/test_text.py",
+    "studio/sources/test_svg.py",
+    "studio/sources/test_media.py",
+    "core/drivers/test_classic.py",
+    "studio/opening/test_collecting.py",
 )
 PATIENCE = 120  # seconds; on Arm every instruction is emulated
 
@@ -97,7 +108,7 @@ def ffmpeg_outside():
 
 def test_the_tests_of_commands_files_and_export_pass_inside(python, ffmpeg_outside, tmp_path, capsys):
     options = ["-q", "-p", "no:cacheprovider", f"--basetemp=Z:{tmp_path}/inside"]
-    files = [f"tests/test_{name}.py" for name in INSIDE.split()]
+    files = [f"tests/{name}" for name in INSIDE]
     output = output_of(
         python("-m", "pytest", *options, *files, cwd=ROOT, FFMPEG_OUTSIDE=ffmpeg_outside), 1200
     )

@@ -1,13 +1,16 @@
-"""Time as a whole number of flicks, which every usual frame rate divides."""
+"""Time is a whole number of flicks. A flick is 1/705,600,000 of a second.
+
+A frame at any usual rate is a whole number of them, so adding up frames never drifts.
+"""
 
 from fractions import Fraction
 from numbers import Real
 
-from demofx.core import limits
-from demofx.core.errors import InputError, quoted
+from . import limits
+from .errors import InputError, quoted
 
 SECOND = 705_600_000  # flicks
-TICK = SECOND // 60  # the player's fixed step
+TICK = SECOND // 60  # the fixed step of feedback, whatever the frame rate
 TICK_SECONDS = TICK / SECOND
 
 Seconds = float | Fraction

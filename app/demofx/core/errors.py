@@ -8,13 +8,14 @@ from difflib import get_close_matches
 from functools import cache
 from itertools import groupby
 
-# What the user should know but nothing can be raised for: news (info), a notice (warning), a failure (error).
+# For what the user should know when nothing can be raised: news (info), a notice (warning), a failure
+# (error).
 log = logging.getLogger("demofx")
 
 
 @cache
 def warn_once(notice: str) -> None:
-    """However often the file that it is about is read."""
+    """Logs a warning the first time only, however often the file that it is about is read."""
     log.warning(notice)
 
 
@@ -40,7 +41,7 @@ def quoted(value: object) -> str:
 
 
 def _in_brief(names: Iterable[str]) -> Iterator[str]:
-    """A long numbered run is given by its ends."""
+    """Shortens a long numbered run of names to its ends, as in "cc0 to cc127"."""
     for _, alike in groupby(names, lambda name: name.rstrip("0123456789") or name):
         run = list(alike)
         yield from [f"{run[0]} to {run[-1]}"] if len(run) > 8 else run
@@ -59,7 +60,7 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
 
 @contextmanager
 def located(place: object) -> Iterator[None]:
-    """Put a file, a line or a parameter in front of any InputError raised inside."""
+    """Puts a file, a line or a parameter in front of any InputError raised inside."""
     try:
         yield
     except InputError as error:

@@ -6,25 +6,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from demofx.core.errors import InputError, quoted
-from demofx.core.references import CAMERA, is_code
+from .errors import InputError, quoted
+from .references import CAMERA, closed, is_code, is_literal
 
 StrPath = str | os.PathLike[str]
-Stamp = tuple[int, int, int] | None
+Stamp = tuple[int, int, int] | None  # see `stamp`
 
-SHADERS = Path(str(files("demofx.shaders"))).resolve()
-TEXTURES = Path(str(files("demofx.textures")))
+_PACKAGE = __name__.partition(".")[0]  # "demofx", or "core" in a standalone copy
+SHADERS = Path(str(files(f"{_PACKAGE}.shaders"))).resolve()
+TEXTURES = Path(str(files(f"{_PACKAGE}.textures")))
 
-MANIFEST = "effect.toml"  # makes a folder an effect
-PRESETS = "presets"  # the folder of them, in an effect's
+MANIFEST = "effect.toml"  # a folder that holds this file is an effect
+PRESETS = "presets"  # the folder of presets, inside an effect's folder
 
-BUILT_IN_EFFECTS = ("marble", "tunnel", "smoke", "trails")  # in the order of their keys
-NOTHING = "none"  # as an effect
-TRANSITIONS = SHADERS / "transitions"  # has a folder for each of the four
+BUILT_IN_EFFECTS = ("marble", "tunnel", "smoke", "trails")  # in the order of the keys 1 to 4
+NOTHING = "none"  # names the empty effect
 BUILT_IN_FILTERS = {path.stem: path for path in sorted(SHADERS.glob("filters/*.fs"))}
-BUILT_IN_SCENES = {path.stem: path for path in sorted(SHADERS.glob("scenes/*.toml"))}  # the director's
 BUILT_IN_TEXTURES = {
     path.stem: path for path in sorted(TEXTURES.iterdir()) if path.suffix in (".png", ".webp")
 }
@@ -44,7 +43,10 @@ def is_effect_folder(path: Path) -> bool:
 
 
 def locate(reference: StrPath, folder: Path | None = None) -> str:
-    """A bare word is a built-in name, in any case, or else an effect's folder. Paths become absolute."""
+    """Gives one spelling for whatever a user names: a lower-case name, or an absolute path.
+
+    A bare word is a built-in name, unless there is none such and it is an effect's folder.
+    """
     if is_code(reference):
         return str(reference)
     if isinstance(reference, str) and is_name(reference):
@@ -56,41 +58,26 @@ def locate(reference: StrPath, folder: Path | None = None) -> str:
     return path.name if path.parent == SHADERS and path.name in BUILT_IN_EFFECTS else str(path)
 
 
+def absolute_reference(reference: Any, folder: Path) -> Any:
+    """As `locate`, for a name that stands in a file in `folder`. A path with backslashes opens anywhere."""
+    is_path = isinstance(reference, str) and not is_literal(reference)
+    return locate(reference.replace("\\", "/"), folder) if is_path else closed(reference)
+
+
 def folder_of(effect: str) -> Path | None:
-    """That of a built-in effect or of a user's. `effect` is as `locate` gives it."""
+    """The folder of a built-in effect or of a user's, if it has one. `effect` is as `locate` gives it."""
     if is_name(effect):
         return SHADERS / effect if effect in BUILT_IN_EFFECTS else None
     return Path(effect) if is_effect_folder(Path(effect)) else None
 
 
-def folder_holding(preset: Path | None) -> Path | None:
-    """The effect's folder, if this is one of the presets that come with it."""
-    is_held = preset and preset.parent.name == PRESETS and is_effect_folder(preset.parent.parent)
-    return preset.parent.parent if preset and is_held else None
-
-
 def is_name(reference: str) -> bool:
+    """Whether it is a bare word, with no dot or slash to make it a path."""
     return re.fullmatch(r"[\w -]*", reference) is not None
 
 
-def natural_order(name: str) -> list[str]:
-    """So that 2 comes before 10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"([0-9]+)", name.lower())]
-
-
-def scene_name(source: str) -> str:
-    """Without the number that puts a file in order, as in 1-intro.toml."""
-    return source if is_name(source) else re.sub(r"^\d+[-_](?=\D)", "", Path(source).stem)
-
-
-def is_missing(reference: object) -> bool:
-    """Whether it is the absolute path of a file that is not there. Numbered frames are not looked for."""
-    path = Path(reference) if isinstance(reference, str) and "%" not in reference else Path()
-    return path.is_absolute() and not os.path.lexists(path)
-
-
 def stamp(path: Path) -> Stamp:
-    """It changes when the file is saved."""
+    """A value that changes whenever the file is saved. It is None while there is no file."""
     try:
         status = path.stat()
     except OSError:
@@ -100,6 +87,7 @@ def stamp(path: Path) -> Stamp:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
+    """Turns an OSError inside into an InputError that names the file."""
     try:
         yield
     except OSError as error:
@@ -107,7 +95,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def check_file(path: Path, most_bytes: int | None = None) -> None:
-    """A pipe or a device is refused too: reading one may never end."""
+    """Refuses a file that is missing or too large. A pipe or a device too: reading one may never end."""
     with reading(path):
         size = path.stat().st_size
     if not path.is_file():

@@ -1,11 +1,13 @@
-"""What a user can name that is neither a built-in name nor a path: words, a shader's own code, a camera."""
+"""Recognises the values that are neither a built-in name nor a path: words, a shader's own code, a camera.
+
+Only the studio opens these. The core must know them so as not to take them for paths.
+"""
 
 import re
 from typing import Any
 
 TEXT_PREFIX = "text:"
 CAMERA = "camera"
-CAPTION_SUFFIXES = (".srt", ".vtt", ".lrc")
 
 _CLOSED = " (closed)"
 _CAMERA = re.compile(rf"\s*{CAMERA}({re.escape(_CLOSED)})?\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
@@ -16,7 +18,7 @@ def is_text(source: object) -> bool:
 
 
 def is_code(source: object) -> bool:
-    """No file that anyone names has brackets, braces and a semicolon."""
+    """Whether it is the text of a shader. No real file name has brackets, braces and a semicolon."""
     return isinstance(source, str) and all(sign in source for sign in "(){};") and not is_text(source)
 
 
@@ -25,12 +27,12 @@ def is_camera(source: object) -> bool:
 
 
 def is_literal(source: object) -> bool:
-    """Whether it is taken as it stands, and means the same in any folder."""
+    """Whether the value is taken as it stands, and so means the same in any folder."""
     return is_text(source) or is_code(source) or is_camera(source)
 
 
 def camera_name(source: str) -> str:
-    """It is empty for the first that there is."""
+    """The part after "camera:". It is empty for the first camera that there is."""
     return source.partition(":")[2].strip()
 
 
@@ -39,7 +41,7 @@ def is_closed_camera(source: str) -> bool:
 
 
 def closed(source: Any) -> Any:
-    """As a file may give it: a camera, at any depth of lists, keeps its name but is never opened."""
+    """Marks every camera in a value that came from a file, so that opening a file never turns one on."""
     if isinstance(source, list):
         return list(map(closed, source))
     if isinstance(source, tuple) and hasattr(source, "_make"):

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from demofx.core import limits
-from demofx.core.errors import InputError, quoted
+from . import limits
+from .errors import InputError, quoted
 
 Size = tuple[int, int]
 
@@ -25,6 +25,7 @@ def parse_size(value: object) -> Size:
 
 
 def check_size(size: Size, longest_side: int = limits.PICTURE_SIDE) -> Size:
+    """Returns the size, or raises InputError if it is past a limit."""
     width, height = size
     if min(size) < 1 or max(size) > longest_side:
         raise InputError(f"size {width}x{height} is past the limit: each side must be 1 to {longest_side}")
@@ -35,6 +36,11 @@ def check_size(size: Size, longest_side: int = limits.PICTURE_SIDE) -> Size:
 
 def scaled(size: Size, factor: float) -> Size:
     return max(1, round(size[0] * factor)), max(1, round(size[1] * factor))
+
+
+def shrunk_to(size: Size, longest_side: int) -> Size:
+    """The size, made smaller if need be so that no side is longer than `longest_side`."""
+    return scaled(size, min(1, longest_side / max(size)))
 
 
 class Box(NamedTuple):

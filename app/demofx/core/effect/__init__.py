@@ -1,0 +1,1 @@
+"""What an effect is and how it runs: parameters, drivers, uniforms, bloom and the output pass."""

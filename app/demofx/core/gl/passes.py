@@ -1,0 +1,182 @@
+"""A pass is a compiled pair of shaders that one call runs: `blur(target, source=texture, radius=2.0)`."""
+
+import struct
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import quoted, unknown
+from .buffers import Mask, Masked, PingPong, Target, texture_of
+from .source import ShaderError, Source
+
+Destination = Target | PingPong | moderngl.Framebuffer
+
+_SAMPLED_TYPES = {Target, PingPong, moderngl.Texture}  # the values that a sampler2D takes
+
+
+class PassSource(NamedTuple):
+    """The text of a pass. It draws a triangle strip, which by default is one triangle over the target."""
+
+    vertex: Source
+    fragment: Source
+    vertices: int = 3
+    attributes: str = ""  # for instanced drawing: the names of the vec4 inputs, with spaces between
+
+
+class Program:
+    """A linked GL program, which remembers its uniforms' values and sends only those that change."""
+
+    def __init__(self, ctx: moderngl.Context, vertex: Source, fragment: Source) -> None:
+        try:
+            self.gl = ctx.program(vertex_shader=vertex.text, fragment_shader=fragment.text)
+        except moderngl.Error as error:
+            compiler_log = str(error)
+            raise (vertex if "vertex_shader" in compiler_log else fragment).explain(compiler_log) from None
+        self.vertex, self.fragment = vertex, fragment
+        self.files = vertex.files | fragment.files
+        self.declared = vertex.uniforms | fragment.uniforms
+        # The uniforms that the compiler kept. Compilers differ in which unused ones they drop.
+        self._active = {
+            name: self.gl[name] for name in self.gl if isinstance(self.gl[name], moderngl.Uniform)
+        }
+        self.used = {name: uniform for name, uniform in self.declared.items() if name in self._active}
+        self._checked: set[tuple[str, ...]] = set()  # lists of names that have passed `_check_names`
+        self._sent: dict[str, object] = {}
+
+    def uses(self, uniform: str) -> bool:
+        return uniform in self._active
+
+    def send(self, values: Mapping[str, Any], strict: bool = True) -> None:
+        """Sets uniforms by name. Each buffer or texture among them is bound to the next texture unit."""
+        if strict and (names := tuple(values)) not in self._checked:
+            self._check_names(names)
+        next_unit = 0
+        for name, value in values.items():
+            uniform: Any = self._active.get(name)
+            if uniform is None:
+                continue
+            if type(value) in _SAMPLED_TYPES:
+                texture_of(value).use(next_unit)
+                value, next_unit = next_unit, next_unit + 1
+            elif type(value) is np.ndarray:
+                value = value.tobytes()
+            if self._sent.get(name) == value:
+                continue
+            try:
+                if isinstance(value, bytes):  # the compiler cuts an array after the last member that is used
+                    uniform.write(value[: uniform.array_length * uniform.element_size])
+                else:
+                    uniform.value = value
+            except (struct.error, TypeError, moderngl.Error):
+                raise self._wrong_type(name, values[name]) from None
+            self._sent[name] = value
+
+    def _check_names(self, names: tuple[str, ...]) -> None:
+        """Raises for a misspelt or forgotten uniform, which GL itself would silently leave at zero."""
+        file = self.fragment.lines[0].file
+        for name in set(names) - set(self.declared):
+            raise ShaderError(file, None, str(unknown("uniform", name, self.declared)))
+        for name in self._active.keys() - names:
+            raise ShaderError(file, None, f"the uniform {name} is given no value")
+        self._checked.add(names)
+
+    def _wrong_type(self, name: str, value: object) -> ShaderError:
+        glsl_type, line = self.declared[name]
+        given = "a texture" if type(value) in _SAMPLED_TYPES else quoted(value)
+        return line.error(f"the uniform {name} cannot be a {glsl_type}, since it is given {given}")
+
+
+class Pass:
+    """A program and its geometry. The three ways to draw differ in how they blend.
+
+    A `strict` pass must be given every uniform that it uses, and none that it does not declare.
+    """
+
+    def __init__(self, ctx: moderngl.Context, source: PassSource, strict: bool = False) -> None:
+        program = Program(ctx, source.vertex, source.fragment)
+        self._ctx, self._strict = ctx, strict
+        self._vertices, self._attributes = source.vertices, source.attributes.split()
+        self._instances = ctx.buffer(reserve=16, dynamic=True) if self._attributes else None
+        self._attach(program)
+
+    def _attach(self, program: Program) -> None:
+        self.program = program
+        layout = " ".join("4f" for _ in self._attributes) + "/i"  # vec4s that advance once an instance
+        content = [(self._instances, layout, *self._attributes)] if self._instances else []
+        self._array = self._ctx.vertex_array(program.gl, content, skip_errors=True)
+
+    def replace(self, program: Program) -> None:
+        """Swaps in a program that was compiled from edited files, and frees the old one."""
+        self._array.release()
+        self.program.gl.release()
+        self._attach(program)
+
+    def __call__(self, destination: Destination, /, **uniforms: Any) -> None:
+        """Overwrites the destination.
+
+        A ping-pong buffer may be a uniform too: the pass then reads the old contents and writes the new.
+        """
+        self.program.send(uniforms, self._strict)  # binds a ping-pong's front, which holds the old contents
+        if isinstance(destination, PingPong):
+            destination.swap()
+            destination = destination.front  # the other texture of the pair
+        (destination.framebuffer if isinstance(destination, Target) else destination).use()
+        self._ctx.enable_only(moderngl.DEPTH_TEST if isinstance(destination, Mask) else moderngl.NOTHING)
+        if isinstance(destination, Mask):
+            self._ctx.depth_func = "1"  # moderngl's name for GL_ALWAYS
+        self._array.render(moderngl.TRIANGLE_STRIP, self._vertices)
+
+    def lay_over(self, destination: moderngl.Framebuffer, /, **uniforms: Any) -> None:
+        """Blends premultiplied colours over the destination, which shows through where alpha is below 1."""
+        self.program.send(uniforms, self._strict)
+        destination.use()
+        self._ctx.enable_only(moderngl.BLEND)
+        self._ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        self._array.render(moderngl.TRIANGLE_STRIP, self._vertices)
+
+    def add(
+        self, buffer: Target | PingPong | Masked, instances: NDArray[Any] | None = None, /, **uniforms: Any
+    ) -> None:
+        """Adds to what the buffer holds: once, or one shape for each row of `instances` in a single draw.
+
+        A ping-pong buffer is added to in place, with no swap, so the pass must not read it.
+        """
+        if instances is not None and self._instances:
+            if not len(instances):
+                return
+            data = np.ascontiguousarray(instances, "f4")
+            self._instances.orphan(data.nbytes)
+            self._instances.write(data)
+        self.program.send(uniforms, self._strict)
+        (buffer.front if isinstance(buffer, PingPong) else buffer).framebuffer.use()
+        self._ctx.enable_only(moderngl.BLEND | (moderngl.DEPTH_TEST if isinstance(buffer, Masked) else 0))
+        if isinstance(buffer, Masked):
+            self._ctx.depth_func = "<="
+        self._ctx.blend_func = moderngl.ONE, moderngl.ONE
+        self._array.render(
+            moderngl.TRIANGLE_STRIP, self._vertices, instances=1 if instances is None else len(instances)
+        )
+
+    def release(self) -> None:
+        self._array.release()
+        self.program.gl.release()
+        if self._instances:
+            self._instances.release()
+
+
+def _unsigned(value: float) -> int:
+    return max(int(value), 0)
+
+
+def as_type(value: Any, glsl_type: str) -> Any:
+    """Converts a value to the type that a shader declared: a count may be a float, and a vec3 a vec2."""
+    if glsl_type.endswith("]") or glsl_type.startswith("mat"):
+        is_whole = glsl_type[0] in "iub"  # int, uint, bool, and their vectors
+        return np.array(value).astype("i8").astype("i4") if is_whole else np.array(value, "f4")
+    convert: Any = {"i": int, "u": _unsigned, "b": bool}.get(glsl_type[0], float)
+    if "vec" not in glsl_type:
+        return convert(value)
+    return tuple(map(convert, (*value, 0, 0)[: int(glsl_type[-1])]))

@@ -1,0 +1,220 @@
+"""From an effect's folder to its Definition. This makes no GL call."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from ..effect.bindings import CLOCKS, HOST_VALUES
+from ..effect.definition import CLASSIC, HD, Definition
+from ..effect.driver import Driver
+from ..effect.params import Colour, Number, Param, Values, parse_switch
+from ..effect.pass_list import PassListDriver
+from ..errors import InputError, located, unknown
+from ..gl.passes import PassSource
+from ..gl.shaders import FULLSCREEN
+from ..gl.source import VERSION, ShaderError, Source, Uniform, load_source
+from ..paths import MANIFEST, PRESETS, SHADERS, absolute_reference, is_effect_folder, is_name, locate
+from ..toml import check_table, check_version, read_toml
+from .drivers import INSTALLED, check_params, driver_of
+from .parameters import Declarations, read_parameters
+from .passes import check_wiring, read_passes
+from .sliders import sliders_in_comments
+from .uniforms import add_sliders, check_inputs, check_types
+
+MANIFESTS = {HD: MANIFEST, CLASSIC: "classic.toml"}  # by look
+FORMAT_VERSION = 1
+
+_KEYS = ("version", "summary", "driver", "driver_version", "knee", "tone_map", "params", "passes")
+_KNEE = Number("knee", Definition.knee, "", 0, 0.99)
+# The host acts on these three, so an effect gets those that apply to it even if its manifest leaves them out.
+_BLOOM = Number("bloom", 0.0, "Glow of the lens round bright light; 0 turns it off", 0, 4)
+_BACKGROUND = Colour("background", "#000000", "Colour behind it")
+_REACT = Number("react", 1.0, "How strongly it moves to sound; 0 not at all", 0, 3)
+
+
+class Extensions(NamedTuple):
+    """What the studio adds to the reading of a folder. The core runs with these defaults."""
+
+    driver: type[Driver] | None = None  # a caller's own class; see `driver_of`
+    driver_replaces: bool = False
+    read_sliders: Callable[[Mapping[str, Uniform]], Iterable[Param]] = sliders_in_comments
+    check_formula: Callable[[str], str] = str  # for a parameter's `react`, which the core does not run
+
+
+_NO_EXTENSIONS = Extensions()
+
+
+class _Original(NamedTuple):
+    """The built-in look that a user's folder was copied from."""
+
+    params: Mapping[str, Param]
+    sources: Mapping[str, PassSource]
+
+    def set_by_driver(self, pass_name: str) -> set[str]:
+        return _uniforms_of(self.sources[pass_name]).keys() - self.params.keys() - HOST_VALUES.keys()
+
+
+def read_definition(folder: Path, look: str = HD, extensions: Extensions = _NO_EXTENSIONS) -> Definition:
+    """Reads the manifest and every shader that it needs, and checks that they fit each other."""
+    file, effect = folder / MANIFESTS[look], locate(folder)
+    manifest = read_toml(file)
+    with _in_manifest(file):
+        check_version(manifest.get("version", 1), FORMAT_VERSION)
+        check_table(manifest, _KEYS, "parameters go under [params.Main]")
+        with located("knee"):
+            knee = _KNEE.parse(manifest.get("knee", _KNEE.default))
+        driver = driver_of(manifest, extensions.driver, extensions.driver_replaces)
+        found = read_parameters(manifest.get("params", {}), folder, extensions.check_formula)
+        tone_map = parse_switch(manifest, "tone_map", True)
+        if driver and not tone_map:
+            raise InputError("tone_map: that is up to its driver")
+        listed = None if driver else read_passes(manifest.get("passes"), file, tone_map)
+
+    if listed:  # there is no driver
+        shaders = dict.fromkeys(shader for shader, _ in listed.passes)
+        sources = {shader: _pass_source(folder / shader) for shader in shaders}
+        with _in_manifest(file):
+            _add_hosts_params(found, is_hdr=tone_map, has_background=tone_map)
+        _bind_uniforms(found, sources, lambda _: set(listed.buffers), extensions)
+        check_wiring(listed, sources, found)
+        driver, load, canvas = PassListDriver, partial(PassListDriver.load_list, listed, sources), None
+    else:
+        assert driver
+        original = _original_of(folder, manifest, driver)
+        with _in_manifest(file):
+            check_params(driver, found.params, original.params if original else {})
+            defaults = {name: param.parse(param.default) for name, param in found.params.items()}
+            canvas = cast(Any, driver.canvas) if driver.canvas(defaults) else None
+            _add_hosts_params(found, is_hdr=not canvas, has_background=False)
+        sources = _drivers_sources(folder, driver)
+        taken = _bind_uniforms(
+            found, sources, original.set_by_driver if original else lambda _: None, extensions
+        )
+        for name in taken & {*found.params, *found.phases}:
+            raise ShaderError(file, None, f"{name}: the driver sets the uniform of that name; choose another")
+        load = partial(driver.load, sources)
+
+    uniforms = {name for source in sources.values() for name in _uniforms_of(source)}
+    reads_a_clock = bool(uniforms & (CLOCKS - found.params.keys()))
+    return Definition(
+        tuple(found.params.values()),
+        groups=found.groups,
+        reactions=found.reactions,
+        keeps_orphans=not is_name(effect),
+        effect=effect,
+        summary=" ".join(str(manifest.get("summary", "An effect")).split()),
+        load=load,
+        load_key=driver.load_key,
+        look=look,
+        tick=driver.tick_length,
+        canvas=canvas,
+        fits_loops=driver.fits_loops and not reads_a_clock,
+        files=frozenset([file]).union(
+            *(source.vertex.files | source.fragment.files for source in sources.values())
+        ),
+        folder=folder,
+        phases=found.phases,
+        knee=knee,
+    )
+
+
+def read_plain_preset(folder: Path, name: str, look: str = HD) -> Values:
+    """The [params] of one of an effect's presets that this look has.
+
+    Formulas and keyframes need the studio.
+    """
+    presets = {file.stem.lower(): file for file in sorted((folder / PRESETS).glob("*.toml"))}
+    if name.lower() not in presets:
+        raise unknown("preset", name, presets)
+    file = presets[name.lower()]
+    given, params = read_toml(file).get("params", {}), read_definition(folder, look).params
+    if look == HD:  # a preset is written for the HD look, so there a name that is left over is a mistake
+        with located(file):
+            check_table(given, params, "under [params]")
+    return {
+        key: absolute_reference(value, file.parent) if params[key].names_a_file(value) else value
+        for key, value in given.items()
+        if key in params
+    }
+
+
+@contextmanager
+def _in_manifest(file: Path) -> Iterator[None]:
+    """Reports any InputError inside against the manifest, so that a window knows which file to watch."""
+    try:
+        yield
+    except InputError as error:
+        raise ShaderError(file, None, str(error)) from None
+
+
+def _stage_source(file: Path) -> Source:
+    """A shader file, with a #version line added if it has none."""
+    source = load_source(file)
+    has_version = any(VERSION.match(line.text) for line in source.lines)
+    return source if has_version else Source.written_for(file, ["#version 330 core"]) + source
+
+
+def _pass_source(fragment: Path) -> PassSource:
+    return PassSource(load_source(FULLSCREEN), _stage_source(fragment))
+
+
+def _drivers_sources(folder: Path, driver: type[Driver]) -> dict[str, PassSource]:
+    sources = {name: _pass_source(folder / f"{name}.frag") for name in driver.passes}
+    for name, shapes in driver.shapes.items():
+        sources[name] = PassSource(_stage_source(folder / f"{name}.vert"), sources[name].fragment, *shapes)
+    return sources
+
+
+def _uniforms_of(source: PassSource) -> dict[str, Uniform]:
+    return source.vertex.uniforms | source.fragment.uniforms
+
+
+def _original_of(folder: Path, manifest: Mapping[str, Any], driver: type[Driver]) -> _Original | None:
+    """The built-in look that this folder is a copy of. A standalone copy has none: its driver is its own."""
+    installed = INSTALLED.get(str(manifest.get("driver")))
+    if not installed or driver is not installed.driver:
+        return None
+    built_in = SHADERS / installed.effect
+    if folder == built_in or not is_effect_folder(built_in):
+        return None
+    return _Original(read_definition(built_in, installed.look).params, _drivers_sources(built_in, driver))
+
+
+def _add_hosts_params(found: Declarations, is_hdr: bool, has_background: bool) -> None:
+    """Adds bloom, background and react where they apply, and checks those that the manifest has itself."""
+    wanted = {_BLOOM: is_hdr, _BACKGROUND: has_background, _REACT: bool(found.reactions)}
+    for param, is_wanted in wanted.items():
+        if is_wanted and param.name not in found.params:
+            found.add("Light" if param is not _REACT else next(iter(found.groups)), param)
+        own = found.params.get(param.name, param)
+        if is_hdr and not isinstance(own, type(param)):
+            raise InputError(f"{own.name}: the host reads it, so it must be a {param.kind}")
+        if own.help == own.name:  # the manifest gave it no help
+            found.params[own.name] = replace(own, help=param.help)
+    if getattr(found.params.get("background"), "channels", 3) != 3:
+        raise InputError("background: it has no alpha; --alpha leaves it out")
+
+
+def _bind_uniforms(
+    found: Declarations,
+    sources: Mapping[str, PassSource],
+    set_by_driver: Callable[[str], set[str] | None],
+    extensions: Extensions,
+) -> set[str]:
+    """Adds the sliders that the shaders' comments describe, and checks the type of every uniform.
+
+    `set_by_driver` gives the uniforms that the driver sets in a pass, or None if that is not known.
+    Returns the names that the driver sets in every pass that declares them.
+    """
+    set_somewhere, found_somewhere = set[str](), set[str]()
+    for name, source in sources.items():
+        check_inputs(source)
+        uniforms = _uniforms_of(source)
+        drivers_own = add_sliders(found, uniforms, set_by_driver(name), extensions.read_sliders)
+        check_types(uniforms, found, passed_over=drivers_own)
+        set_somewhere |= uniforms.keys() & drivers_own
+        found_somewhere |= uniforms.keys() - drivers_own
+    return set_somewhere - found_somewhere

@@ -1,1 +1,0 @@
-"""OpenGL plumbing: contexts, shader files, passes and targets. It knows no effect."""

@@ -1,0 +1,159 @@
+"""What `demofx list`, `info` and `devices` print."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from demofx.core.effect.colours import PALETTES
+from demofx.core.effect.definition import CLASSIC
+from demofx.core.errors import DemofxError
+from demofx.core.gl.context import default_device, devices, discrete_card_advice
+from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_FILTERS, BUILT_IN_TEXTURES
+from demofx.studio.opening.library import LIBRARY, looks_of, presets_of
+from demofx.studio.opening.options import Options
+from demofx.studio.opening.overrides import load
+from demofx.studio.show.names import BUILT_IN_SCENES
+
+Found = TypeVar("Found")
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200  # a row stays on one line for grep
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))  # users' text is never markup
+    console.print(Text(title), end="\n\n")
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def print_effects(as_json: bool) -> None:
+    summaries = {name: LIBRARY.find_definition(name).summary for name in BUILT_IN_EFFECTS}
+    if as_json:
+        effects = [
+            {
+                "name": name,
+                "summary": summary,
+                "classic": CLASSIC in looks_of(name),
+                "presets": list(presets_of(name)),
+            }
+            for name, summary in summaries.items()
+        ]
+        print(json.dumps(effects, indent=2))
+        return
+    rows = ((name, ", ".join(presets_of(name)), summary) for name, summary in summaries.items())
+    print_table(
+        "Open one with: demofx EFFECT [--preset NAME] [--classic]", ("effect", "presets", "what it is"), rows
+    )
+    print("\nThe director's scenes, which open by name too:", ", ".join(BUILT_IN_SCENES))
+    print("\nFilters, for --filter:", ", ".join(BUILT_IN_FILTERS))
+
+
+def print_params(effect: str, options: Options, as_json: bool) -> None:
+    """With those of the effects inside its images, by address."""
+    scene = load(BUILT_IN_FILTERS.get(effect, effect), **options).scene
+    definition, params = scene.definition, {address: param for address, _, param in scene.walk()}
+    if as_json:
+        described = [param.describe() | {"name": address} for address, param in params.items()]
+        about = {
+            "effect": definition.effect,
+            "classic": definition.look == CLASSIC,
+            "summary": definition.summary,
+        }
+        print(
+            json.dumps(about | {"params": described, "files": sorted(map(str, definition.files))}, indent=2)
+        )
+        return
+    rows = (
+        (address, one.kind, one.text(one.parse(one.default)), one.allowed_text(), one.help)
+        for address, one in params.items()
+    )
+    print_table(
+        f"{definition.effect}: {definition.summary}", ("name", "type", "default", "range", "help"), rows
+    )
+    kinds = {param.kind for param in params.values()}
+    if "palette" in kinds:
+        print("\nPalettes:", ", ".join(PALETTES))
+    if "image" in kinds:
+        print("\nBuilt-in images:", ", ".join(BUILT_IN_TEXTURES))
+    if definition.folder:
+        own = sorted(
+            os.path.relpath(file, definition.folder)
+            for file in definition.files
+            if file.is_relative_to(definition.folder)
+        )
+        print(f"\nFiles, in {definition.folder}:", ", ".join(own))
+        if presets := presets_of(definition.effect):
+            print("Presets:", ", ".join(presets))
+        if definition.effect in BUILT_IN_EFFECTS:
+            print(f"To change them, make a copy: demofx new mine --from {definition.effect}")
+
+
+def _listed(find: Callable[[], Iterable[Found]]) -> tuple[list[Found], str]:
+    """What there is, and else why there is nothing."""
+    try:
+        return list(find()), ""
+    except DemofxError as error:
+        return [], f" ({error})"
+
+
+def print_devices(as_json: bool) -> None:
+    from demofx.studio.live.remote.midi_port import ports
+    from demofx.studio.live.window.monitors import monitors
+    from demofx.studio.sound.capture import inputs
+    from demofx.studio.sources.camera import cameras
+
+    graphics = [
+        {"number": one.number, "name": one.name, "kind": one.kind, "default": one == default_device()}
+        for one in devices()
+    ]
+    screens = [
+        {"number": number, "name": one.name, "size": one.area[2:], "rate": one.rate, "scale": one.scale}
+        for number, one in enumerate(_listed(monitors)[0], 1)
+    ]
+    audio, midi, seeing = _listed(inputs), _listed(ports), _listed(cameras)
+    if as_json:
+        listed = {"graphics": graphics, "monitors": screens, "audio": audio[0], "midi": midi[0]}
+        listed["cameras"] = seeing[0]
+        print(json.dumps(listed, indent=2))
+        return
+    print_table(
+        "Graphics devices, for demofx render --device N",
+        ("N", "name", "kind", ""),
+        ((one["number"], one["name"], one["kind"], "default" if one["default"] else "") for one in graphics),
+    )
+    if advice := discrete_card_advice(default_device()):
+        print(f"\n{advice}")
+    _print_monitors(screens)
+    _print_names("Audio inputs", "--audio NAME", *audio)
+    _print_names("MIDI ports", "--midi NAME", *midi)
+    _print_names("Cameras", "--layer camera:NAME", *seeing)
+
+
+def _print_names(title: str, option: str, names: list[str], why_none: str) -> None:
+    if names:
+        print_table(f"\n{title}, for demofx {option}", ("name",), ((name,) for name in names))
+    else:
+        print(f"\n{title}: none{why_none}")
+
+
+def _print_monitors(screens: list[dict[str, Any]]) -> None:
+    if not screens:
+        print("\nMonitors: none, since there is no display")
+        return
+    print_table(
+        "\nMonitors, for demofx --monitor N or --projector N",
+        ("N", "name", "size", "Hz", "scale"),
+        (
+            (one["number"], one["name"], "{}x{}".format(*one["size"]), one["rate"], f"{one['scale']:.0%}")
+            for one in screens
+        ),
+    )

@@ -1,0 +1,183 @@
+"""Saving a show. In a file that exists, only what differs is written, so its comments stay."""
+
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from demofx.core.clock import SECOND
+from demofx.core.errors import InputError, located
+from demofx.studio.files.document import Document, put, rearrange, remove
+from demofx.studio.files.editing import bring_in_line, leaves
+from demofx.studio.files.preset import (
+    PLACE_KEYS,
+    TOP_LEVEL_PARAMS,
+    VERSION,
+    scene_to_table,
+    show_from_table,
+    show_of_scene,
+)
+from demofx.studio.files.values import (
+    SECTIONS,
+    Table,
+    paths_from,
+    relative_reference,
+    shared_values,
+    to_store,
+)
+from demofx.studio.show import show_params
+from demofx.studio.show.events import Cue
+from demofx.studio.show.names import BUILT_IN_SCENES
+from demofx.studio.show.scene import Library, Scene, ValueSet, apply_each
+from demofx.studio.show.setting import Setting
+from demofx.studio.show.show import Show
+from demofx.studio.show.sound import is_track
+
+_TEMPO = {"bpm", "tempo_factor"}
+_OF_THE_MOMENT = {"master", "blackout", "endless", "crossfader", "beat"}
+_OF_THE_MOMENT |= {param.name for param in show_params.MIDI_PARAMS}
+
+
+def _set(table: Any, values: Table) -> None:
+    """None takes a key out."""
+    for key, value in values.items():
+        if value is not None:
+            put(table, key, value)
+        elif key in table:
+            remove(table, key)
+
+
+def _seconds(time: int | None) -> float | None:
+    return None if time is None else round(time / SECOND, 4)
+
+
+def _own_values(parameters: ValueSet, folder: Path) -> Table:
+    """The show's layers and parameters. A fader's place is not kept, though its keys are."""
+    changes = parameters.changes_from(ValueSet.at_defaults(show_params.SHOW_SCHEMA))
+    kept = {at: one for at, one in changes.items() if at not in _OF_THE_MOMENT or isinstance(one, Setting)}
+    stored = to_store(parameters, kept, folder)
+    table = {name: stored.get("params", {}).pop(name, None) for name in TOP_LEVEL_PARAMS} | {
+        "layers": stored.get("layers")
+    }
+    for section in SECTIONS:
+        table[section] = {show_params.PREFIX + at: one for at, one in stored.get(section, {}).items()} or None
+    return table
+
+
+def _new_table(scene: Scene, folder: Path) -> Table:
+    if scene.file in BUILT_IN_SCENES.values() and scene.file:
+        return {"file": scene.file.stem}
+    return {key: one for key, one in scene_to_table(scene, folder).items() if one}
+
+
+def _members(show: Show, saved: Show | None, folder: Path) -> Iterator[int | Table]:
+    """For each scene, the index of the file's table that is most like it, or else a new table."""
+    unused = dict(saved.scenes) if saved else {}
+    for number, scene in show.scenes.items():
+        alike = [
+            n
+            for n, old in unused.items()
+            if (old.definition.effect, old.definition.look)
+            == (scene.definition.effect, scene.definition.look)
+        ]
+        same = [n for n in alike if not scene.changes_from(unused[n])]
+        named = [n for n in unused if saved and saved.name_of(n) == show.name_of(number)]
+        if found := next(iter([n for n in same if n in named] + same + named), None):
+            del unused[found]
+        yield found - 1 if found else _new_table(scene, folder)
+
+
+def _scene_in(table: Any, shared: Table, path: Path, library: Library) -> Scene:
+    scene = show_of_scene(table.unwrap(), path, library).scene
+    return apply_each(scene, shared, library.inside(str(path)), paths_from(path.parent)).holder
+
+
+def _still_shared(shared: Table, show: Show, path: Path, library: Library) -> Table:
+    """Those of the values above the scenes that every scene which they fit still has."""
+
+    def holds(address: str) -> bool:
+        value = {address: shared[address]}
+        tried = {
+            scene: apply_each(scene, value, library, paths_from(path.parent))
+            for scene in show.scenes.values()
+        }
+        fitting = [(scene, applied.holder) for scene, applied in tried.items() if applied.taken]
+        return bool(fitting) and not any(changed.changes_from(scene) for scene, changed in fitting)
+
+    return {address: value for address, value in shared.items() if holds(address)}
+
+
+def _write_own_values(root: Any, own: Table, before: Table | None, shared: Container[str]) -> None:
+    """Writes the show's own layers and values, unless they are as `before`. The `shared` addresses stay."""
+    is_rewritten = not before or any(own[key] != before.get(key) for key in ("layers", *SECTIONS))
+    for section in SECTIONS if is_rewritten else ():  # a value may have moved from one to another
+        for address, holder, key in leaves(root.get(section)):
+            if address not in shared:
+                remove(holder, key)
+        for address, value in (own[section] or {}).items():
+            root.setdefault(section, {})
+            root[section][address] = value
+        if section in root and not root[section]:
+            remove(root, section)
+    others = (key for key in own if key not in SECTIONS)
+    _set(root, {key: own[key] for key in others if is_rewritten or own[key] != (before or {}).get(key)})
+
+
+def _write_scenes(
+    root: Any, show: Show, saved: Show | None, shared: Table, path: Path, library: Library
+) -> None:
+    rearrange(root, "scenes", list(_members(show, saved, path.parent)))
+    times = show.times
+    for table, (number, scene) in zip(root["scenes"], show.scenes.items(), strict=True):
+        with located(f"scene {number}"):
+            bring_in_line(table, partial(_scene_in, table, shared, path, library), scene, path.parent)
+        cue, name = show.cues.get(number, Cue(number)), show.name_of(number)
+        is_implied = name == Path(str(table.get("preset") or table.get("file") or table.get("effect"))).stem
+        _set(
+            table,
+            {
+                "name": None if is_implied and "name" not in table else name,
+                "at": _seconds(times.get(number)) if number != 1 or times.get(1) else None,
+                "fade": cue.fade,
+                "transition": cue.transition and relative_reference(cue.transition, path.parent),
+            },
+        )
+
+
+def show_document(path: Path, show: Show, library: Library) -> Document:
+    """Ready to be saved. The show's scenes are numbered from 1, in order."""
+    document, saved = Document(path), None
+    with suppress(InputError):
+        saved = show_from_table(document.table, path, library) if "scenes" in document.root else None
+    if not saved:
+        document.root.clear()
+    head = {
+        "version": VERSION,
+        "audio": relative_reference(str(show.audio), path.parent) if is_track(show.audio) else None,
+        "size": show.size and "{}x{}".format(*show.size),
+        "duration": _seconds(show.length or None),
+        "loop": show.loops or None,
+        "scene": None,
+    }
+    parameters, own_file = show.parameters, saved if show.file == path else None
+    if show.audio and not is_track(show.audio):  # what is being heard is no part of the show, nor its tempo
+        kept = own_file.parameters.values if own_file else show_params.SHOW_SCHEMA.defaults
+        parameters = parameters.changed(
+            {one: kept[one] for one in _TEMPO - parameters.motions.keys()}, library
+        )
+        if own_file:
+            del head["audio"]
+    if own_file:  # the size differs only by --size, which is for this window
+        del head["size"]
+    if not own_file or (is_track(show.audio) and show.audio != own_file.audio):
+        head |= dict.fromkeys(PLACE_KEYS) | {
+            "audio_start": head["audio"] and _seconds(show.track_lead or None)
+        }
+    _set(document.root, head)
+    was_shared = shared_values(document.table, saved, path.parent) if saved else {}
+    shared = _still_shared(was_shared, show, path, library)
+    before = _own_values(saved.parameters, path.parent) if saved and shared == was_shared else None
+    _write_own_values(document.root, _own_values(parameters, path.parent), before, shared)
+    _write_scenes(document.root, show, saved, shared, path, library)
+    return document

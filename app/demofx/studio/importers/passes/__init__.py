@@ -1,0 +1,1 @@
+"""Runs the passes of an ISF file or a Shadertoy project, whose rules differ from those of a folder."""

@@ -1,0 +1,183 @@
+"""What the panel lays over the picture: the preview's controls, and handles on layers."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from imgui_bundle import ImVec2, imgui
+
+from demofx.core.effect.params import Number, Vector
+from demofx.studio.live.panel.context import Context
+from demofx.studio.live.panel.controls import slider
+from demofx.studio.live.panel.layers_tab import Listed
+from demofx.studio.live.panel.parameters import places_itself
+from demofx.studio.live.panel.widgets import (
+    ACCENT,
+    ALARM,
+    DRIVEN,
+    button,
+    dragged_by,
+    em,
+    fill,
+    outline,
+    shortened,
+)
+from demofx.studio.show.layers import PLACEMENT
+from demofx.studio.show.scene import Scene
+from demofx.studio.show.show_params import SHOW_SCHEMA
+from demofx.studio.sources.lettering.layout import LEADING, laid_out
+from demofx.studio.sources.text import as_typed, font_for
+
+_FLAGS = (
+    imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_focus_on_appearing
+)
+_CAPTIONS_WIDTH = 12  # ems
+
+
+class Rect(NamedTuple):
+    """In window units."""
+
+    low: ImVec2
+    high: ImVec2
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.low.x <= x < self.high.x and self.low.y <= y < self.high.y
+
+
+def preview_bar(context: Context, picture: Rect) -> Rect | None:
+    """Gives the place that it takes."""
+    preview, session, later = context.booth.preview, context.session, context.actions.later
+    if not (preview.session or preview.is_mixing):
+        return None
+    imgui.set_next_window_pos(picture.low + ImVec2(em(0.6), em(0.6)))
+    imgui.begin("preview", flags=_FLAGS | imgui.WindowFlags_.always_auto_resize)
+    slot = session.bank.slots[preview.number or session.show.current]
+    state = "Preview" if preview.is_ready else "Loading" if preview.session else "Mixing in"
+    imgui.align_text_to_frame_padding()
+    imgui.text_colored(DRIVEN, shortened(f"{state}: {slot.name}", em(9.5)))
+    imgui.same_line(em(10.6))
+    param = SHOW_SCHEMA.params["crossfader"]
+    assert isinstance(param, Number)
+    with context.learnable("show.crossfader"):
+        imgui.set_next_item_width(em(9))
+        if (moved := slider(param, session.renderer.in_force("show.crossfader"))) is not None:
+            context.set("show.crossfader", moved)
+        imgui.set_item_tooltip("The crossfader: move it to its other end")
+    imgui.begin_disabled(not preview.session)
+    imgui.same_line()
+    context.transport_button("Go", "go", em(3), ACCENT)
+    imgui.same_line()
+    if button("×", imgui.get_frame_height(), tooltip="Back to the scene that is on the air"):
+        later(preview.close)
+    imgui.end_disabled()
+    place = Rect(imgui.get_window_pos(), imgui.get_window_pos() + imgui.get_window_size())
+    imgui.end()
+    return place
+
+
+def mark_on_air(inset: Rect) -> None:
+    draw, red, words = imgui.get_background_draw_list(), imgui.get_color_u32(ALARM), " on the air "
+    draw.add_rect(inset.low, inset.high, red, thickness=em(0.14))
+    draw.add_rect_filled(inset.low, inset.low + imgui.calc_text_size(words), red)
+    draw.add_text(inset.low, imgui.get_color_u32(imgui.Col_.window_bg), words)
+
+
+@contextmanager
+def _floating(name: str, place: Rect) -> Iterator[None]:
+    imgui.set_next_window_pos(place.low)
+    imgui.set_next_window_size(place.high - place.low)
+    imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
+    imgui.push_style_var(imgui.StyleVar_.window_min_size, ImVec2(1, 1))
+    flags = imgui.WindowFlags_
+    imgui.begin(
+        name,
+        flags=_FLAGS | flags.no_background | flags.no_bring_to_front_on_focus | flags.no_scroll_with_mouse,
+    )
+    imgui.pop_style_var(2)
+    yield
+    imgui.end()
+
+
+class Handles:
+    """Dragging a layer moves it, and dragging its corner sizes it."""
+
+    def __init__(self) -> None:
+        # Its position and size as the drag began.
+        self._from: tuple[tuple[float, float], float] = ((0.5, 0.5), 1)
+
+    @staticmethod
+    def _extent(
+        context: Context, prefix: str, part: Scene, aspect: float
+    ) -> tuple[float, float, float] | None:
+        """Its width and height in picture heights, and the size that gives those."""
+        renderer = context.session.renderer
+        if places_itself(part):
+            size = renderer.live(f"{prefix}size")
+            if "words" not in part.values:
+                return _CAPTIONS_WIDTH * size, LEADING * size, size
+            words = renderer.live(f"{prefix}words")
+            block = laid_out(as_typed(words), font_for("", part.values["font"]), size, aspect)
+            return (
+                max(line.width for line in block.lines) * block.size,
+                LEADING * len(block.lines) * block.size,
+                block.size,
+            )
+        if not (shape := renderer.shape_of_layer(prefix.removesuffix("."))):
+            return None
+        size = renderer.live(f"{prefix}{PLACEMENT}.size")
+        return size * min(shape, aspect), size * min(1, aspect / shape), size
+
+    def draw(self, layers: list[Listed], picture: Rect) -> list[Rect]:
+        """Gives the places that take the mouse. A layer that fills the picture has one only while open."""
+        span, boxes = picture.high - picture.low, []
+        for context, prefix, part, is_open in layers:
+            aspect = span.x / max(span.y, 1)
+            extent = (
+                self._extent(context, prefix, part, aspect)
+                if context.session.renderer.live(f"{prefix}{PLACEMENT}.on")
+                else None
+            )
+            if extent and (is_open or extent[0] * extent[1] < 0.9 * aspect):
+                boxes.append((context, prefix if places_itself(part) else f"{prefix}{PLACEMENT}.", extent))
+        if not boxes:
+            return []
+        with _floating("handles", picture):
+            # ImGui gives the mouse to the first that is under it, so the smallest go first.
+            return [self._box(*one, picture) for one in sorted(boxes, key=lambda one: one[2][0] * one[2][1])]
+
+    def _box(self, context: Context, prefix: str, extent: tuple[float, float, float], picture: Rect) -> Rect:
+        span, show, grip = picture.high - picture.low, context.session.show, ImVec2(em(0.45), em(0.45))
+        position = context.session.renderer.live(f"{prefix}position")
+        centre = picture.low + ImVec2(position[0] * span.x, position[1] * span.y)
+        half = ImVec2(*(max(side * span.y / 2, em(0.8)) for side in extent[:2]))
+        corner = ImVec2(
+            min(centre.x + half.x, picture.high.x - grip.x), min(centre.y + half.y, picture.high.y - grip.y)
+        )
+        is_touched = False
+        for name, low, high in (
+            ("size", corner - grip, corner + grip),
+            ("position", centre - half, centre + half),
+        ):
+            imgui.set_cursor_screen_pos(low)
+            imgui.invisible_button(prefix + name, high - low)
+            is_touched |= imgui.is_item_hovered() or imgui.is_item_active()
+            if imgui.is_item_activated():
+                self._from = position, extent[2]
+            moved, mouse = dragged_by(), imgui.get_mouse_pos()
+            if not (imgui.is_item_active() or imgui.is_item_deactivated()) or moved is None:
+                continue
+            param, ((x, y), size) = show.find(prefix + name)[1], self._from
+            if isinstance(param, Vector):
+                context.set(
+                    prefix + name,
+                    param.clamp([round(x + moved.x / span.x, 3), round(y + moved.y / span.y, 3)]),
+                )
+            else:
+                now, before = (
+                    math.hypot(one.x - centre.x, one.y - centre.y) for one in (mouse, mouse - moved)
+                )
+                context.set(prefix + name, param.clamp(round(size * now / max(before, 1), 3)))
+        outline(DRIVEN if is_touched else ACCENT, centre - half, centre + half)
+        fill(corner - grip, corner + grip, DRIVEN if is_touched else ACCENT, em(0.15))
+        return Rect(centre - half, centre + half + grip)

@@ -1,0 +1,251 @@
+"""A MIDI controller: what its knobs and pads are bound to, and what they do."""
+
+import re
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from demofx.core.effect.params import Switch, Trigger, Values
+from demofx.core.errors import DemofxError, InputError, located, log, quoted, unknown
+from demofx.core.paths import BUILT_IN_EFFECTS
+from demofx.core.toml import read_toml
+from demofx.studio.files.document import Document, put, remove
+from demofx.studio.live.performing.session import Session
+from demofx.studio.live.performing.tempo import ClockFollower
+from demofx.studio.live.performing.transport import BUTTONS, SWITCHES, Transport
+from demofx.studio.live.remote.faders import Fader
+from demofx.studio.live.remote.midi_port import MidiMessage, MidiPort
+from demofx.studio.live.user_folders import config_folder
+from demofx.studio.opening.library import LIBRARY, looks_of
+from demofx.studio.show.show_params import PREFIX
+
+# A button is a CC that sends 127 and then 0, and works as a pad does.
+_CONTROL = re.compile(r"(ch([1-9]|1[0-6])_)?(cc|note|button)(\d{1,2}|1[01]\d|12[0-7])")
+_SCENE = re.compile(r"/(scene|prepare)/([0-9]{1,4})")
+_NEAR = 2 / 127  # a knob this close to a value takes it over
+_LONGEST_PRESS = 1.0  # seconds; while it is learnt, a CC that is back at 0 by then is a button
+
+
+def read_bindings(path: Path) -> dict[str, str]:
+    """From a control such as "cc7" or "ch2_note60" to an address, a button such as "/tap", or "/scene/3"."""
+    if not path.exists():
+        return {}
+    table = read_toml(path)
+    with located(path):
+        for control, target in table.items():
+            if not _CONTROL.fullmatch(control) or not isinstance(target, str):
+                raise InputError(
+                    f'{quoted(control)} is not a binding such as cc7 = "speed" or ch2_note60 = "/tap"'
+                )
+    return table
+
+
+def _names_of(message: MidiMessage) -> list[str]:
+    """All that its control may be bound as. The first that is bound counts."""
+    kinds = ("cc", "button") if message.kind == "cc" else ("note",)
+    return [f"{channel}{kind}{message.number}" for channel in (f"ch{message.channel}_", "") for kind in kinds]
+
+
+def _is_a_pad(control: str) -> bool:
+    return "cc" not in control
+
+
+class _Earlier(NamedTuple):
+    """A value as it was before a pad took it."""
+
+    scene: object  # its identity; None for the show's own values
+    address: str
+    setting: object
+
+
+def bindings_file() -> Path:
+    return config_folder() / "midi.toml"
+
+
+class Midi:
+    def __init__(
+        self, port: MidiPort, file: Path, session: Session, transport: Transport, follows_clock: bool
+    ) -> None:
+        self.port, self.file, self.bindings = port, file, read_bindings(file)
+        self.learning: str | None = None  # the target that the next knob or pad will be bound to
+        self._session, self._transport = session, transport
+        self._follower = ClockFollower() if follows_clock else None
+        self._positions: dict[str, float] = {}  # where each control last was
+        self._set: dict[str, object] = {}  # the value that each last gave; while that stands, it has hold
+        self._maybe_buttons: dict[str, float] = {}  # the CC just learnt at 127, and until when a 0 counts
+        self._releases: list[MidiMessage] = []
+        self._before_pad: dict[str, _Earlier] = {}  # by the pad that is held
+        self._to_give_back: list[_Earlier] = []  # each waits for its scene to be on
+        self._checked: set[tuple[str, str]] = set()  # the bindings that have been looked into
+        for control in self.bindings:
+            self._tell_of_fault(control)
+        self._checked.clear()  # each is told of once more when it is moved, which is when one wonders
+
+    def bind(self, control: str, target: str | None, in_place_of: Collection[str] = ()) -> None:
+        others = {known: one for known, one in self.bindings.items() if known not in in_place_of}
+        self.bindings = {known: one for known, one in (others | {control: target}).items() if one}
+        self._set.pop(control, None)
+        try:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise DemofxError(f"cannot write {self.file}: {error.strerror}") from None
+        document = Document(self.file)
+        for gone in document.root.keys() & {control, *in_place_of} - self.bindings.keys():
+            remove(document.root, gone)
+        for known, one in self.bindings.items():
+            put(document.root, known, one)
+        document.save()
+
+    def _fault_of(self, target: str) -> str | None:
+        """Why no scene that is open has a place for it, nor any built-in effect of the bank."""
+        if target.startswith("/"):
+            is_known = _SCENE.fullmatch(target) or target[1:] in (*BUTTONS, *SWITCHES)
+            return (
+                None
+                if is_known
+                else str(unknown("button", target, [f"/{one}" for one in (*BUTTONS, *SWITCHES)]))
+            )
+        show, slots, faults = self._session.show, self._session.bank.slots.values(), []
+        built_in = (
+            LIBRARY.open_effect(effect, look)
+            for effect in {one.source or "" for one in slots} & {*BUILT_IN_EFFECTS}
+            for look in looks_of(effect)
+        )
+        for scene in chain([show.scene], show.scenes.values(), built_in):
+            try:
+                Fader(show.with_scene(scene), target)
+            except InputError as error:
+                faults.append(str(error))
+            else:
+                return None
+        return faults[0]
+
+    def _tell_of_fault(self, control: str) -> None:
+        if (binding := (control, self.bindings[control])) not in self._checked:
+            self._checked.add(binding)
+            if fault := self._fault_of(binding[1]):
+                log.warning(
+                    f"{control} is bound to nothing here: {fault}. Learn it again, or mend {self.file}"
+                )
+
+    def deliver(self) -> bool:
+        """Carries out what has arrived, and tells whether anything had.
+
+        A pad's release waits for the next frame, or its press might never be seen.
+        """
+        self._give_back()
+        arrived, self._releases = [*self._releases, *self.port.receive()], []
+        levels: Values = {}
+        turned: dict[str, float] = {}  # of a knob's many messages only the last matters
+        pressed: set[str] = set()
+        for message in arrived:
+            names = _names_of(message)
+            control = next((name for name in names if name in self.bindings), names[0])
+            if _is_a_pad(control) and not message.value and control in pressed:
+                self._releases.append(message)
+                continue
+            levels[f"show.{message.kind}{message.number}"] = message.value
+            pressed |= {control} if message.value else set()
+            if self._learn(message):
+                continue
+            if _is_a_pad(control) or self._presses_something(control):
+                self._attempt(control, message.value)
+            else:
+                turned[control] = message.value
+        for control, position in turned.items():
+            self._attempt(control, position)
+        if self._follower and not self._session.paused and (clock := self.port.clock()):
+            beats, bpm = clock
+            beats -= self._session.delay / 1000 * bpm / 60
+            levels |= self._follower.follow(beats, bpm, self._session.signals, self._session.renderer.time)
+        if levels:
+            self._session.set(levels)
+        return bool(arrived)
+
+    def _presses_something(self, control: str) -> bool:
+        target = self.bindings.get(control, "")
+        with suppress(InputError):
+            return target.startswith("/") or isinstance(self._session.show.find(target)[1], Trigger)
+        return False
+
+    def _learn(self, message: MidiMessage) -> bool:
+        """Whether the message went to make a binding."""
+        names, now = _names_of(message), time.perf_counter()
+        on_channel = names[: len(names) // 2]
+        if self.learning and (message.value or message.kind == "cc"):
+            control, target, self.learning = on_channel[0], self.learning, None
+            self._maybe_buttons = {control: now + _LONGEST_PRESS} if message.value == 1 else {}
+        elif now < self._maybe_buttons.pop(on_channel[0], 0) and not message.value and message.kind == "cc":
+            control, target = on_channel[1], self.bindings.get(on_channel[0], "")
+        else:
+            return False
+        self._positions[control] = message.value
+        try:
+            self.bind(control, target, in_place_of=on_channel)
+            log.info(f"Bound {control} to {target}", extra={"topic": "learnt"})
+        except DemofxError as error:
+            log.error(error)
+        return True
+
+    def _attempt(self, control: str, position: float) -> None:
+        before, self._positions[control] = self._positions.get(control), position
+        try:
+            if control in self.bindings:
+                self._carry_out(control, self.bindings[control], position, before)
+        except DemofxError as error:
+            log.error(error)
+
+    def _carry_out(self, control: str, target: str, position: float, before: float | None) -> None:
+        is_pad = _is_a_pad(control)
+        is_pressed = position > 0 if is_pad else position >= 0.5 > (before or 0)
+        if target.startswith("/"):
+            if is_pressed:
+                self._press(target)
+            return
+        if is_pad and not position:
+            self._to_give_back += [self._before_pad.pop(control)] if control in self._before_pad else []
+            self._give_back()
+            return
+        try:
+            fader = self._fader(target)
+        except InputError:  # it may be a value of some other scene
+            self._tell_of_fault(control)
+            return
+        if isinstance(fader.param, Trigger) or (isinstance(fader.param, Switch) and is_pad):
+            if is_pressed:
+                self._session.set({fader.address: not fader.value})
+        elif is_pad or self._has_hold(control, fader, position, before):
+            if is_pad:
+                scene = None if fader.address.startswith(PREFIX) else self._session.scene.identity
+                self._before_pad.setdefault(control, _Earlier(scene, fader.address, fader.setting))
+            self._session.set({fader.address: fader.value_at(position)})
+            self._set[control] = self._fader(target).position
+
+    def _fader(self, target: str) -> Fader:
+        return Fader(self._session.show, target, self._session.renderer.in_force)
+
+    def _give_back(self) -> None:
+        for earlier in [
+            one for one in self._to_give_back if one.scene in (None, self._session.scene.identity)
+        ]:
+            self._to_give_back.remove(earlier)
+            with suppress(InputError):  # its layer has gone meanwhile
+                self._session.set({earlier.address: earlier.setting})
+
+    def _has_hold(self, control: str, fader: Fader, position: float, before: float | None) -> bool:
+        """A knob does nothing until it has come to where the value is."""
+        if (now := fader.position) is None or self._set.get(control) == now:
+            return True
+        low, high = sorted((position, position if before is None else before))
+        return low - _NEAR <= now <= high + _NEAR
+
+    def _press(self, target: str) -> None:
+        if scene := _SCENE.fullmatch(target):
+            self._transport.press_scene(scene[1], int(scene[2]))
+        elif target[1:] in (*BUTTONS, *SWITCHES):
+            self._transport.press(target[1:])
+        else:
+            raise InputError(f"{self.file}: there is no button {quoted(target)}")

@@ -1,0 +1,1 @@
+"""A show as plain data, with no GL: scenes, layers, keyframes, formulas and events."""

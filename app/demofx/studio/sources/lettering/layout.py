@@ -1,0 +1,87 @@
+"""Breaks words into lines, and finds the size at which they fit."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from uniseg.graphemecluster import grapheme_clusters
+from uniseg.linebreak import line_break_units
+
+from demofx.studio.sources.lettering.fonts import Font
+from demofx.studio.sources.lettering.shaping import Line, is_right_to_left, shaped
+
+LEADING = 1.2  # ems from one baseline to the next
+MOST_OF_THE_PICTURE = 0.9  # each way
+
+_READABLE = 0.12  # of the picture's shorter side: a line shrinks this far, and only then wraps
+_SIDE_BEARING = 0.125  # ems that a line is taken to be wider, for letters that lean out
+_LONGEST_WORD = 16  # ems; a longer one is broken anywhere
+
+
+class Block(NamedTuple):
+    lines: tuple[Line, ...]
+    size: float  # of an em, in picture heights
+
+
+class _Piece(NamedTuple):
+    """What cannot be broken."""
+
+    text: str
+    width: float  # ems
+    space: float  # of those, at its end
+
+
+def cleaned(words: str) -> str:
+    """With any kind of line break as the usual one, and no other control characters."""
+    lines = (line.expandtabs(4) for line in words.splitlines())
+    bare = ("".join(one for one in line if unicodedata.category(one) not in ("Cc", "Cs")) for line in lines)
+    return unicodedata.normalize("NFC", "\n".join(bare))
+
+
+@lru_cache(maxsize=512)
+def _pieces(paragraph: str, font: Font) -> tuple[_Piece, ...]:
+    def piece(text: str) -> _Piece:
+        width = shaped(text, font, False).width
+        return _Piece(text, width, width - shaped(text.rstrip(), font, False).width)
+
+    words = map(piece, line_break_units(paragraph))
+    parts = (map(piece, grapheme_clusters(one.text)) if one.width > _LONGEST_WORD else [one] for one in words)
+    return tuple(part for some in parts for part in some)
+
+
+def _filled(pieces: tuple[_Piece, ...], room: float) -> Iterator[str]:
+    line, width = "", 0.0
+    for piece in pieces:
+        if line and width + piece.width - piece.space > room:
+            yield line.rstrip()
+            line, width = "", 0.0
+        line, width = line + piece.text, width + piece.width
+    yield line.rstrip()
+
+
+def _wrapped(paragraph: str, font: Font, room: float) -> list[Line]:
+    """Into as few lines as fit in so many ems, and those as even as can be."""
+    pieces, low, is_rtl = _pieces(paragraph, font), 0.0, is_right_to_left(paragraph)
+    count = len(list(_filled(pieces, room)))
+    while count > 1 and room - low > 0.1:
+        middle = (low + room) / 2
+        low, room = (middle, room) if len(list(_filled(pieces, middle))) > count else (low, middle)
+    return [shaped(line, font, is_rtl) for line in _filled(pieces, room)]
+
+
+def _fitted(lines: list[Line], size: float, aspect: float) -> Block:
+    width, height = max(line.width for line in lines) + _SIDE_BEARING, LEADING * len(lines)
+    return Block(tuple(lines), min(size, MOST_OF_THE_PICTURE / max(width / aspect, height)))
+
+
+@lru_cache(maxsize=512)
+def laid_out(words: str, font: Font, size: float, aspect: float) -> Block:
+    """At `size` if it fits, and otherwise smaller."""
+    paragraphs, readable = words.split("\n"), min(size, _READABLE * min(aspect, 1))
+    best = _fitted([shaped(one, font, is_right_to_left(one)) for one in paragraphs], size, aspect)
+    while best.size < readable:
+        room = MOST_OF_THE_PICTURE * aspect / readable - _SIDE_BEARING
+        block = _fitted([line for one in paragraphs for line in _wrapped(one, font, room)], readable, aspect)
+        best, readable = max(best, block, key=lambda one: one.size), 0.9 * readable
+    return best
