@@ -12,8 +12,13 @@ uniform vec3 end_light;
 uniform float scatter; // of the lamps' light, in one radius of air
 uniform float flicker; // radians; it goes round once in a few seconds
 
+const float FOG_DENSITY_SQUARED = 0.0125; // at fog 1, which leaves 1 / e of the light after 9 radii
+const float LAMP_BLUR = 0.25;             // radii: the size of a lamp's glow in the air
+const float TORCH_BLUR = 0.03;            // radii: the size of a torch's glow in the air
+
+// Squared exponential fog, as OpenGL's GL_EXP2: exp(-(density * range)²).
 float transmittance(float range) {
-    return exp(-0.0125 * square(fog) * square(range));
+    return exp(-FOG_DENSITY_SQUARED * square(fog) * square(range));
 }
 
 // The glow of the fog, and of the light at the end, which only the longest rays see.
@@ -27,6 +32,8 @@ vec3 throughFog(vec3 light, float range) {
 }
 
 // The integral of 1 / distance² along a ray, for a light that it passes at `miss`, `along` from its start.
+// The textbook form is (atan((range - along) / miss) + atan(along / miss)) / miss. The two arctangents are fused by
+// atan(a) + atan(b) = atan(a + b, 1 - a b).
 float inScatter(float along, float miss, float range) {
     return atan(range * miss, square(miss) + along * (along - range)) / miss;
 }
@@ -36,7 +43,8 @@ vec2 lampGlow(vec3 origin, vec3 heading, float range) {
     vec2 sums = vec2(0.0);
     for (int i = 0; i < LAMPS; i++) {
         vec3 to_lamp = lamp_row[i].xyz - origin;
-        float along = dot(to_lamp, heading), miss = length(to_lamp - along * heading) + (TORCHES == 1 && torches ? 0.03 : 0.25);
+        float along = dot(to_lamp, heading);
+        float miss = length(to_lamp - along * heading) + (TORCHES == 1 && torches ? TORCH_BLUR : LAMP_BLUR);
         sums[i & 1] += lamp_row[i].w * transmittance(along) * inScatter(along, miss, range);
     }
     return scatter * sums;

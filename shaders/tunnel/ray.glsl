@@ -1,10 +1,12 @@
 // A ray from the camera, and how far it goes before it meets the relief.
-#include "lib/brdf.glsl"
+#include "microfacet.glsl"
 #include "tube.glsl"
 #include "wall.glsl"
 #include "air.glsl"
 
-const float ABOVE_WATER = 0.7; // the share of the air's light that shows over water
+const float ABOVE_WATER = 0.7;  // the share of the air's light that shows over water
+const float WATER_F0 = 0.3;     // what the water reflects head on; real water's 0.02 would be black
+const float MEAN_RELIEF = 0.55; // the share of the relief's depth at which the water meets the wall
 
 uniform vec2 eye;        // off the axis
 uniform float ray_width; // radians
@@ -26,19 +28,25 @@ Ray cameraRay(vec3 direction) {
     return Ray(vec3(eye, 0.0), normalize(direction), 0.0, 1.0);
 }
 
-// A sum of small waves, all with whole numbers of cycles in a copy of the texture and in a turn of `flicker`.
+const float WAVE_COUNT = 6.0;
+const float GOLDEN_ANGLE = 2.4;      // radians between the waves' headings, so that no two line up
+const float WATER_FLATNESS = 190.0;  // 1 over a wave's slope, beside the camera
+const float WATER_FLATTENING = 90.0; // flatness gained with each radius of range, or far water would sparkle
+
+// A sum of small waves, each shorter than the last, all with whole numbers of cycles in a copy of the texture
+// and in a turn of `flicker`.
 vec3 waterNormal(vec3 point, float range) {
     vec2 place = vec2(point.x, point.z * copies.y + flown), tilt = vec2(0.0);
-    for (float i = 1.0; i < 7.0; i++) {
-        vec2 wave = vec2((4.0 + 3.0 * i) * cos(2.4 * i), TAU * round((2.0 + 1.2 * i) * sin(2.4 * i)));
+    for (float i = 1.0; i <= WAVE_COUNT; i++) {
+        vec2 wave = vec2((4.0 + 3.0 * i) * cos(GOLDEN_ANGLE * i), TAU * round((2.0 + 1.2 * i) * sin(GOLDEN_ANGLE * i)));
         tilt += normalize(wave) * sin(dot(wave, place) + 1.5 * sin(TAU * place.y + i * place.x) + flicker * ceil(0.4 * i));
     }
-    return normalize(vec3(tilt.x, 190.0 + 90.0 * range, tilt.y));
+    return normalize(vec3(tilt.x, WATER_FLATNESS + WATER_FLATTENING * range, tilt.y));
 }
 
 bool isInTube(vec3 point) {
     vec2 off_axis = offAxis(point);
-    return polarAt(length(off_axis), (bearingOf(off_axis) + turned) * sides).radius < crest + 0.55 * depth;
+    return polarAt(length(off_axis), (atanTurns(off_axis) + turned) * sides).radius < crest + MEAN_RELIEF * depth;
 }
 
 // The last leg of a camera ray. Water only folds it.
@@ -49,25 +57,34 @@ Ray pastWater(Ray ray) {
         // Where the tube bends, a ray can leave it and come back. This is where it is furthest out.
         float furthest = clamp(dot(ray.heading.xy, bend) / (2.0 * dot(bend, bend) * square(ray.heading.z) + 1e-9), 0.0, range);
         if (isInTube(point) && isInTube(ray.origin + furthest * ray.heading)) {
-            float kept = mix(0.3, 1.0, grazingShare(-ray.heading.y)) * transmittance(range);
+            float kept = F_Schlick(WATER_F0, 1.0, -ray.heading.y) * transmittance(range);
             return Ray(point, reflect(ray.heading, waterNormal(point, range)), range, kept);
         }
     }
     return ray;
 }
 
+const float SLANT_BLUR = 0.3; // 0.25 would match a slanting ray's footprint by area, and 0.5 by length
+const float LEAST_SLANT_SQUARED = 4e-4;
+const float LEVEL_BIAS = 0.1; // mipmap levels sharper
+
 // The mipmap level, from the area of wall that a ray covers.
 float levelAt(Ray ray, float range) {
-    return log2(ray_width * (ray.travelled + range) * texels) - 0.3 * log2(max(dot(ray.heading.xy, ray.heading.xy), 4e-4)) - 0.1;
+    float head_on = log2(ray_width * (ray.travelled + range) * texels);
+    float slant_squared = max(dot(ray.heading.xy, ray.heading.xy), LEAST_SLANT_SQUARED);
+    return head_on - SLANT_BLUR * log2(slant_squared) - LEVEL_BIAS;
 }
 
-// Parallax occlusion. A ray crosses the shell that holds the relief in STRIDES even strides.
+// Parallax occlusion mapping. A ray crosses the shell that holds the relief in STRIDES even strides.
 const int STRIDES = 7;
+const float LAST_STRIDE_RATIO = 1.6;  // the strides end by this many times the range at which they start
+const float LAST_STRIDE_MARGIN = 0.5; // radii that the strides may go on past that ratio
 
-// The range at which they start, and the length of one.
+// The range at which the strides start, and the length of one.
 vec2 stridesOf(Ray ray) {
     vec2 span = shellSpan(ray.origin, ray.heading);
-    return vec2(span.x, max(min(span.y, 1.6 * span.x + 0.5) - span.x, 0.0) / float(STRIDES));
+    float end = min(span.y, LAST_STRIDE_RATIO * span.x + LAST_STRIDE_MARGIN);
+    return vec2(span.x, max(end - span.x, 0.0) / float(STRIDES));
 }
 
 // Where a ray is at that range, in the wall's own terms: the texture's coordinate, and the radius.

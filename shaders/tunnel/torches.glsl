@@ -41,7 +41,7 @@ float sideOf(vec4 torch) {
     return sign(offAxis(torch.xyz).x);
 }
 
-// They stand so far apart that a ray need only draw the one that it passes closest.
+// Torches stand so far apart that a ray need only draw the one that it passes closest.
 vec4 torchOn(Ray ray, float range) {
     vec4 torch = lamp_row[0];
     float closest = FAR;

@@ -5,7 +5,8 @@
 uniform sampler2D prepass;
 uniform vec2 cell; // of its grid, in uv
 
-const int HALVINGS = 3;
+const int HALVINGS = 3;        // steps of bisection, before a last one by the secant method
+const float RANGE_JUMP = 0.06; // neighbours whose ranges differ by this share lie on two sides of a bend's edge
 
 struct Hit {
     float range;
@@ -44,7 +45,7 @@ float rangeToWall(Ray ray, Track track, vec2 strides, vec2 meetings) {
     // First comes the earliest stride's end, and then the one before or after.
     vec2 first = probe(chord, 0.0), second = probe(chord, first.y < 0.0 ? -1.0 : 1.0);
     vec2 above = first.y < 0.0 ? second : first, below = first.y < 0.0 ? first : second;
-    if (below.y >= 0.0) { // it has passed over an edge
+    if (below.y >= 0.0) { // the ray has passed over an edge
         below = vec2(max(meetings.y - meetings.x, 2.0), -0.01);
         above = vec2(below.x - 1.0, 0.01);
     }
@@ -70,7 +71,7 @@ Hit trace(Ray ray, vec2 uv) {
     vec3 coarse = textureLod(prepass, (uv + 0.5 * cell) / (1.0 + cell), 0.0).xyz;
     vec2 strides = vec2(max(coarse.z - ray.travelled, 0.0), FAR * mix(lengths.x, lengths.y, along.x));
     // The two sides of a bend's edge do not blend.
-    if (REFINED == 1 && abs(coarse.z - nearby.z) > 0.06 * coarse.z) strides = stridesOf(ray);
+    if (REFINED == 1 && abs(coarse.z - nearby.z) > RANGE_JUMP * coarse.z) strides = stridesOf(ray);
 
     Track track = trackOf(ray.origin, ray.heading, strides.x);
     float range = rangeToWall(ray, track, strides, meetings);

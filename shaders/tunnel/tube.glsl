@@ -1,7 +1,7 @@
-// The tube's shape. It runs along z from the camera, and lengths are in radii.
+// The tube's shape. The tube runs along z from the camera, and lengths are in radii.
 #include "lib/math.glsl"
 
-const float FAR = 40.0;
+const float FAR = 40.0; // radii: no ray goes further
 
 uniform vec2 bend;           // the axis lies at bend * z²
 uniform float sides;
@@ -15,16 +15,21 @@ vec2 offAxis(vec3 point) {
     return point.xy - bend * square(point.z);
 }
 
-// Round the axis, in turns. The polynomial is Hastings's (1955), and is good to 2e-6 of a turn.
-float bearingOf(vec2 off_axis) {
+// A fast approximation of atan(y, x) / TAU: the angle round the axis, in turns, good to 2e-6 of a turn.
+// In the first quadrant atan(y / x) = PI / 4 + atan(t), with t = (y - x) / (y + x), which lies from -1 to 1.
+// The polynomial for atan(t) is from Hastings, "Approximations for Digital Computers", 1955, divided by TAU.
+float atanTurns(vec2 off_axis) {
     vec2 size = abs(off_axis) + 1e-9;
-    float t = (size.y - size.x) / (size.y + size.x), t2 = t * t;
+    float t = (size.y - size.x) / (size.y + size.x);
+    float t2 = t * t;
     float quarter = 0.125 + t * (0.1591336 + t2 * (-0.0525688 + t2 * (0.0286703 + t2 * (-0.0135493 + t2 * 0.0033160))));
     float half_turn = off_axis.x < 0.0 ? 0.5 - quarter : quarter;
     return off_axis.y < 0.0 ? -half_turn : half_turn;
 }
 
-// Where a ray enters the shell, and where it leaves it. Each facet of the bent tube is one quadratic.
+// Where a ray enters the shell, and where it leaves it. Each facet of the bent tube is one quadratic in the range t:
+// k t² - closing t + room = 0, where k is the bend towards that facet. The nearer root is taken in the form
+// t = 2 room / (closing + sqrt(closing² - 4 k room)), which holds for a straight tube too, where k is 0.
 vec2 shellSpan(vec3 origin, vec3 heading) {
     vec2 span = vec2(FAR), start = offAxis(origin), velocity = heading.xy - 2.0 * bend * origin.z * heading.z;
     vec2 curve = 4.0 * bend * square(heading.z);
@@ -63,11 +68,18 @@ Track trackOf(vec3 origin, vec3 heading, float range) {
     vec2 start = offAxis(origin), velocity = heading.xy - 2.0 * bend * origin.z * heading.z, curve = -bend * square(heading.z);
     vec2 outward = normalize(start + range * (velocity + range * curve) + vec2(1e-9, 0.0));
     mat2 turn = mat2(outward.x, -outward.y, outward.y, outward.x);
-    return Track(turn * start, turn * velocity, turn * curve, (bearingOf(outward) + turned) * sides);
+    return Track(turn * start, turn * velocity, turn * curve, (atanTurns(outward) + turned) * sides);
 }
 
+const float LEAST_OUTWARD = 0.3; // radii; keeps the angle small for a ray that passes near the axis
+const float ATAN_BEND = 1.9;     // TAU times the k below
+
+// The angle from the track's own point is small, so a rational approximation of the arctangent does:
+// atan(t) = t / (1 + k t²), with t = y / x. The usual k is 0.28, for angles up to 45 degrees.
+// A k of 0.30 is closer up to 35 degrees, where it is good to 0.002 radians.
 Polar polarOn(Track track, float range) {
     vec2 place = track.start + range * (track.velocity + range * track.curve);
-    float outward = max(place.x, 0.3), turns = place.y * outward / (TAU * square(outward) + 1.9 * square(place.y));
+    float outward = max(place.x, LEAST_OUTWARD);
+    float turns = place.y * outward / (TAU * square(outward) + ATAN_BEND * square(place.y));
     return polarAt(length(place), track.side + sides * turns);
 }

@@ -22,6 +22,8 @@ struct Wall {
 
 float twistRate() { return twist / 10.0; } // turns a radius
 
+// The texture's column is the angle round the tube, in turns, and its row the depth along the tube, in radii.
+// The spin is in the angle already.
 vec2 textureCoordinate(float angle, float z) {
     return vec2(angle - twistRate() * z, z) * copies + vec2(0.0, flown);
 }
@@ -52,6 +54,12 @@ uniform sampler2D streaks; // the glowing parts, drawn out along the tube
 uniform float saturation; // of the palette's colours on it
 uniform vec2 lamp_strengths;
 
+const float LEAST_NORMAL_Z2 = 0.03;      // the square of a normal's z is kept above this, so a slope stays finite
+const float BLACK_FLOOR = 0.002;         // added to the palette, so that black has a hue too
+const vec2 PAINT_STAIN = vec2(0.7, 0.6); // the paint's brightness in the darkest stain, and how much more in the palest
+const vec2 LAMP_STAIN = vec2(0.6, 0.8);  // a wall lamp's brightness in the darkest stain, and how much more in the palest
+const float LAMP_THINNING = 0.12;        // how much a lamp's blurred edge is dimmed, for a unit of its brightness
+
 float heightAt(vec2 mapped, float level) {
     return textureLod(heights, mapped, level - 1.0).r;
 }
@@ -72,30 +80,34 @@ vec3 reflectedAt(vec2 place, float cone) {
 Wall wallAt(vec2 place, float level) {
     vec3 mapped = shuffle(place);
     vec4 shape = textureLod(normals, mapped.xy, level), paint = textureLod(material, mapped.xy, level);
-    vec2 tilt = shape.xy * (255.0 / 127.0) - 128.0 / 127.0;
-    vec2 slope = vec2(mapped.z, 1.0) * tilt * inversesqrt(max(1.0 - dot(tilt, tilt), 0.03));
+    vec2 tilt = shape.xy * (255.0 / 127.0) - 128.0 / 127.0; // bytes, with 128 for 0
+    vec2 slope = vec2(mapped.z, 1.0) * tilt * inversesqrt(max(1.0 - dot(tilt, tilt), LEAST_NORMAL_Z2));
 
     // The palette gives only the hue, so that a very dark or very pale one cannot spoil the lighting.
     float stain = variation(place);
-    vec3 hue = paletteColour(paint.a) + 0.002;
-    vec3 colour = mix(vec3(1.0), hue / max3(hue), use_palette ? saturation : 0.0) * square(paint.r) * (0.7 + 0.6 * stain);
+    vec3 hue = paletteColour(paint.a) + BLACK_FLOOR;
+    vec3 tint = mix(vec3(1.0), hue / max3(hue), use_palette ? saturation : 0.0);
+    vec3 colour = tint * square(paint.r) * (PAINT_STAIN.x + PAINT_STAIN.y * stain);
 
     // A lamp far brighter than white would fill every pixel that it touches. This keeps its true width.
-    vec2 coverage = paint.gb / (1.0 + 0.12 * glow * lamp_strengths * (1.0 - paint.gb));
-    return Wall(slope, colour, shape.z, shape.w, lampsOf(coverage) * (0.6 + 0.8 * stain));
+    vec2 coverage = paint.gb / (1.0 + LAMP_THINNING * glow * lamp_strengths * (1.0 - paint.gb));
+    return Wall(slope, colour, shape.z, shape.w, lampsOf(coverage) * (LAMP_STAIN.x + LAMP_STAIN.y * stain));
 }
 
 #else
 
 const float RELIEF_TEXELS = 60.0; // in one radius; finer detail would only be grit
 const float OWN_LIGHT = 0.45;     // a picture shines a little, so that it can be made out between the lamps
+const float GLOW_SHADE = 0.55;    // the brightness at which a picture starts to glow
+const float STREAK_LENGTH = 0.65; // of a reflection along the tube, each way, in widths of its cone
+const float PICTURE_ROUGHNESS = 0.38;
 
 float heightAt(vec2 place, float level) {
     return brightness(materialAt(place, max(level, log2(texels / RELIEF_TEXELS))));
 }
 
 vec3 emissionOf(vec3 texel) {
-    return materialColour(texel) * (OWN_LIGHT + glow * smoothstep(0.55, 1.0, brightness(texel)));
+    return materialColour(texel) * (OWN_LIGHT + glow * smoothstep(GLOW_SHADE, 1.0, brightness(texel)));
 }
 
 vec3 emissionAt(vec2 place, float level) {
@@ -103,7 +115,7 @@ vec3 emissionAt(vec2 place, float level) {
 }
 
 vec3 reflectedAt(vec2 place, float cone) {
-    vec2 along = vec2(0.0, 0.65 * cone * copies.y);
+    vec2 along = vec2(0.0, STREAK_LENGTH * cone * copies.y);
     float level = log2(cone * texels);
     return 0.5 * (emissionAt(place - along, level) + emissionAt(place + along, level));
 }
@@ -113,12 +125,13 @@ Wall wallAt(vec2 place, float level) {
     float reach = exp2(bump_level) / texels; // radii
     vec2 stride = reach * copies * vec2(1.0 / TAU, 1.0);
     vec3 texel = materialAt(place, level);
+    // The slope comes from three taps, at the corners of a triangle 2 strides wide and 1.5 high.
     vec3 around = vec3(
         brightness(materialAt(place + vec2(stride.x, -0.5 * stride.y), bump_level)),
         brightness(materialAt(place - vec2(stride.x, 0.5 * stride.y), bump_level)),
         brightness(materialAt(place + vec2(0.0, stride.y), bump_level)));
     vec2 rise = vec2((around.x - around.y) / 2.0, (around.z - 0.5 * (around.x + around.y)) / 1.5);
-    return Wall(rise * PICTURE_DEPTH / reach, materialColour(texel), 0.38, 1.0, emissionOf(texel));
+    return Wall(rise * PICTURE_DEPTH / reach, materialColour(texel), PICTURE_ROUGHNESS, 1.0, emissionOf(texel));
 }
 
 #endif
