@@ -1,6 +1,6 @@
 #version 330 core
 // A smooth signed label that the air carries. Its whole-number contours, through depth, are the smoke's sheets.
-// They outlast diffusion, which would round off any contour of the smoke's own thickness.
+// The contours outlast diffusion, which would round off any contour of the smoke's own thickness.
 #include "slabs.glsl"
 #include "stage.glsl"
 

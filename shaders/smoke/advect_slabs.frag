@@ -25,7 +25,7 @@ void main() {
     float inflow = exp(-25.0 * length(onStage(from - clamp(from, 0.0, 1.0)))); // the air outside is clear
     advected = max(advectSlabs(slabs, uv, diffusion) * kept - evaporated, 0.0) * inflow;
 
-    // It is given off all along the tick's path, or it would come out in ribs.
+    // The source's smoke or heat is given off all along the tick's path, or it would come out in ribs.
     float given = 0.0;
     for (float age = 0.125; age < 1.0; age += 0.25) given += 0.25 * pow(kept, age) * texture(source, uv - age * moved).a;
     vec4 uneven = max(1.0 + unevenness * ring(texture(clouds, grain * fromCentre(uv) + grain_scroll).xyz * vec3(0.4, 1.0, 1.0)), 0.0);

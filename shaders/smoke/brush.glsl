@@ -5,7 +5,7 @@ float erfApprox(float x) {
 }
 
 // The share of a tick, 0 to 1, for which a Gaussian brush moving along `segment` lies over `place`.
-// It is the exact integral, so strokes join with no beads however fast they are.
+// The share is the exact integral, so strokes join with no beads however fast they are.
 float brushCover(vec2 place, vec4 segment, float radius) {
     vec2 path = (segment.zw - segment.xy) / radius, offset = (place - segment.xy) / radius;
     path.x += 0.01; // a resting brush still has a direction
