@@ -1,4 +1,5 @@
-"""Trains demofx/sound/accents.py: scripts/fit_accents.py AUDIO_FOLDER ANNOTATION_FOLDER [more such pairs]
+"""Trains demofx/studio/sound/accents.py: scripts/fit_accents.py AUDIO_FOLDER ANNOTATION_FOLDER [more such
+pairs]
 
 benchmarks/beats.py says how the two are matched, and docs/performance.md what the shipped weights have heard.
 """

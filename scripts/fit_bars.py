@@ -1,4 +1,4 @@
-"""Fits demofx/sound/bars.py: scripts/fit_bars.py AUDIO_FOLDER ANNOTATION_FOLDER [more such pairs]
+"""Fits demofx/studio/sound/bars.py: scripts/fit_bars.py AUDIO_FOLDER ANNOTATION_FOLDER [more such pairs]
 
 An annotation has each beat's place in its bar in a second column. It prints the downbeats' F-measure for each
 genre, with weights that were fitted to the other genres. docs/performance.md says what the shipped

@@ -1,5 +1,5 @@
 // Reads what an effect drew as a finished picture: linear, premultiplied, 0 to 1.
-// HDR says that it is still to be tone-mapped, and ALPHA what its alpha means (effects/frames.py).
+// HDR says that it is still to be tone-mapped, and ALPHA what its alpha means (effect/frames.py).
 #include "lib/srgb.glsl"
 #include "lib/tonemap.glsl"
 #include "picture/enlarge.glsl"

@@ -150,7 +150,7 @@ def test_the_readmes_first_command_shows_its_picture_and_plays_a_sweep_whole(pla
 
 HEAR = """
 import sys, time, numpy
-from demofx.sound.capture import Capture
+from demofx.studio.sound.capture import Capture
 capture = Capture(sys.argv[1])
 for _ in range(2):
     while (wave := capture.features_at(0).wave).std() < 0.3:
@@ -201,8 +201,8 @@ def test_fullscreen_covers_the_screen_and_comes_back(play, write):
 
 ANOTHER_PROGRAM = """
 import ctypes, glfw, time
-from demofx.live.window.fullscreen import Fullscreen
-from demofx.live.window.monitors import monitor_numbered
+from demofx.studio.live.window.fullscreen import Fullscreen
+from demofx.studio.live.window.monitors import monitor_numbered
 
 cover, user32 = monitor_numbered(1), ctypes.WinDLL("user32")
 glfw.window_hint(glfw.CLIENT_API, glfw.NO_API)

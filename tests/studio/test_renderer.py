@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Thread
 
 import moderngl
@@ -200,7 +201,7 @@ def test_a_frame_of_marble_passes_through_at_most_60_functions(ctx):
     called = set()
 
     def note(frame, event, _):
-        if event == "call" and frame.f_globals["__name__"].startswith("demofx."):
+        if event == "call" and "demofx" in Path(frame.f_code.co_filename).parts:
             called.add(frame.f_code)
 
     with Renderer("marble", size=(16, 9)) as fx:

@@ -12,7 +12,7 @@ from PIL import Image
 
 from demofx import Driver, InputError, render
 from demofx.core.clock import SECOND
-from demofx.core.effect.driver import Driver as BaseDriver
+from demofx.core.effect.bindings import Bindings
 from demofx.core.effect.params import Number
 from demofx.core.manifest.drivers import INSTALLED
 from demofx.core.paths import SHADERS
@@ -187,11 +187,11 @@ def test_a_driver_reads_only_what_it_says_and_sets_no_uniform_of_a_parameters_na
                 read.add(key)
             return super().__getitem__(key)
 
-    def noted(self, draw, size, uniforms, plain=BaseDriver._uniforms):
+    def noted(self, program, size, uniforms, plain=Bindings.uniforms):
         given.update(uniforms)
-        return plain(self, draw, size, uniforms)
+        return plain(self, program, size, uniforms)
 
-    monkeypatch.setattr(BaseDriver, "_uniforms", noted)
+    monkeypatch.setattr(Bindings, "uniforms", noted)
     images = {"emitter": "tiles", "obstacle": "tiles"} if name == "smoke" else {}
     for params in ({}, images | {"fire": 1} if images else {}, images):
         renderer = fx(effect, classic=look == "classic", params=params, **SMALL)

@@ -226,7 +226,7 @@ def test_a_still_is_one_array_and_needs_no_other_reader(tmp_path):
     with opened(path) as clip:
         assert not clip.moving and clip.files == {path} and clip.frame_at(0) is clip.frame_at(10**9)
     script = (
-        "import pathlib, sys; from demofx.sources.media import open_clip;"
+        "import pathlib, sys; from demofx.studio.sources.media import open_clip;"
         "open_clip(pathlib.Path(sys.argv[1]), longest_side=9);"
         "sys.exit(len({'av', 'pi_heif'} & set(sys.modules)))"
     )

@@ -1,4 +1,7 @@
-"""The Python of each built-in effect: its tables, its camera and the order of its passes."""
+"""The Python of each built-in effect: its tables, its camera and the order of its passes.
+
+Each effect has two drivers: hd.py for effect.toml, and classic.py for classic.toml, the published algorithm.
+"""
 
 import warnings
 

@@ -94,9 +94,9 @@ class SceneManager:
         with ExitStack() as undo:
             undo.callback(node.release)
             node.start_clocks(WARM_UP)
-            for part in node.parts.values():
+            for name in node.parts.keys() - node.filters.keys():  # a filter needs the whole picture
                 yield
-                part.image(0)
+                node.parts[name].image(0)
             yield
             node.draw(0)
             yield from node.gpu.shader.compile_ahead(passes_within(node))

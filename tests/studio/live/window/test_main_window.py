@@ -405,7 +405,7 @@ def test_the_working_folder_may_go_in_the_middle_of_a_frame(x_display, tmp_path)
     program = """
 import os
 from contextlib import ExitStack
-from demofx.live.app import App, WindowOptions
+from demofx.studio.live.app import App, WindowOptions
 with ExitStack() as cleanup:
     app = App(["trails"], WindowOptions(), {"size": (640, 480)}, cleanup)
     app._actions.panel_shown = True

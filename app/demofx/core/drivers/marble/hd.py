@@ -55,7 +55,7 @@ class Marble(Driver):
         return {name.upper() for name in ("veins", "relief", "depth") if self.values[name]}
 
     def _clouds(self) -> tuple[moderngl.Texture, float]:
-        """The table that holds the two roughnesses round the one asked for, and the rougher one's share."""
+        """The table with the maps just smoother and rougher than `roughness`, and the rougher's share."""
         roughness = self.values["roughness"]
         pair = min(bisect(ROUGHNESSES, roughness), len(ROUGHNESSES) - 1)
         smoother, rougher = ROUGHNESSES[pair - 1 : pair + 1]

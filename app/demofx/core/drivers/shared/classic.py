@@ -10,4 +10,5 @@ class ClassicDriver(Driver):
     tick_length = SECOND // 30
 
     def exact(self, canvas: Target, transparent: bool = False) -> DisplayFrame:
+        """Wraps the canvas for `draw` to return. It gets no bloom, tone map or dither."""
         return DisplayFrame(canvas.texture, Alpha.GLOW if transparent else Alpha.OPAQUE, is_exact=True)

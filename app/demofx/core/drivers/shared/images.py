@@ -12,6 +12,6 @@ def has_image(values: Values, name: str) -> bool:
 
 
 def to_signed(env: Environment, name: str) -> tuple[float, float]:
-    """What to multiply its texels by, and then add. Floats are taken as they are."""
+    """The scale and the offset that bring the image's texels to -1 to 1. Floats are taken as they are."""
     is_a_picture = has_image(env.values, name) and env.image(name).texture.dtype not in FLOATS
     return _PICTURE if is_a_picture else (1.0, 0.0)

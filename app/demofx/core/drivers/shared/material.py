@@ -9,8 +9,8 @@ from ...paths import BUILT_IN_TEXTURES
 
 MATERIAL_NEEDS = ("texture", "colours", "edges")
 
-_TILES = BUILT_IN_TEXTURES.keys() - {"landscape"}
-_GREYS = _TILES - {"clouds", "tiles", "noise"}
+_TILES = BUILT_IN_TEXTURES.keys() - {"landscape"}  # the textures that repeat with no seam
+_GREYS = _TILES - {"clouds", "tiles", "noise"}  # the textures that take the palette's colours by default
 
 
 def texture_among(values: Values, names: Collection[str]) -> str | None:
@@ -23,7 +23,7 @@ def is_tile(values: Values) -> bool:
 
 
 def material_uniforms(env: Environment) -> dict[str, Any]:
-    """`texture` is a GLSL function, so that parameter's uniform is called `material`."""
+    """The uniforms of lib/material.glsl. `texture` is a GLSL function, so that image is called `material`."""
     values, texture = env.values, env.image("texture").texture
     colours, edges = values["colours"], values["edges"]
     mirrored = not is_tile(values) if edges == "auto" else edges == "mirror"

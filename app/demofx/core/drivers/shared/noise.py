@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 def clouds(
     rng: np.random.Generator, side: int, falloff: float, lowest: float = 1.0, highest: float | None = None
 ) -> NDArray[np.float32]:
-    """A square with mean 0 and deviation 1.
+    """A square of noise that tiles, with mean 0 and deviation 1.
 
     Amplitude goes as frequency ** -falloff, from `lowest` to about `highest` cycles a side.
     """

@@ -17,8 +17,8 @@ from ...gl.buffers import PingPong, Target
 from ...sizes import scaled
 
 SIDE = 256
-LIFE = 48 * TICK  # of a map
-AGES = (0, LIFE // 2)  # of the two, at time 0
+LIFE = 48 * TICK  # flicks for which a map is carried before it is laid afresh
+AGES = (0, LIFE // 2)  # of the two maps, at time 0
 SOFTNESS = {90: 0.7, 45: 0.3}  # the blur of the thickness that the lumps are cut from
 ORIGIN_STEPS = (0.755, 0.57)  # the R2 sequence, so that no map lies where a recent one did
 
@@ -65,7 +65,7 @@ class Billows:
     def draw(
         self, thickness: PingPong, wind: PingPong, solid: Target, to_light: tuple[float, float], time: int
     ) -> moderngl.Texture:
-        """The light on the billows, and how much they hide."""
+        """A texture of two channels: the light on the billows, and how much they hide."""
         gpu, values = self._env.gpu, self._env.values
         if not (values["billows"] and values["veils"]):
             return gpu.target("no billows", (1, 1)).texture

@@ -21,7 +21,7 @@ GUST_SIDE = 80
 
 
 class Smoke(ClassicDriver):
-    """Both images hold whole numbers from 0 to 255. Floats keep them exactly and can be blended into."""
+    """The wind and the density hold whole numbers from 0 to 255, in floats so that passes can add to them."""
 
     passes = tuple(f"classic_{name}" for name in ("rest", "stir", "blur", "puff", "displace", "draw"))
     shapes: ClassVar = {"classic_puff": Shapes(4, "square")}

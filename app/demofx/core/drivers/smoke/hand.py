@@ -10,7 +10,7 @@ from ...effect.inputs import Pointer
 
 Point = tuple[float, float]  # fractions of the picture, from its top left
 
-_IDLE = 3 * SECOND  # before the autopilot takes over again
+_IDLE = 3 * SECOND  # without a hand, after which the autopilot takes over again
 
 
 class Stroke(NamedTuple):
@@ -30,6 +30,8 @@ class Autopilot:
         self._waves = [(stream.uniform(0.9, 1.1), stream.uniform(0, math.tau)) for _ in range(7)]
 
     def at(self, seconds: float) -> tuple[Point, bool]:
+        """Where the hand is, and whether it is pressed."""
+
         def angle(index: int, rate: float) -> float:
             detune, phase = self._waves[index]
             return rate * detune * seconds + phase
@@ -78,7 +80,7 @@ class Hands:
             del self._hands[min(self._hands, key=lambda one: self._hands[one].down)]
 
     def strokes(self, time: int, autopilot: bool, autopilot_width: float = 1.0) -> list[Stroke]:
-        """The autopilot's comes first. `autopilot_width` keeps that to the left part of the picture."""
+        """This tick's strokes, the autopilot's first. `autopilot_width` keeps that one to the left part."""
         hands = [self._hands[number] for number in sorted(self._hands)]
         if not (autopilot and time - self._taken_over_at > _IDLE) or any(hand.down for hand in hands):
             self._pilot = None

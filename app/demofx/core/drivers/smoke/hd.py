@@ -1,4 +1,15 @@
-"""Smoke: the pointer paints a wind map, which displaces images of the smoke into themselves."""
+"""Smoke: the pointer paints a wind map, and on each tick the wind displaces the smoke's image into itself.
+
+These ping-pong buffers carry the state from tick to tick:
+
+    wind        the air's velocity and heat, on a coarse grid
+    dye         the smoke's colour, and in alpha its density; seen as it is, it looks like ink
+    thickness   with `veils`: how much smoke lies in each of four slabs, from front to back
+    labels      with `veils`: smooth fields whose contours are drawn as thin sheets
+    heat        with `fire`: the flames, in four slabs
+
+`tick` moves them on, and `draw` lights them. Lengths are in picture heights, and rates are per second.
+"""
 
 import math
 from functools import cache
@@ -33,34 +44,38 @@ MOST_COLUMNS = 4096
 NOISE_SIDE = 256
 RELIEF = 0.0035  # picture heights over which an edge is seen to face the light
 THIN = 0.015  # smoke thinner than this is gone in about 1 / fade seconds
-SWELL = 0.25  # how fast fresh smoke spreads
-BURN = 5.0  # how fast a flame cools
+SWELL = 0.25  # share of its area by which fresh smoke spreads in a second
+BURN = 5.0  # a flame's heat falls as exp(-BURN * seconds)
 
 # Sheets and flames are contours of smooth fields, so they stay sharp however far these are enlarged.
 DETAIL_ROWS = {"full": 720, "draft": 288}
 ENVELOPE_ROWS = {"full": 360, "draft": 216}
-SLICES = {"full": 12, "draft": 8}
+SLICES = {"full": 12, "draft": 8}  # the depths at which draw.frag samples the slabs
 WIND_FROM = {"smoke": 1.0, "both": 0.5, "wind": 0.0}  # by view: how far across the wind map starts
-FIELDS = {"thickness": "veils", "labels": "veils", "heat": "fire"}  # each is kept while its parameter is on
+FIELDS = {"thickness": "veils", "labels": "veils", "heat": "fire"}  # each buffer, and its parameter
 
 
 @cache
 def _slice_weights(slices: int) -> NDArray[np.float32]:
-    """Each slab's share at even steps round the ring. They are smooth, never negative, and sum to 1."""
+    """How much of each of the four slabs a slice takes. The slabs form a ring, so the last row is the first.
+
+    The weights are smooth, never negative, and sum to 1.
+    """
     turns = np.linspace(0, 1, slices + 1)[:, None] - np.arange(4) / 4
     return np.asarray((1 + np.cos(math.tau * turns)) ** 2 / 6, "f4")
 
 
 def _scrolled(time: int, *rates: float) -> tuple[float, ...]:
+    """Offsets into a tiling texture that scrolls at these rates, in tiles a second."""
     return tuple(rate * time / SECOND % 1 for rate in rates)
 
 
 class Smoke(Driver):
-    passes = (
-        *("puff", "stamp", "survey", "stir_shades", "stir_motion"),  # sources
-        *("advect_wind", "divergence", "pressure_across", "pressure_down", "project", "shear"),
-        *("advect_dye", "advect_slabs", "advect_labels", "advect_drift"),
-        *("light", "billows", "draw", "face"),
+    passes = (  # every .frag that is run, here or by the modules beside this one; the order does not matter
+        *("puff", "stamp", "survey", "stir_shades", "stir_motion"),  # sources of smoke and wind
+        *("advect_wind", "divergence", "pressure_across", "pressure_down", "project", "shear"),  # the wind
+        *("advect_dye", "advect_slabs", "advect_labels", "advect_drift"),  # what the wind carries
+        *("light", "billows", "draw", "face"),  # the picture
     )
     shapes: ClassVar = {"puff": Shapes(4, "segment paint brush")}
     needs = (
@@ -74,7 +89,8 @@ class Smoke(Driver):
         ("fade", "drag", "cooling", "fire"), (0, 1000)
     )
     variants = (("VEILS",), ("INK",), ("VEILS", "FIRE"), ("INK", "VEILS", "FIRE", "WIND"))
-    feedback = takes_many_pointers = True
+    feedback = True
+    takes_many_pointers = True
 
     @staticmethod
     def macros(values: Values, quality: str) -> dict[str, float]:
@@ -120,9 +136,11 @@ class Smoke(Driver):
         self._hands.point(pointer, time)
 
     def _grid(self, rows: int) -> Size:
+        """A size with this many rows, and the picture's shape."""
         return min(max(round(rows * self.conditions.aspect), 2), MOST_COLUMNS), rows
 
     def _at_most(self, rows: dict[str, int]) -> Size:
+        """The grid for the present quality, but no finer than the picture."""
         return self._grid(min(rows[self.conditions.quality], self.conditions.size[1]))
 
     @property
@@ -135,17 +153,20 @@ class Smoke(Driver):
         return self.gpu.ping_pong("dye", self.conditions.feedback_size if is_seen else self._wind.size)
 
     def _field(self, name: str) -> PingPong:
+        """One of FIELDS, or a single empty texel while its parameter is 0."""
         if not self.values[FIELDS[name]]:
             return self.gpu.ping_pong("nothing", (1, 1))
         size = self._at_most(ENVELOPE_ROWS if name == "thickness" else DETAIL_ROWS)
         return self.gpu.ping_pong(name, size, dtype="f4" if name == "labels" else "f2")
 
     def change(self, time: int) -> None:
+        """Frees each field whose parameter has gone to 0, so that it starts empty when that comes back."""
         for name, param in FIELDS.items():
             if not self.values[param]:
                 self.gpu.discard(name)
 
     def _on_stage(self, point: Point) -> complex:
+        """From fractions of the picture to the shaders' units: picture heights from the bottom left."""
         return complex(point[0] * self.conditions.aspect, 1 - point[1])
 
     def _brush(self, stroke: Stroke) -> Brush:
@@ -162,19 +183,24 @@ class Smoke(Driver):
         autopilot = values["autopilot"] and not has_image(values, "emitter")
         strokes = self._hands.strokes(time, autopilot)
         if self._hands.is_piloted and not values["wander"]:
-            strokes = strokes[1:]
+            strokes = strokes[1:]  # the autopilot's own stroke is the first
+        # A stroke that has only just been pressed paints a dot, and not the way that led there.
         pressed = [
-            self._brush(one if one.was_down else one._replace(start=None)) for one in strokes if one.down
+            stroke if stroke.was_down else stroke._replace(start=None) for stroke in strokes if stroke.down
         ]
+        brushes = [self._brush(stroke) for stroke in pressed]
         plumes = sources.plumes(time) if self._hands.is_piloted else []
-        # The wind gets copies on its own grid, so that its motion owes nothing to the picture's size.
-        (coarse_source, coarse_solid), (source, solid) = (
-            (sources.fresh(name, size, pressed, plumes, time), sources.solid(name, size))
-            for name, size in (("coarse", self._wind.size), ("fine", self._at_most(ENVELOPE_ROWS)))
-        )
+
+        # Fresh smoke and the obstacle are drawn twice. The wind gets copies on its own grid, so that its
+        # motion owes nothing to the picture's size.
+        coarse, fine = self._wind.size, self._at_most(ENVELOPE_ROWS)
+        coarse_source = sources.fresh("coarse", coarse, brushes, plumes, time)
+        coarse_solid = sources.solid("coarse", coarse)
+        source = sources.fresh("fine", fine, brushes, plumes, time)
+        solid = sources.solid("fine", fine)
         self._move_wind(strokes, coarse_source, coarse_solid, time)
 
-        is_ink = values["veils"] < 1
+        # The uniforms that every advection pass takes, and those of the passes whose contents fade.
         carried = {
             "airflow": self._wind,
             "source": source,
@@ -185,19 +211,16 @@ class Smoke(Driver):
             "kept": math.exp(-values["fade"] * TICK_SECONDS),
             "evaporated": THIN * values["fade"] * TICK_SECONDS,
         }
-        self.run(
-            "advect_dye",
-            self._dye,
-            dye=self._dye,
-            **carried | ({} if is_ink else {"source": coarse_source}),
-            **fading
-            | ({} if is_ink else {"evaporated": fading["evaporated"] / 20}),  # it must outlast the veils
-            cooled=1 - math.exp(-values["cooling"] * TICK_SECONDS),
-        )
+        for_dye = carried | fading
+        if values["veils"] >= 1:  # the dye then only colours the veils: it is coarse, and must outlast them
+            for_dye |= {"source": coarse_source, "evaporated": fading["evaporated"] / 20}
+        cooled = 1 - math.exp(-values["cooling"] * TICK_SECONDS)
+        self.run("advect_dye", self._dye, dye=self._dye, cooled=cooled, **for_dye)
         if values["veils"] or values["fire"]:
             self._move_fields(carried, fading, time)
 
     def _move_wind(self, strokes: list[Stroke], source: Target, solid: Target, time: int) -> None:
+        """Carries the wind along itself, adds the hands' push, lift and gusts, and keeps it from bunching."""
         values, wind = self.values, self._wind
         segments, are_down = np.zeros((limits.POINTERS, 4), "f4"), np.zeros(limits.POINTERS, "f4")
         for index, stroke in enumerate(strokes):
@@ -218,10 +241,13 @@ class Smoke(Driver):
             gust_scroll=_scrolled(time, 0.021, -0.034, -0.027, -0.013),
             vorticity=values["swirl"] * (1 - 0.6 * values["veils"]),  # tight, flat spirals look like liquid
         )
-        if share := 1 if has_image(values, "obstacle") else min(1, 4 * values["swirl"]):
-            project(self, wind, share, SWELL * values["veils"])
+        # Air must flow round an obstacle, so that needs the whole pressure solve, whatever `swirl` is.
+        pressure_share = 1 if has_image(values, "obstacle") else min(1, 4 * values["swirl"])
+        if pressure_share:
+            project(self, wind, pressure_share, SWELL * values["veils"])
 
     def _move_fields(self, carried: dict[str, Any], fading: dict[str, Any], time: int) -> None:
+        """Carries the veils and the flames. Shear moves each slab a little differently, which gives depth."""
         values, shear = self.values, self.gpu.target("shear", self._wind.size)
         self.run(
             "shear",
@@ -239,7 +265,7 @@ class Smoke(Driver):
         grain = 0.035 / values["radius"]  # cloud maps to a picture height: a cloud or so across the brush
 
         def advect(shader: str, name: str, diffusion: float, **uniforms: Any) -> None:
-            """`diffusion` is in texels squared a tick, on a grid of 720 rows."""
+            """Runs one pass on the field `name`. `diffusion` is in texels squared a tick, at 720 rows."""
             slabs = self._field(name)
             self.run(
                 shader,
@@ -287,6 +313,7 @@ class Smoke(Driver):
         return face.texture
 
     def draw(self, time: int) -> HdrFrame:
+        """Works out light and shadow on a coarse grid, and then draws the smoke at the picture's size."""
         values, gpu, aspect, sources = self.values, self.gpu, self.conditions.aspect, self._sources
         to_light = math.cos(angle := math.radians(values["light_angle"])), math.sin(angle)
         coarse = shrunk(gpu, "coarse", self._dye, WIND_ROWS)
@@ -296,7 +323,8 @@ class Smoke(Driver):
         solid = sources.solid("fine", self._at_most(ENVELOPE_ROWS))
         body = self._billows.draw(self._field("thickness"), self._wind, solid, to_light, time)
         heat, has_emitter = self._field("heat"), has_image(values, "emitter")
-        ahead, reach = time % TICK / SECOND, RELIEF * min(values["shadow"], 1.5)
+        ahead = time % TICK / SECOND  # seconds since the last tick; draw.frag moves the smoke on by that much
+        reach = RELIEF * min(values["shadow"], 1.5)
         light = gpu.scratch("light", self.conditions.size)
         self.run(
             "draw",

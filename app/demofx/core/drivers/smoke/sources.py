@@ -16,8 +16,8 @@ from ...sizes import WIDE, Size
 from ..shared.images import has_image
 
 MOST_PLUMES = 48
-EMITTER_AMOUNT = 0.1  # a tick, at amount 1
-PLUME_AMOUNT = 2.0  # as a share of the brush's
+EMITTER_AMOUNT = 0.1  # smoke that the emitter gives off in a tick, when `amount` is 1
+PLUME_AMOUNT = 2.0  # smoke that a plume gives off, as a multiple of the brush's
 
 
 class Brush(NamedTuple):
@@ -41,7 +41,7 @@ class Sources:
         self._phases = [[stream.uniform(0, math.tau) for _ in range(3)] for _ in range(MOST_PLUMES)]
 
     def mask_uniforms(self, name: str) -> dict[str, Any]:
-        """For mask.glsl: the image whole and centred, then sized and moved."""
+        """The uniforms of mask.glsl for the emitter or the obstacle: whole, centred, then sized and moved."""
         values, picture = self._env.values, self._env.image(name)
         wider = picture.texture.width / picture.texture.height / self._env.conditions.aspect
         width, height = (values[f"{name}_size"] * min(side, 1) for side in (wider, 1 / wider))
@@ -59,7 +59,7 @@ class Sources:
         }
 
     def colour(self, time: int, offset: float = 0.0) -> Rgb:
-        """Of fresh smoke. `offset` is in trips through the palette and back."""
+        """The colour of fresh smoke. `offset` is in trips through the palette and back."""
         position = abs(
             2 * ((self._env.accumulator("cycle").phase(time) + self._first_colour + offset) % 1) - 1
         )
@@ -77,13 +77,13 @@ class Sources:
         return target
 
     def solid(self, grid: str, size: Size) -> Target:
-        """Alpha is 1 inside the obstacle."""
+        """The obstacle, drawn on the grid of that name. Alpha is 1 inside it."""
         if has_image(self._env.values, "obstacle"):
             return self._stamp("obstacle", self._env.gpu.target(f"{grid} solid", size), 0.004, 1, (0, 0, 0))
         return self._env.gpu.target("no obstacle", (1, 1))
 
     def plumes(self, time: int) -> list[list[float]]:
-        """Each sways about its own place, and swells and ebbs. A wide picture has more of them."""
+        """A row for puff.vert for each plume. Each sways, swells and ebbs; a wide picture has more."""
         values, aspect, seconds = self._env.values, self._env.conditions.aspect, time / SECOND
         count = min(math.ceil(values["plumes"] * aspect / WIDE - 0.01), MOST_PLUMES)
         sway = 0.3 * aspect / max(count, 1) * values["wander"]
@@ -99,7 +99,7 @@ class Sources:
     def fresh(
         self, grid: str, size: Size, brushes: list[Brush], plumes: list[list[float]], time: int
     ) -> Target:
-        """What is given off in one tick: colour times thickness, and thickness."""
+        """Draws the smoke that is given off in one tick: colour times thickness, and in alpha thickness."""
         env, values = self._env, self._env.values
         source = env.gpu.target(f"{grid} source", size)
         if has_image(values, "emitter"):

@@ -10,7 +10,7 @@ from ...effect.frames import DisplayFrame, empty_frame
 from ...sizes import Size, covering_part, scaled
 from ..shared.images import has_image
 
-LONGEST_GAP = SECOND // 4  # between two pictures of one motion
+LONGEST_GAP = SECOND // 4  # two pictures that are further apart are not taken as one motion
 
 
 class Stirring:
@@ -20,7 +20,7 @@ class Stirring:
         self._seen_at, self._blows_until = 0, -1 << 62
 
     def motion(self, grid: Size, time: int) -> moderngl.Texture:
-        """For advect_wind.frag. A video has fewer pictures than there are ticks, so each one's is held."""
+        """The image's optical flow. A video has fewer pictures than there are ticks, so each flow is held."""
         env, gpu = self._env, self._env.gpu
         if not has_image(env.values, "stir"):
             self._seen = None

@@ -18,7 +18,7 @@ from .waves import Wave, as_vec4s, curve_through
 
 CANVAS = (900, 450)
 POINTS = 7
-SEGMENTS = 32  # a span
+SEGMENTS = 32  # straight pieces in one Bézier span
 
 
 class Trails(ClassicDriver):

@@ -28,14 +28,14 @@ from .streamers import Streamers
 from .waves import Wave, as_vec4s, smooth_curve_through
 
 HEAD_START = 6.0  # seconds; the waves are born bunched up at the left
-SEGMENTS = 96  # a span
+SEGMENTS = 96  # straight pieces in one Bézier span
 
 OVERHANG = 0.35  # picture heights of wave past each side, so that its ends stay out of sight
-SHINE_KEPT = 0.7  # a tick: gone so soon that it marks only the leading edge
+SHINE_KEPT = 0.7  # share of the shine that a tick keeps; it is gone so soon that it marks the leading edge
 BLUR = 0.012  # deviation after one second at blur 1, in picture heights
-CANVAS_ROWS, DRAFT_ROWS = 1440, 1080  # at most; more would show nothing more of a line of the usual width
-FLOOR = 2e-6  # is taken off in each tick too, so that old sheets reach zero
-PATH_LIGHT, LINE_LIGHT = 0.03, 0.003  # of the waves round a path together, and of the one that keeps to it
+CANVAS_ROWS, DRAFT_ROWS = 1440, 1080  # at most; a line of the usual width gains nothing from more
+FLOOR = 2e-6  # light that is subtracted in each tick, so that old sheets reach zero
+PATH_LIGHT, LINE_LIGHT = 0.03, 0.003  # light of all the waves round a path, and of the one that keeps to it
 LEAST_ROWS = 360  # a smaller canvas would save nothing
 
 Spans = NDArray[np.complex128]  # (waves, spans, 4)
@@ -77,7 +77,7 @@ class Trails(Driver):
         self._stream = random.Random(env.seed)
         self._waves: list[Wave] = []
         self._point_count = 0
-        self._has_fine_lines = False  # it stays so, or a width that pulses would keep resizing the canvas
+        self._has_fine_lines = False  # never goes back, or a pulsing width would keep resizing the canvas
         self._bands, self._streamers = np.zeros(BANDS), Streamers()
         self._followed: tuple[list[float], NDArray[np.float64]] | None = None  # last tick's phases, spectrum
         self._spans = np.empty((0, 0, 4), complex)
@@ -135,6 +135,7 @@ class Trails(Driver):
         return np.asarray(np.maximum(1 + self.values["react"] * excess, 0.1))
 
     def tick(self, time: int) -> None:
+        """Shifts, blurs and fades the canvas, and then adds the sheet that each wave has swept since."""
         self._has_fine_lines |= self.values["width"] < 1 / CANVAS_ROWS
         values, canvas, heard = self.values, self._canvas(), self.env.audio.bands
         self._bands += (heard - self._bands) * np.where(heard > self._bands, 0.5, 0.12)
@@ -174,7 +175,7 @@ class Trails(Driver):
             self.add("sweep", canvas, self._streamers_swept(time, grown), **drawing)
 
     def _swept(self, spans: Spans, last: Spans, lights: ArrayLike, time: int, grown: float) -> NDArray[Any]:
-        """Rows for sweep.vert."""
+        """A row for sweep.vert for each span: where it is, where it was a tick ago, and its style."""
         waves, span_count = spans.shape[:2]
         style = np.empty((waves, span_count, 4), "f4")
         style[..., 0] = np.array(lights)[:, None] * TICK_SECONDS
@@ -222,6 +223,7 @@ class Trails(Driver):
         )
 
     def draw(self, time: int) -> HdrFrame:
+        """Mixes the last two canvases, so that a frame between two ticks still moves smoothly."""
         conditions, gpu, canvas = self.conditions, self.gpu, self._canvas()
         halo = blurred(gpu, "halo", canvas, HALO)
         between = time % TICK / TICK

@@ -13,7 +13,7 @@ from .waves import smooth_curve_through
 POINTS = 12
 _FOLLOWING = 0.2  # share of the way to the point before, a tick
 _DRIFT = 0.003  # picture heights that each point is blown in a tick, so that a resting wave hangs out
-_SWING = 0.002
+_SWING = 0.002  # picture heights that a point flutters across the wind in a tick
 
 
 class Streamer:
@@ -23,7 +23,7 @@ class Streamer:
         self.spans = smooth_curve_through(self._points)
 
     def tick(self, seconds: float, downwind: complex) -> NDArray[np.complex128]:
-        """Gives its spans as they were."""
+        """Moves on by one tick, and returns the spans as they were before it."""
         before, order = self.spans, np.arange(1, POINTS)
         blown = downwind * (_DRIFT + 1j * _SWING * np.sin(3.1 * seconds - 0.8 * order) * np.sqrt(order))
         self._points[1:] += _FOLLOWING * (self._points[:-1] - self._points[1:]) + blown

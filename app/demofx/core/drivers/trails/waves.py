@@ -24,7 +24,10 @@ def _quadratic_out(t: float) -> float:
 
 
 class Tween(Generic[Value]):
-    """Moves on for ever. `next_leg` is told where it is, and gives the next target and its seconds."""
+    """A value that eases from target to target.
+
+    `next_leg` is told where it is, and gives the next target and its seconds.
+    """
 
     def __init__(
         self,

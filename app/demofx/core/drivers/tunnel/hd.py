@@ -28,11 +28,11 @@ from .tube import MOST_FACETS, PROFILE_TEXELS, hull_of, profile_of, usable_shape
 SWAY_CYCLES = (0.043, 0.059, 0.071, 0.053, 0.031)  # a second; unrelated, so the path never repeats
 GAZE_SECONDS = 0.35  # for the view to turn most of the way to the pointer
 BEND = 0.04  # radii off the straight at one radius ahead, at sway 1
-END_GAIN = 3.0
+END_GAIN = 3.0  # brightness of the light at the far end, when `light` is 1
 LAMPS, TORCHES = 4, 6  # in sight at once
 LAMP_SPACING = 4.0  # radii
 LAMP_PACE = 0.8  # at which the lamps draw ahead, as a share of the speed
-LONGEST_PERIOD = 256  # copies of the texture
+LONGEST_PERIOD = 256  # copies of the texture along the tube, after which its stains repeat
 MOST_FINE_COLUMNS = 2048  # of a prepass that is finer than half the picture
 _FIRST_RAY = np.zeros((1, 4), "f4")
 
@@ -98,6 +98,7 @@ class Tunnel(Driver):
         self._gaze_to = complex(pointer.x - 0.5, 0.5 - pointer.y)
 
     def _gaze(self, time: int) -> complex:
+        """Where the view looks, from the centre as x + iy. It eases towards the pointer."""
         left = math.exp((self._gaze_since - time) / SECOND / GAZE_SECONDS)
         return self._gaze_to + (self._gaze_from - self._gaze_to) * left
 
@@ -138,7 +139,7 @@ class Tunnel(Driver):
     def _lamps(
         self, time: int, flown: float, copy_length: float, bend: tuple[float, float], finish: Finish
     ) -> tuple[dict[str, Any], tuple[float, ...]]:
-        """A row that passes on the left and the right in turn, fading at its ends; and the headlamp."""
+        """The uniforms of a row of lamps that pass on the left and the right in turn; and the headlamp."""
         values = self.values
         flicker = math.tau * PhaseAccumulator(1.0, self.conditions.loop).phase(time, 0.25, may_stop=False)
         if values["torches"]:
@@ -178,6 +179,7 @@ class Tunnel(Driver):
         return texture_of(self.gpu.buffers["profiles"])
 
     def _cells(self, name: str, size: Size, sampling: int) -> Target:
+        """A table of random numbers for the wall's cells, drawn again only when its size changes."""
         cells = self.gpu.target(name, size)
         if self._made.get(name) != size:
             self._made[name], cells.texture.filter = size, (sampling, sampling)
@@ -186,6 +188,7 @@ class Tunnel(Driver):
         return cells
 
     def _cross_section(self, time: int, finish: Finish) -> dict[str, Any]:
+        """The uniforms of tube.glsl."""
         sides, turned = self.values["sides"], self.accumulator("spin").phase(time)
         shape, depth = usable_shape(self.values["shape"], sides), finish.depth * self.values["relief"]
         hull, crest = hull_of(sides, shape), 1 - 0.25 * depth
@@ -201,11 +204,12 @@ class Tunnel(Driver):
         }
 
     def _tiling(self, time: int, maps: dict[str, Any], finish: Finish) -> dict[str, Any]:
+        """How the texture repeats round and along the tube, and how far the camera has flown."""
         values, texture = self.values, maps["material"]
         pair = 2 if maps.get("mirrored") else 1  # copies before the pattern repeats
         around = math.ceil(values["repeats"] / pair) * pair
         along = around / math.tau * texture.width / texture.height / finish.length  # copies a radius
-        unit = 2 if values["torches"] else pair  # there is one to a copy, on alternate sides
+        unit = 2 if values["torches"] else pair  # each copy has one torch, on alternate sides
         laps, period = self.accumulator("speed").laps(time, along / unit, LONGEST_PERIOD // unit)
         return {
             "copies": (around, along),
@@ -217,6 +221,7 @@ class Tunnel(Driver):
         }
 
     def draw(self, time: int) -> HdrFrame:
+        """A coarse prepass finds the wall. Each pixel then gets one ray, and those on edges get more."""
         values, gpu, (width, height) = self.values, self.gpu, self.conditions.size
         camera, maps = self._camera(time), self._material(finish := _finish(values))
         tiling, sampling = self._tiling(time, maps, finish), sampling_for(self.conditions.quality, height)

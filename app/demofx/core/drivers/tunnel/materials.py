@@ -14,7 +14,7 @@ Bytes = NDArray[np.uint8]
 
 
 class Finish(NamedTuple):
-    """What a material's maps do not say."""
+    """The constants of a material: all that its baked maps do not hold."""
 
     depth: float  # of its relief, in radii
     length: float = 1.0  # of a copy, in widths
