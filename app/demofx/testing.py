@@ -97,7 +97,7 @@ def _moved(picture: Levels) -> dict[str, Levels]:
 def _fault(actual: Levels, expected: Levels, tolerance: float, edges: float) -> str | None:
     error = np.abs(actual - expected).max(axis=2)
     moved = _moved(expected)
-    errors = {way: np.abs(actual - one).max(axis=2).mean() for way, one in moved.items()}
+    errors = {way: np.abs(actual - candidate).max(axis=2).mean() for way, candidate in moved.items()}
     way = min(errors, key=errors.__getitem__)
     size = f"by up to {error.max():.3g} levels, and {error.mean():.2f} on average"
     if error.mean() > max(2 * errors[way], _FAINTEST_SHIFT):
@@ -130,7 +130,7 @@ def assert_matches(
     levels = _levels_of(picture.read() if isinstance(picture, Renderer) else picture)
     path = Path(reference)
     actual_file, difference_file = (
-        path.with_name(f"{path.stem}.{one}.png") for one in ("actual", "difference")
+        path.with_name(f"{path.stem}.{kind}.png") for kind in ("actual", "difference")
     )
     for stale in (actual_file, difference_file):
         stale.unlink(missing_ok=True)

@@ -89,7 +89,7 @@ class HostState:
         for binding, target in _FRAMEBUFFER_TARGETS.items():
             yield "glBindFramebuffer", target, *self._get(binding)
         for setter, queries in _SETTERS.items():
-            yield setter, *(one for query, count in queries.items() for one in self._get(query, count))
+            yield setter, *(number for query, count in queries.items() for number in self._get(query, count))
         for binding, target in _BUFFER_TARGETS.items():
             yield "glBindBuffer", target, *self._get(binding)
         for name in (name for names in _PIXEL_STORE for name in names):
@@ -102,7 +102,7 @@ class HostState:
         yield from self._textures()
 
     def _reset(self) -> None:
-        """All that demofx takes to be at GL's default. Each pass sets the rest."""
+        """Resets all the state that demofx takes to be at GL's default. Each pass sets the rest."""
         for switch in _SWITCHES:
             self._gl("glDisable")(switch)
         for target in _BUFFER_TARGETS.values():

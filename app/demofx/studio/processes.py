@@ -78,7 +78,7 @@ class Helper:
         return self._process.poll() is None
 
     def send(self, data: bytes) -> None:
-        """To one that has ended, nothing is sent; its `output` ends too."""
+        """Writes to the helper. Nothing is sent to one that has ended, and its `output` ends too."""
         with suppress(OSError, ValueError):
             self._input.write(data)
             self._input.flush()
@@ -103,7 +103,10 @@ class Helper:
 
 
 def answer_of(program: Program, *arguments: str, most_seconds: float) -> bytes:
-    """All that it sends. If that is nothing, or it fails, the error is only the cause."""
+    """Runs a helper, and returns all that it sends.
+
+    If it sends nothing or fails, the error holds only the cause.
+    """
     helper = Helper(program, *arguments)
     patience = threading.Timer(most_seconds, helper.kill)
     patience.start()

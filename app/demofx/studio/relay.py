@@ -74,7 +74,7 @@ class Relay:
         return helper.finish()
 
     def _read(self, helper: Helper) -> tuple[object, ...]:
-        """Nothing, once it has ended."""
+        """The fields of the helper's next message, or none once it has ended."""
         if len(data := helper.output.read(self._message.size)) < self._message.size:
             return ()
         *fields, last = self._message.unpack(data)

@@ -35,7 +35,7 @@ __all__ = ["WARM_UP", "Preparation", "StudioRenderer"]  # the window reaches the
 
 
 class StudioRenderer(Renderer):
-    """None of what this adds is promised to programs.
+    """The renderer of the window and the exporter. None of what it adds is promised to programs.
 
     `loop` fits the motion to that many seconds, where the effect can be fitted. Where it cannot, and a
     `loop_start` is given in flicks, the show starts before time 0, so that the loop can be cross-faded.
@@ -106,9 +106,13 @@ class StudioRenderer(Renderer):
         return {PREFIX: self.player.show_modulation} | self._modulations()
 
     def _modulations(self) -> dict[str, Modulation]:
-        """Those of the scene that is on and of the show's layers, by the start of their addresses."""
+        """The modulations of the scene that is on and the show's layers, by the start of their addresses."""
         walk = self.mixer.walk()
-        return {prefix + inner: one for prefix, node in walk for inner, one in node.modulations().items()}
+        return {
+            prefix + inner: modulation
+            for prefix, node in walk
+            for inner, modulation in node.modulations().items()
+        }
 
     @property
     def sound(self) -> Sound | None:
@@ -127,7 +131,11 @@ class StudioRenderer(Renderer):
     def values(self) -> Values:
         """Every value by address, as keyframes and formulas have them now."""
         modulations = self._modulations().items()
-        return {prefix + name: value for prefix, one in modulations for name, value in one.values.items()}
+        return {
+            prefix + name: value
+            for prefix, modulation in modulations
+            for name, value in modulation.values.items()
+        }
 
     def in_force(self, address: str) -> Any:
         """The value that a control shows: its base, unless keyframes or a formula have taken that over."""
@@ -216,7 +224,9 @@ class StudioRenderer(Renderer):
         loaded = (node.resources.files for root in self.mixer.nodes for _, node in root.walk())
         scenes = *self.player.show.scenes.values(), *(node.scene for node in self.mixer.nodes)
         shows_own = (part.file for part in self.player.show.parameters.parts.values() if part.file)
-        return frozenset(self.gpu.shader.files.union(*loaded, *(one.documents for one in scenes), shows_own))
+        return frozenset(
+            self.gpu.shader.files.union(*loaded, *(scene.documents for scene in scenes), shows_own)
+        )
 
     @property
     def files_version(self) -> object:

@@ -146,7 +146,8 @@ def test_paths_are_relative_to_the_file(tmp_path, write):
 
 
 @pytest.mark.parametrize(
-    "definition", [LIBRARY.find_definition(one, name) for one in BUILT_IN_EFFECTS for name in ("hd", "classic")]
+    "definition",
+    [LIBRARY.find_definition(one, name) for one in BUILT_IN_EFFECTS for name in ("hd", "classic")],
 )
 def test_every_value_survives_being_typed_and_stored(definition):
     for name, value in definition.defaults.items():

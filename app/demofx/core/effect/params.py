@@ -393,20 +393,20 @@ class Route(File):
             return super().parse(value)
         try:
             if isinstance(value, str):  # with a semicolon between strokes
-                value = [np.array(_items(one), float).reshape(-1, 2) for one in value.split(";")]
+                value = [np.array(_items(stroke), float).reshape(-1, 2) for stroke in value.split(";")]
             given = _items(value)
-            strokes = [np.asarray(one, float) for one in (given if np.ndim(given[0]) == 2 else [given])]
+            strokes = [np.asarray(stroke, float) for stroke in (given if np.ndim(given[0]) == 2 else [given])]
         except (ValueError, TypeError, IndexError, OverflowError):
             strokes = []
         if not strokes or not all(
-            one.shape[1:] == (2,) and len(one) > 1 and (np.abs(one) <= 4).all() for one in strokes
+            stroke.shape[1:] == (2,) and len(stroke) > 1 and (np.abs(stroke) <= 4).all() for stroke in strokes
         ):
             raise InputError(
                 f"points are [[x, y], ...], two or more, as fractions of the picture; not {quoted(value)}"
             )
         if sum(map(len, strokes)) > limits.PATH_POINTS:
             raise InputError(f"it is past the limit of {limits.PATH_POINTS:,} points")
-        return tuple(tuple(map(tuple, one.tolist())) for one in strokes)
+        return tuple(tuple(map(tuple, stroke.tolist())) for stroke in strokes)
 
     def names_a_file(self, value: object) -> bool:
         return super().names_a_file(value) and not is_text(value) and not _POINTS.fullmatch(str(value))
@@ -416,7 +416,9 @@ class Route(File):
 
     def text(self, value: Any) -> str:
         return (
-            value if isinstance(value, str) else ";".join(",".join(map(str, np.ravel(one))) for one in value)
+            value
+            if isinstance(value, str)
+            else ";".join(",".join(map(str, np.ravel(stroke))) for stroke in value)
         )
 
     def allowed_text(self) -> str:

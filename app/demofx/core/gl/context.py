@@ -139,7 +139,7 @@ def create_headless(device: int | None = None) -> moderngl.Context:
     """A context with no window, on the device of that number or else on the best."""
     if is_forked():
         raise DemofxError(_FORKED)
-    if device is not None and device not in [one.number for one in devices()]:
-        known = ", ".join(f"{one.number} ({one.name})" for one in devices())
+    if device is not None and device not in [found.number for found in devices()]:
+        known = ", ".join(f"{found.number} ({found.name})" for found in devices())
         raise InputError(f"there is no device {quoted(device)}; choose from {known}")
     return _create(int(device or default_device().number))

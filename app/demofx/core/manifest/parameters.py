@@ -96,7 +96,7 @@ def _ends(table: Mapping[str, Any], key: str) -> tuple[float, float] | None:
 def _words(table: Mapping[str, Any], key: str) -> tuple[Any, ...]:
     listed = table.get(key, [])
     if not isinstance(listed, list) or not all(
-        type(one) is str or (type(one) is int and abs(one) <= Number.high) for one in listed
+        type(word) is str or (type(word) is int and abs(word) <= Number.high) for word in listed
     ):
         raise InputError(f"{key}: it is a list of words, not {quoted(listed)}")
     return tuple(listed)
@@ -136,7 +136,7 @@ def _param(name: str, table: Mapping[str, Any], kind: str, folder: Path) -> Para
         return Choice(name, options[0] if default is None else default, help, options)
     if (form := str(table.get("form", "picture"))) not in _IMAGE_FORMS:
         raise unknown("form", form, _IMAGE_FORMS)
-    keywords = tuple(str(one).lower() for one in _words(table, "keywords"))
+    keywords = tuple(str(keyword).lower() for keyword in _words(table, "keywords"))
     default = default or "clouds"
     keywords = ("none",) if default == "none" and not keywords else keywords
     default = default if default in keywords else absolute_reference(default, folder)
@@ -154,7 +154,7 @@ def _by_group(given: object) -> Iterator[tuple[str, str, Any]]:
         )
     for key, value in given.items():
         is_group = isinstance(value, dict) and (
-            any(isinstance(one, dict) for one in value.values())
+            any(isinstance(member, dict) for member in value.values())
             or value.keys().isdisjoint(["default", "type", "choices", "range"])
         )
         for name, declaration in value.items() if is_group else [(key, value)]:

@@ -83,7 +83,9 @@ def reduced_picture(ctx: moderngl.Context, effect: str, classic: bool) -> PIL.Im
 
 
 def error_between(drawn: NDArray[Any], expected: NDArray[Any]) -> float:
-    """As a share of the expected picture's contrast, so that a dark one is held as strictly."""
+    """The error between two pictures, as a share of the expected picture's contrast, so that a dark one is
+    held as strictly.
+    """
     expected = expected.astype(float)
     return float(np.abs(drawn - expected).mean() / np.abs(expected - expected.mean(axis=(0, 1))).mean())
 

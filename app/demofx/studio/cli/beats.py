@@ -7,7 +7,9 @@ from demofx.studio.sound.shape import Shape
 
 def print_beats(shape: Shape, as_json: bool) -> None:
     if as_json:
-        times = {name: [round(one, 3) for one in getattr(shape, name)] for name in ("beats", "downbeats")}
+        times = {
+            name: [round(moment, 3) for moment in getattr(shape, name)] for name in ("beats", "downbeats")
+        }
         sections = [
             {"start": round(start, 3), "energy": round(energy, 2)} for start, energy in shape.sections
         ]

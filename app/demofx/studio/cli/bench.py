@@ -134,7 +134,7 @@ def report(
         print_table(
             title,
             ("pass", "draws", "GPU ms", "bytes a pixel (model)"),
-            (one.values() for one in row["passes"]),
+            (cost.values() for cost in row["passes"]),
         )
         print()
     print_table(name, list(_COLUMNS.values()), ([row[key] for key in _COLUMNS] for row in rows))

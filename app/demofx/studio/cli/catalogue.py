@@ -58,7 +58,7 @@ def print_effects(as_json: bool) -> None:
 
 
 def print_params(effect: str, options: Options, as_json: bool) -> None:
-    """With those of the effects inside its images, by address."""
+    """Prints an effect's parameters, and by address those of the effects inside its images."""
     scene = load(BUILT_IN_FILTERS.get(effect, effect), **options).scene
     definition, params = scene.definition, {address: param for address, _, param in scene.walk()}
     if as_json:
@@ -73,8 +73,8 @@ def print_params(effect: str, options: Options, as_json: bool) -> None:
         )
         return
     rows = (
-        (address, one.kind, one.text(one.parse(one.default)), one.allowed_text(), one.help)
-        for address, one in params.items()
+        (address, param.kind, param.text(param.parse(param.default)), param.allowed_text(), param.help)
+        for address, param in params.items()
     )
     print_table(
         f"{definition.effect}: {definition.summary}", ("name", "type", "default", "range", "help"), rows
@@ -112,12 +112,23 @@ def print_devices(as_json: bool) -> None:
     from demofx.studio.sources.camera import cameras
 
     graphics = [
-        {"number": one.number, "name": one.name, "kind": one.kind, "default": one == default_device()}
-        for one in devices()
+        {
+            "number": device.number,
+            "name": device.name,
+            "kind": device.kind,
+            "default": device == default_device(),
+        }
+        for device in devices()
     ]
     screens = [
-        {"number": number, "name": one.name, "size": one.area[2:], "rate": one.rate, "scale": one.scale}
-        for number, one in enumerate(_listed(monitors)[0], 1)
+        {
+            "number": number,
+            "name": monitor.name,
+            "size": monitor.area[2:],
+            "rate": monitor.rate,
+            "scale": monitor.scale,
+        }
+        for number, monitor in enumerate(_listed(monitors)[0], 1)
     ]
     audio, midi, seeing = _listed(inputs), _listed(ports), _listed(cameras)
     if as_json:
@@ -128,7 +139,10 @@ def print_devices(as_json: bool) -> None:
     print_table(
         "Graphics devices, for demofx render --device N",
         ("N", "name", "kind", ""),
-        ((one["number"], one["name"], one["kind"], "default" if one["default"] else "") for one in graphics),
+        (
+            (device["number"], device["name"], device["kind"], "default" if device["default"] else "")
+            for device in graphics
+        ),
     )
     if advice := discrete_card_advice(default_device()):
         print(f"\n{advice}")
@@ -153,7 +167,13 @@ def _print_monitors(screens: list[dict[str, Any]]) -> None:
         "\nMonitors, for demofx --monitor N or --projector N",
         ("N", "name", "size", "Hz", "scale"),
         (
-            (one["number"], one["name"], "{}x{}".format(*one["size"]), one["rate"], f"{one['scale']:.0%}")
-            for one in screens
+            (
+                screen["number"],
+                screen["name"],
+                "{}x{}".format(*screen["size"]),
+                screen["rate"],
+                f"{screen['scale']:.0%}",
+            )
+            for screen in screens
         ),
     )

@@ -33,7 +33,7 @@ def _parameter(name: str) -> inspect.Parameter:
 
 
 def takes_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Its `**options` gets those that were typed."""
+    """Adds the shared options to a command, whose `**options` then gets those that were typed."""
 
     @wraps(command)
     def run(**arguments: Any) -> None:

@@ -47,7 +47,7 @@ def _catch_signals() -> None:
 
 
 def _drop_unwritten_output() -> None:
-    """Or Python would try again as it exits, and print a traceback."""
+    """Discards output that could not be written. Python would try it again on exit, and print a traceback."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
@@ -72,7 +72,7 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 
 def _with_values(arguments: list[str]) -> list[str]:
-    """Some options may go without their value, which typer has no way to say."""
+    """Gives a value to each option that was typed without one, which typer has no way to allow."""
 
     def is_a_value(option: str, word: str) -> bool:
         if option == "--projector":

@@ -79,7 +79,10 @@ def _folder_of(original: str) -> Path:
 
 
 def _files_under(folder: Path, root: Path, inside: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """All but hidden ones. A link is followed only while it stays within `root`, and makes no circle."""
+    """Every file but the hidden ones.
+
+    A link is followed only if it stays within `root`, and makes no circle.
+    """
     with reading(folder):
         entries = sorted(
             entry for entry in folder.iterdir() if not entry.name.startswith((".", "__pycache__"))

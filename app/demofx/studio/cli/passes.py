@@ -35,7 +35,7 @@ def _whole_bytes(texture: Any) -> int:
 def bytes_moved(pixels: int, target: moderngl.Framebuffer, read: set[moderngl.Texture], blends: bool) -> int:
     written = pixels * sum(map(_texel_bytes, target.color_attachments)) * (2 if blends else 1)
     written += _whole_bytes(target.depth_attachment) if target.depth_attachment else 0
-    return written + sum(min(_whole_bytes(one), 4 * pixels * _texel_bytes(one)) for one in read)
+    return written + sum(min(_whole_bytes(texture), 4 * pixels * _texel_bytes(texture)) for texture in read)
 
 
 class _Meter:
@@ -79,7 +79,7 @@ class _Meter:
 
 
 def costs_of(ctx: moderngl.Context, frame: Callable[[], None], frames: int = 4) -> dict[str, Cost]:
-    """Of one frame, by shader, the slowest first. The host's draws are wrapped only while this runs."""
+    """The cost of one frame by shader, the slowest first. The draws are wrapped only while this runs."""
     meter = _Meter(ctx)
     with ExitStack() as wrapped:
         for owner, name, wrapper in (
@@ -95,5 +95,6 @@ def costs_of(ctx: moderngl.Context, frame: Callable[[], None], frames: int = 4) 
             frame()
     ranked = sorted(meter.costs.items(), key=lambda item: -item[1].seconds)
     return {
-        name: Cost(one.draws / frames, one.seconds / frames, one.bytes_moved / frames) for name, one in ranked
+        name: Cost(cost.draws / frames, cost.seconds / frames, cost.bytes_moved / frames)
+        for name, cost in ranked
     }

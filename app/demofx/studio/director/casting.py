@@ -45,7 +45,7 @@ class Casting:
         self._round: set[int] = set()
 
     def came_on(self, number: int) -> None:
-        self._history = [*(one for one in self._history if one != number), number]
+        self._history = [*(played for played in self._history if played != number), number]
         self._round.add(number)
 
     def _rested(self, numbers: list[int]) -> list[int]:
@@ -54,7 +54,7 @@ class Casting:
         return sorted(numbers, key=lambda number: places.get(number, -1))[: (len(numbers) + 1) // 2]
 
     def choose(self, roles: Mapping[int, Role], cut: Cut) -> int | None:
-        """By its number. None if there is no scene but the one that is on."""
+        """The number of the scene to cut to, or None if there is no scene but the one that is on."""
         if not (others := [number for number in roles if [number] != self._history[-1:]]):
             return None
         if self._round.issuperset(others):

@@ -26,7 +26,7 @@ class Cut(NamedTuple):
 
 
 class Editor:
-    """It is asked about each bar in turn."""
+    """Decides when to cut. It is asked about each bar in turn."""
 
     def __init__(self, dice: Random, opening: Cut) -> None:
         self._dice, self.last, self._bars = dice, opening, 0
@@ -41,14 +41,16 @@ class Editor:
             if energy < QUIET
             else ["tunnel", "trails", *(["smoke", "marble"] if energy < LOUD else [])]
         )
-        way = self._dice.choice([one for one in ways if one != self.last.transition])
+        way = self._dice.choice([way for way in ways if way != self.last.transition])
         seconds = bar * math.ceil((3.5 if energy < QUIET else 1.5) / bar)
         return Cut(time, energy, round(min(seconds, _LONGEST_FADE), 1), way)
 
     def cut_at(
         self, time: float, bar: float, energy: float, is_new: bool, room: float = math.inf
     ) -> Cut | None:
-        """For a bar that begins then, and lasts `bar` seconds. `is_new` is whether it begins a section.
+        """The cut, if any, for a bar that begins at `time` and lasts `bar` seconds.
+
+        `is_new` marks a new section.
 
         `room` is the seconds until the next section, where that is known.
         """
@@ -64,14 +66,14 @@ class Editor:
 
 
 def dice_for(shape: Shape, seed: int) -> Random:
-    """Each song has a cut of its own."""
+    """The random numbers for one song, so that each song has a cut of its own."""
     return Random(f"{seed} {round(shape.length)}")
 
 
 def cuts_of(shape: Shape, dice: Random) -> list[Cut]:
     """The first is at 0. Its transition is for where the window goes on from another track."""
     cuts = [Cut(0, shape.sections[0].energy, 2, "smoke")]
-    editor, ends = Editor(dice, cuts[0]), [*(one.start for one in shape.sections), shape.length]
+    editor, ends = Editor(dice, cuts[0]), [*(section.start for section in shape.sections), shape.length]
     for time, following in pairwise(shape.bars[1:]):
         section, room = shape.section_at(time), next(end for end in ends if end > time) - time
         if cut := editor.cut_at(time, following - time, section.energy, section.start == time, room):

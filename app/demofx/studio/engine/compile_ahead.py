@@ -39,7 +39,7 @@ def _conversions(frame: Frame, space: ColourSpace) -> Iterator[LibraryPass]:
 
 
 def passes_within(group: Group) -> Iterator[LibraryPass]:
-    """Those for a scene or the show's layers, and for every part in it: fades, layers and conversions."""
+    """The passes for a scene or the show's layers, and every part in it: fades, layers and conversions."""
     yield LibraryPass(CROSS_FADE_PASS)
     if group.layers:
         yield from (LibraryPass.of(LAYER, **BLEND_MACROS, ENLARGE=enlarges) for enlarges in (False, True))
@@ -56,7 +56,9 @@ def passes_within(group: Group) -> Iterator[LibraryPass]:
 
 
 def output_passes(node: Node, size: Size, **macros: bool) -> Iterator[LibraryPass]:
-    """Those that would show the scene at that size: with any of its filters off, faded, or under a layer."""
+    """The passes that would show the scene at that size: with any of its filters off, faded, or under a
+    layer.
+    """
     for frame in node.stages:
         for kind in _kinds_near(frame):
             yield LibraryPass.of(OUTPUT, **macros_for(kind), DITHER=not frame.is_exact, **macros)

@@ -43,7 +43,9 @@ def rehearse(player: Player, modulations: Mapping[str, Modulation], loop: range)
     for modulation in modulations.values():
         modulation.preview(loop.start)
     join = Join(loop.stop, min(_JOIN, len(loop) // 4), player.signals.names(loop.start))
-    rehearsal = Rehearsal(join, {key: one.worked_out for key, one in modulations.items()}, defaultdict(dict))
+    rehearsal = Rehearsal(
+        join, {key: modulation.worked_out for key, modulation in modulations.items()}, defaultdict(dict)
+    )
     rehearsal.apply(player, modulations)
     began = {key: _distances(modulation, loop.start) for key, modulation in modulations.items()}
     directions = defaultdict[tuple[str, str], set[float]](set)

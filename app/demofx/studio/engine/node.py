@@ -391,7 +391,7 @@ class Node(Group):
     # As a layer or a filter
 
     def shown_at(self, time: int) -> Values | None:
-        """Its placement at that time, or None if it does not show then."""
+        """The node's placement at that time, or None if it does not show then."""
         assert self.placement
         self.placement.preview(time)
         values = self.placement.values
@@ -509,7 +509,7 @@ class Node(Group):
         yield from super().walk(prefix)
 
     def modulations(self) -> dict[str, Modulation]:
-        """Its own and its placement's, by the start of their addresses."""
+        """The modulations of its values and of its placement, by the start of their addresses."""
         return {"": self.modulation} | ({f"{PLACEMENT}.": self.placement} if self.placement else {})
 
     def release(self) -> None:

@@ -36,7 +36,7 @@ LEAD_IN = 6 * SECOND  # run before a loop, by when feedback has filled the pictu
 
 
 class Player:
-    """Its time only runs forwards. The show's `position` and the track's run with it, but can be put back."""
+    """Plays a show. Its time only runs forwards; the show's `position` and the track's can be put back."""
 
     def __init__(
         self,
@@ -125,11 +125,11 @@ class Player:
     def _lap(self, position: int) -> list[Event]:
         """The events of the timed scenes after `position`, and of the return to the start if it loops."""
         show = self._opened
-        events = [one for one in show.events if one.time > position or not position]
+        events = [event for event in show.events if event.time > position or not position]
         if show.loops and show.length:
-            events = [one for one in events if one.time < show.length]
+            events = [event for event in events if event.time < show.length]
             events.append(Event(max(show.length, position), cue=Cue(show.first or show.current), position=0))
-        return [one._replace(time=one.time + self._origin) for one in events]
+        return [event._replace(time=event.time + self._origin) for event in events]
 
     def send(
         self,
@@ -200,7 +200,10 @@ class Player:
     def name_scene(self, preset: Path) -> None:
         """Notes that the scene that is on has been saved as this preset."""
         show = self.show
-        scenes = {n: replace(one, file=None) if one.file == preset else one for n, one in show.scenes.items()}
+        scenes = {
+            n: replace(scene, file=None) if scene.file == preset else scene
+            for n, scene in show.scenes.items()
+        }
         self._become(
             replace(show, scenes=scenes).with_scene(replace(show.scene, file=preset, fired=frozenset()))
         )
@@ -263,7 +266,9 @@ class Player:
             before, changed = self.show.parameters, self.show.changed(event.values, library or self._library)
             self._evaluate_now()
             self._become(changed)
-            event = event._replace(values={changed.full_address(at): one for at, one in event.values.items()})
+            event = event._replace(
+                values={changed.full_address(at): value for at, value in event.values.items()}
+            )
             if self.show.parameters is not before:
                 self._follow_parameters(sets_beat=f"{PREFIX}beat" in (event.values or ()))
         if pointer := event.pointer:
@@ -292,7 +297,7 @@ class Player:
         self._follow_parameters(sets_beat=False)
         if self._opened.loops and self._keeps_times:
             # The event that would end the old lap goes.
-            self._waiting = deque(one for one in self._waiting if one.position is None)
+            self._waiting = deque(waiting for waiting in self._waiting if waiting.position is None)
             self.schedule(self._lap(position))
         return event
 
@@ -329,7 +334,7 @@ class Player:
         A scene that comes on owes nothing to those before it, so the picture is the same.
         """
         show, waiting = self.show, list(self._waiting)
-        comes_back = any(one.cue and one.cue.number == show.current for one in waiting)
+        comes_back = any(queued.cue and queued.cue.number == show.current for queued in waiting)
         if comes_back or self._opened.loops or self._opened.is_take or waiting != self._lap(self.position):
             return
         usual = dict(self.show_modulation.values)
@@ -337,7 +342,10 @@ class Player:
             usual["fade"] = LONGEST_FADE
         for index, event in reversed(list(enumerate(waiting))):
             if event.cue and event.time + flicks(show.cued(event.cue, usual)[1].fade) + TICK < time:
-                music, cut = [one for one in waiting[:index] if one.music], event.cue._replace(fade=0)
+                music, cut = (
+                    [earlier for earlier in waiting[:index] if earlier.music],
+                    event.cue._replace(fade=0),
+                )
                 self._waiting = deque([*music, event._replace(cue=cut), *waiting[index + 1 :]])
                 self.mixer.is_waiting_for_a_cut = True
                 return
@@ -419,7 +427,7 @@ class Player:
             if isinstance(param := scene.find(address)[1], Trigger):
                 # A keyframe at 0 has fired as the scene came on, which may have been less than a tick ago.
                 after = max(since - TICK, 0) if since else -1
-                value = any(one.value and after < one.time <= since for one in keyframes)
+                value = any(keyframe.value and after < keyframe.time <= since for keyframe in keyframes)
             else:
                 value = modulation.keyframed(param, keyframes, self.time)
             if (

@@ -76,7 +76,7 @@ class SceneManager:
 
     def __iter__(self) -> Iterator[Node]:
         yield from self.on_screen
-        yield from (one.node for one in (*self._paused.values(), *self._ahead.values()))
+        yield from (off_screen.node for off_screen in (*self._paused.values(), *self._ahead.values()))
 
     def is_built(self, scene: Scene | None) -> bool:
         return scene in self._ahead
@@ -128,7 +128,7 @@ class SceneManager:
 
     def cut(self, cue: Cue, scene: Scene, time: int) -> None:
         """Brings on a scene that has been made ready."""
-        node = next((one.node for one in self.entrances if one.number == cue.number), None)
+        node = next((entrance.node for entrance in self.entrances if entrance.number == cue.number), None)
         if cue.scene:  # a new scene takes that number, and whatever had it can only fade out
             self.forget(cue.number)
         elif node is self.current:
@@ -164,15 +164,17 @@ class SceneManager:
             self.forget(number)
         for entrance in self.entrances:
             entrance.number = entrance.number and numbers[entrance.number]
-        self._paused = {numbers[number]: one for number, one in self._paused.items()}
+        self._paused = {numbers[number]: paused for number, paused in self._paused.items()}
         self._to_rewind = {numbers[number] for number in self._to_rewind & numbers.keys()}
 
     def end_fades(self, time: int) -> None:
         """Pauses the scenes that a later one now covers."""
         on = self.entrances
-        covering = max(index for index, one in enumerate(on) if not index or one.progress(time) == 1)
+        covering = max(
+            index for index, entrance in enumerate(on) if not index or entrance.progress(time) == 1
+        )
         first = max(covering, len(on) - 1 - _MOST_FADES)
-        gone, self.entrances = {one.node: one.number for one in on[:first]}, on[first:]
+        gone, self.entrances = {entrance.node: entrance.number for entrance in on[:first]}, on[first:]
         for node, number in gone.items():
             if node in self.on_screen:
                 continue
@@ -195,8 +197,8 @@ class SceneManager:
         self, scenes: Mapping[int, Scene], time: int, saved: frozenset[Path], undo: ExitStack
     ) -> list[Commit]:
         """Prepares every running scene for new values or saved files. A save drops those built ahead."""
-        places = {number: (one.node, one.time) for number, one in self._paused.items()}
-        places |= {one.number: (one.node, time) for one in self.entrances if one.number}
+        places = {number: (paused.node, paused.time) for number, paused in self._paused.items()}
+        places |= {entrance.number: (entrance.node, time) for entrance in self.entrances if entrance.number}
         commits = [node.prepare(scenes[number], at, saved, undo) for number, (node, at) in places.items()]
         return [*commits, self._drop_ahead] if saved else commits
 

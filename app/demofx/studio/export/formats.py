@@ -128,7 +128,7 @@ VIDEO_FORMATS = {
 
 
 def keeps_alpha(extension: str) -> bool:
-    """With its usual codec."""
+    """Whether a file of this kind keeps alpha with its usual codec."""
     return any(video.with_alpha for video in VIDEO_FORMATS.get(extension.lower(), {}).values())
 
 
@@ -182,7 +182,10 @@ def choose_format(
 
 
 def with_clean_ends(video: VideoFormat, frames: int) -> VideoFormat:
-    """For a loop. H.264 carries its errors from frame to frame, and they would all change at the join."""
+    """The format for a loop.
+
+    H.264 carries errors from frame to frame, and they would all change at the join.
+    """
     if video.encoder != "libx264" or frames < 8:
         return video
     zones = f"zones=0,0,q=1/{frames - 4},{frames - 1},q=1"

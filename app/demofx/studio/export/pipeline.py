@@ -53,7 +53,7 @@ class Transfer:
 
 
 def read_back(frames: Iterable[list[GpuPlane]]) -> Generator[Planes, None, None]:
-    """Each frame is fetched while the GPU draws the next."""
+    """Fetches each frame's planes while the GPU draws the next."""
     earlier: list[Transfer] = []
     later: list[Transfer] = []
     with ExitStack() as cleanup:

@@ -14,7 +14,7 @@ from demofx.studio.export.formats import GIF_FPS, VIDEO_FORMATS
 from demofx.studio.export.stills import STILL_FORMATS
 from demofx.studio.export.timeline import Quantity, Timeline, nearest_frame, parse_rate, parse_seconds
 from demofx.studio.show.show import Show
-from demofx.studio.sources.numbering import FRAME_NUMBER
+from demofx.studio.sources.sequence import FRAME_NUMBER
 
 STILL_TIME = 4
 FPS = 60
@@ -115,7 +115,7 @@ class Timing:
         return replace(timeline, origin=flicks(time))
 
     def _frame_numbers(self, show: Show, rate: Fraction) -> range:
-        """Both ends go to the nearest frame of one grid, so that parts cut anywhere make the whole."""
+        """The frames to render. Both ends go to the nearest frame of one grid, so that parts join exactly."""
         begins = parse_seconds(self.start or 0, "--start")
         if self.duration is not None:
             ends = begins + parse_seconds(self.duration, "--duration")

@@ -49,7 +49,7 @@ def plane_maker(gpu: BufferPool, size: Size, layout: Layout, alpha: bool) -> Ite
 
     chroma = [plane("CbCr")] if layout.is_semi_planar else [plane("Cb", 1, across), plane("Cr", 1, across)]
     planes = [plane("Y", down), *chroma, *([plane("alpha", down)] if alpha else [])]
-    fields = [field for one in planes for field in one.fields]
+    fields = [field for plane in planes for field in plane.fields]
     convert = gpu.shader(
         "picture/yuv.frag",
         BITS=layout.bits,

@@ -177,7 +177,7 @@ def render(
             log.warning(f"rendering on software GL ({name}), which is slow{advice}")
         if moves and not show.is_take:
             _warn_of_missing_scenes(show, show.length if duration is None else None)
-        if any(one.track for _, one in music) and video and target.extension in (".gif", ".webp"):
+        if any(played.track for _, played in music) and video and target.extension in (".gif", ".webp"):
             log.warning(f"a {video.name} has no sound; the picture still moves to it")
         with plane_maker(renderer.gpu, renderer.size, layout, alpha) as planes_of:
             deliver(map(planes_of, pictures), write)

@@ -15,7 +15,7 @@ from demofx.studio.export.formats import no_alpha
 from demofx.studio.export.pipeline import Planes, wait_uninterrupted
 from demofx.studio.export.planes import Layout
 from demofx.studio.files.saving import check_output, drafting
-from demofx.studio.sources.numbering import FRAME_NUMBER, numbered_files
+from demofx.studio.sources.sequence import FRAME_NUMBER, numbered_files
 
 _JPEG = {"quality": 95, "subsampling": 0}
 STILL_FORMATS: dict[str, dict[str, int]] = {
@@ -29,7 +29,7 @@ _THREADS = min(os.cpu_count() or 1, 8)  # each holds a frame in memory
 
 
 def still_layout(extension: str, bits: int | None) -> Layout:
-    """With no extension, that of raw pixels."""
+    """The layout of a still's pixels. With no extension, it is that of raw pixels."""
     if bits not in (None, 8) and (bits != 16 or extension not in (".png", "")):
         raise InputError(
             f"--bits is 8 or 16 for .png and raw pixels, and 8 for other stills; not {bits} here"

@@ -105,7 +105,7 @@ class VideoSink:
                     f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: {cause}{advice}"
                 ) from None
         self._sound = None
-        if any(one.track for _, one in music) and video.container in ENCODERS:
+        if any(played.track for _, played in music) and video.container in ENCODERS:
             self._sound = Soundtrack(container, music, start, timeline.time(timeline.numbers.stop) - start)
         container.start_encoding()
 

@@ -20,11 +20,11 @@ from demofx.studio.files.saving import write_text
 def _items(container: Container) -> Iterator[tuple[Container, int, Item]]:
     """Every line and heading, in the order of the text."""
     for index, (_, item) in enumerate(container.body):
-        for one in item.body if isinstance(item, AoT) else [item]:
-            if not (isinstance(one, Table) and one.is_super_table()):
-                yield container, index, one
-            if isinstance(one, Table):
-                yield from _items(one.value)
+        for table in item.body if isinstance(item, AoT) else [item]:
+            if not (isinstance(table, Table) and table.is_super_table()):
+                yield container, index, table
+            if isinstance(table, Table):
+                yield from _items(table.value)
 
 
 def _lift_comments(root: Container) -> list[tuple[Table, str]]:
@@ -72,7 +72,7 @@ class Document:
 
     @property
     def table(self) -> dict[str, Any]:
-        """As it would be read."""
+        """The document as plain data, just as a reader of the saved file would get it."""
         return parse_toml(self.text)
 
     def save(self) -> None:
@@ -105,9 +105,9 @@ def rearrange(table: Any, key: str, members: Sequence[int | dict[str, Any]]) -> 
     """A list of tables becomes these, each a new one or the index of an old one, with its comments."""
     old = table.get(key)
     if isinstance(old, AoT) and members:
-        tables = [old[one] if isinstance(one, int) else tomlkit.item(one) for one in members]
-        for one, member in zip(tables, members, strict=True):
-            one.trivia.indent = "" if isinstance(member, int) else "\n"
+        tables = [old[member] if isinstance(member, int) else tomlkit.item(member) for member in members]
+        for placed, member in zip(tables, members, strict=True):
+            placed.trivia.indent = "" if isinstance(member, int) else "\n"
         old.body[:] = tables
         list.__setitem__(old, slice(None), tables)  # its own methods would add blank lines
     elif isinstance(old, Array):

@@ -32,7 +32,7 @@ def leaves(table: Any, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
 
 
 def _homes(table: Any, scene: Scene, address: str) -> Iterator[_Home]:
-    """From the outermost, which wins, to the innermost."""
+    """The tables in which an address may be written, from the outermost, which wins, to the innermost."""
     yield table, address
     head, _, rest = address.partition(".")
     for name, stack in STACKS.items():
@@ -76,7 +76,9 @@ def _write(homes: list[_Home], section: str, value: object) -> None:
 
 def _restack(table: Any, stack: Stack, old: tuple[Entry, ...], new: tuple[Entry, ...], folder: Path) -> None:
     places = {entry: index for index, entry in enumerate(old)} if stack.key in table else {}
-    rearrange(table, stack.key, [places[one] if one in places else entry_table(one, folder) for one in new])
+    rearrange(
+        table, stack.key, [places[entry] if entry in places else entry_table(entry, folder) for entry in new]
+    )
 
 
 def _keep_names(root: Any, saved: Scene, prefix: str) -> None:
@@ -92,7 +94,10 @@ def _keep_names(root: Any, saved: Scene, prefix: str) -> None:
 def _edit(
     root: Any, saved: Scene, scene: Scene, address: str, value: Any, folder: Path, insists: bool
 ) -> None:
-    """It `insists` on having no formula where one comes from a file or a preset that this one builds on."""
+    """Writes one value.
+
+    With `insists`, it also cancels a formula that comes from a file that this one builds on.
+    """
     homes, (owner, param) = list(_homes(root, saved, address)), saved.find(address)
     table, name = homes[-1]
     if isinstance(param, Stack):
@@ -112,7 +117,7 @@ def _edit(
 
 
 def _begin_again(root: Any, scene: Scene, folder: Path) -> None:
-    """For another effect. The file's comments, sound and size stay."""
+    """Clears the table for another effect. The file's comments, sound and size stay."""
     head = {
         key: value
         for key, value in scene_to_table(scene, folder).items()
@@ -141,7 +146,7 @@ def bring_in_line(root: Any, read: Callable[[], Scene], scene: Scene, folder: Pa
     if scene.energy not in (None, saved.energy):
         put(root, "energy", scene.energy)
     # A colour is rounded as it is written, and so may differ for ever.
-    while changes := [one for one in in_order(scene.changes_from(saved)) if tries[one[0]] < 2]:
+    while changes := [change for change in in_order(scene.changes_from(saved)) if tries[change[0]] < 2]:
         for address, value in changes:
             _edit(root, saved, scene, address, value, folder, insists=bool(tries[address]))
             tries[address] += 1

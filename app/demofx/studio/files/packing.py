@@ -58,7 +58,7 @@ def moves_to_table(moves: Moves) -> dict[str, Any]:
 
 
 def parse_moves(columns: object, rows: object) -> Moves:
-    if not isinstance(columns, list) or not all(isinstance(one, str) for one in columns):
+    if not isinstance(columns, list) or not all(isinstance(column, str) for column in columns):
         raise InputError(f"moves are a list of addresses, not {quoted(columns)}")
     try:
         table = np.array(rows, float)
@@ -73,7 +73,7 @@ def parse_moves(columns: object, rows: object) -> Moves:
 
 
 def _axes_of(show: Show, address: str) -> list[tuple[float, float, bool]]:
-    """Each one's lowest and highest value, and whether that is whole."""
+    """The lowest and highest value of each axis of a parameter, and whether the axis is a whole number."""
     if pointer_id(address) is not None:
         return [(-_ANY, _ANY, False), (-_ANY, _ANY, False), (0, 1, True)]
     param = show.find(address)[1]

@@ -51,7 +51,7 @@ def may_be_a_track(file: Path) -> bool:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """In the order of their names, each folder's own before those of the folders in it."""
+    """The folder's files in order of name, each folder's own before those of the folders in it."""
     for parent, folders, names in islice(os.walk(folder), limits.TRACKS):
         folders[:] = sorted((name for name in folders if not name.startswith(".")), key=natural_order)
         yield from (
@@ -97,7 +97,9 @@ def _path_in(entry: str, folder: Path, listing: _Listing) -> Path:
         raise InputError("demofx plays files, and no streams")
     entry = entry.strip('"').replace("\\", "/")
     spellings = entry, unquote(entry)  # VLC writes a relative path with %20 for a space
-    as_written, decoded = (absolute(one if one.startswith("~/") else folder / one) for one in spellings)
+    as_written, decoded = (
+        absolute(spelling if spelling.startswith("~/") else folder / spelling) for spelling in spellings
+    )
     if found := _found(as_written, listing) or _found(decoded, listing):
         return found
     if re.search("[\udc80-\udcff]", entry):

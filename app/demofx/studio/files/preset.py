@@ -50,7 +50,7 @@ def show_of_scene(
     library: Library,
     as_file: Path | None = None,
 ) -> Show:
-    """From a preset, or from one that is written in place in a show or a take."""
+    """Reads one scene's table: that of a preset, or one that is written in place in a show or a take."""
     inside, look = library.inside(str(file)), CLASSIC if parse_switch(table, "classic", False) else HD
     if "file" in table:
         other = absolute_reference(table["file"], file.parent)
@@ -204,7 +204,7 @@ def scene_to_table(scene: Scene, folder: Path) -> Table:
 
 
 def show_to_table(show: Show, folder: Path) -> Table:
-    """Of the scene that is on, and the show's parameters."""
+    """The table of the scene that is on, and of the show's parameters."""
     table: Table = {"version": VERSION} | ({"size": "{}x{}".format(*show.size)} if show.size else {})
     table |= {"audio": relative_reference(show.audio, folder)} if show.audio else {}
     table |= {"scene": show.current} if show.current != 1 else {}

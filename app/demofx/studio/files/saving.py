@@ -120,7 +120,7 @@ def drafting(path: Path, force: bool) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str, force: bool, newline: str | None = None) -> None:
-    """Through a symlink, it is the file that is written."""
+    """Saves text in one step. If the path is a symlink, the file that it leads to is written."""
     with drafting(path.resolve(), force) as draft:
         draft.write_text(text, encoding="utf-8", newline=newline)
 

@@ -40,7 +40,7 @@ _OF_THE_MOMENT |= {param.name for param in show_params.MIDI_PARAMS}
 
 
 def _set(table: Any, values: Table) -> None:
-    """None takes a key out."""
+    """Puts the values in the table. A value of None takes its key out."""
     for key, value in values.items():
         if value is not None:
             put(table, key, value)
@@ -55,20 +55,24 @@ def _seconds(time: int | None) -> float | None:
 def _own_values(parameters: ValueSet, folder: Path) -> Table:
     """The show's layers and parameters. A fader's place is not kept, though its keys are."""
     changes = parameters.changes_from(ValueSet.at_defaults(show_params.SHOW_SCHEMA))
-    kept = {at: one for at, one in changes.items() if at not in _OF_THE_MOMENT or isinstance(one, Setting)}
+    kept = {
+        at: value for at, value in changes.items() if at not in _OF_THE_MOMENT or isinstance(value, Setting)
+    }
     stored = to_store(parameters, kept, folder)
     table = {name: stored.get("params", {}).pop(name, None) for name in TOP_LEVEL_PARAMS} | {
         "layers": stored.get("layers")
     }
     for section in SECTIONS:
-        table[section] = {show_params.PREFIX + at: one for at, one in stored.get(section, {}).items()} or None
+        table[section] = {
+            show_params.PREFIX + at: value for at, value in stored.get(section, {}).items()
+        } or None
     return table
 
 
 def _new_table(scene: Scene, folder: Path) -> Table:
     if scene.file in BUILT_IN_SCENES.values() and scene.file:
         return {"file": scene.file.stem}
-    return {key: one for key, one in scene_to_table(scene, folder).items() if one}
+    return {key: value for key, value in scene_to_table(scene, folder).items() if value}
 
 
 def _members(show: Show, saved: Show | None, folder: Path) -> Iterator[int | Table]:
@@ -94,7 +98,7 @@ def _scene_in(table: Any, shared: Table, path: Path, library: Library) -> Scene:
 
 
 def _still_shared(shared: Table, show: Show, path: Path, library: Library) -> Table:
-    """Those of the values above the scenes that every scene which they fit still has."""
+    """The values above the scenes that are still true of every scene that they fit."""
 
     def holds(address: str) -> bool:
         value = {address: shared[address]}
@@ -164,7 +168,7 @@ def show_document(path: Path, show: Show, library: Library) -> Document:
     if show.audio and not is_track(show.audio):  # what is being heard is no part of the show, nor its tempo
         kept = own_file.parameters.values if own_file else show_params.SHOW_SCHEMA.defaults
         parameters = parameters.changed(
-            {one: kept[one] for one in _TEMPO - parameters.motions.keys()}, library
+            {name: kept[name] for name in _TEMPO - parameters.motions.keys()}, library
         )
         if own_file:
             del head["audio"]

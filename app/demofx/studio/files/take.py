@@ -103,7 +103,7 @@ def _cue(table: Mapping[str, Any], path: Path, library: Library) -> Cue | None:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Those that hold something, with their numbers."""
+    """The lines that hold something, with their numbers."""
     with opened_text(path, limits.TAKE_BYTES) as file:
         for number, text in enumerate(iter(partial(file.readline, limits.TAKE_LINE_BYTES), ""), 1):
             if len(text) == limits.TAKE_LINE_BYTES:
@@ -116,7 +116,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 class _Reader:
-    """Each event is tried on the show as it will be by then, so that none can fail in the middle."""
+    """Reads events. Each is tried on the show as it will be by then, so that none can fail in the middle."""
 
     def __init__(self, show: Show, path: Path, library: Library) -> None:
         self._path, self._library, self._replay = path, library, Replay(show, library)

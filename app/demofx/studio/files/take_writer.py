@@ -24,7 +24,7 @@ _FEWEST_PACKED = 8  # moves in a table; fewer are written a line each
 
 
 def _as_a_move(event: Event, show: Show) -> Event | None:
-    """With its values parsed, if it only moves faders or the pointer."""
+    """The event with its values parsed, or None if it does more than move faders or the pointer."""
     if event != Event(event.time, event.values, event.pointer) or not (event.values or event.pointer):
         return None
     values = {}

@@ -107,9 +107,13 @@ def _flattened(table: Mapping[str, Any], folder: Path, taken: set[str], prefix: 
 
 
 def _with_paths(param: Param, value: Any, folder: Path) -> Any:
-    def placed(one: Any) -> Any:
-        may_be_a_folder = isinstance(param, Image) and param.has_picture(str(one).strip().lower())
-        return absolute_reference(one, folder) if may_be_a_folder or param.names_a_file(one) else one
+    def placed(reference: Any) -> Any:
+        may_be_a_folder = isinstance(param, Image) and param.has_picture(str(reference).strip().lower())
+        return (
+            absolute_reference(reference, folder)
+            if may_be_a_folder or param.names_a_file(reference)
+            else reference
+        )
 
     if isinstance(param, Stack) and isinstance(value, list):
         return tuple(entry for entry, _ in entries_in(param, value, folder, set()))
@@ -126,7 +130,7 @@ def _with_paths(param: Param, value: Any, folder: Path) -> Any:
 
 
 def shared_values(table: Mapping[str, Any], show: Show, folder: Path) -> Values:
-    """Those above a show's scenes that are meant for the scenes, and not for the show or its own layers."""
+    """The values above a show's scenes that are meant for the scenes, not for the show or its layers."""
     values = _flattened({key: table[key] for key in SECTIONS if key in table}, folder, set())
     return {at: value for at, value in values.items() if not show.full_address(at).startswith(PREFIX)}
 
@@ -176,9 +180,9 @@ def to_store(show: Show | ValueSet, values: Values, folder: Path, is_event: bool
     for address, value in in_order(values):
         param = show.find(address)[1]
 
-        def plain(one: Any, param: Param = param) -> Any:
-            one = param.parse(one)
-            return relative_reference(one, folder) if param.names_a_file(one) else param.plain(one)
+        def plain(given: Any, param: Param = param) -> Any:
+            given = param.parse(given)
+            return relative_reference(given, folder) if param.names_a_file(given) else param.plain(given)
 
         prefix = max((prefix for prefix in homes if address.startswith(prefix)), key=len)
         table, name = homes[prefix], address.removeprefix(prefix)
@@ -188,7 +192,7 @@ def to_store(show: Show | ValueSet, values: Values, folder: Path, is_event: bool
                 table.setdefault("params", {})[name] = tables
                 continue
             table[param.key] = tables
-            homes |= {f"{prefix}{one['name']}.": one for one in tables}
+            homes |= {f"{prefix}{own['name']}.": own for own in tables}
             continue
         base, keys, formula = as_setting(param, value)
         is_placement = bool(prefix) and name.startswith(f"{PLACEMENT}.")

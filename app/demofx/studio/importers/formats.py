@@ -27,12 +27,12 @@ from demofx.studio.importers.translation import DESKTOP
 
 
 def read_shader_definition(path: Path) -> Definition:
-    """From a shader, a saved project, or the folder of one. The format is told from the content."""
+    """Reads a shader, a saved project, or the folder of one. The format is told from the content."""
     return _read(project_file(path) or path).definition(str(path))
 
 
 def definition_of_code(code: str) -> Definition:
-    """From a shader's own text. It can include the built-in library, and files in the working folder."""
+    """Reads a shader's own text. It can include the built-in library, and files in the working folder."""
     if len(code) > limits.SHADER_BYTES:
         raise InputError(f"the shader is past the limit of {limits.SHADER_BYTES:,} bytes")
     return _read_glsl(Text(Path("string"), code, may_include=True)).definition(code)

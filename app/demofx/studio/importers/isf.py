@@ -13,7 +13,6 @@ from demofx.core.errors import InputError, located, quoted
 from demofx.core.gl.source import Source, load_source
 from demofx.core.paths import SHADERS, absolute
 from demofx.studio import limits
-from demofx.studio.importers.array_uniforms import array_uniform
 from demofx.studio.importers.glsl.code import Code
 from demofx.studio.importers.glsl.dialect import safe_name
 from demofx.studio.importers.glsl.preprocessor import preprocessed
@@ -33,6 +32,7 @@ from demofx.studio.importers.isf_sizes import buffer_size
 from demofx.studio.importers.passes.samplers import CUBE, FLAT, LINEAR
 from demofx.studio.importers.passes.steps import Channel, Files, Stage, Step
 from demofx.studio.importers.shader import UserShader
+from demofx.studio.importers.sliders import array_uniform
 from demofx.studio.importers.sniffing import VERTEX_SUFFIXES
 from demofx.studio.importers.translation import DESKTOP, date_params, host_uniforms, translated
 
@@ -50,7 +50,7 @@ def _target(entry: Table) -> str | None:
 
 
 def _passes(header: Table) -> list[tuple[str | None, dict[str, Any]]]:
-    """Each one's target, and the fields of a `Step` that describe it."""
+    """Each pass's target, and the fields of a `Step` that describe it."""
     entries = [table(entry) for entry in listed(header, "PASSES")] or [{}]
     if len(entries) > limits.SHADER_PASSES:
         raise InputError(f"{len(entries)} passes are past the limit of {limits.SHADER_PASSES}")
@@ -116,7 +116,7 @@ def _stage(code: Code, path: Path, inputs: Mapping[str, str], *, vertex: bool) -
 
 
 def _for_pass(stage: Stage, path: Path, index: int) -> Stage:
-    """Each pass is compiled on its own, so that it pays only for its own branch."""
+    """The shader for one pass. Each is compiled on its own, so that it pays only for its own branch."""
     return stage._replace(source=Source.written_for(path, [f"int PASSINDEX = {index};"]) + stage.source)
 
 

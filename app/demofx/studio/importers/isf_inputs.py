@@ -56,7 +56,7 @@ def read_inputs(header: Table) -> tuple[list[Param], dict[str, str], dict[str, C
                 continue
             if kind in ("image", "cube"):
                 channels[name] = Channel(Parameter(name), types[name], MIPMAP)
-            params.append(_param(name, kind, entry, not any(isinstance(one, Image) for one in params)))
+            params.append(_param(name, kind, entry, not any(isinstance(param, Image) for param in params)))
     return params, types, channels
 
 
@@ -90,7 +90,9 @@ def _menu(name: str, label: str, entry: Table) -> Choice:
     labels = [str(text) for text in listed(entry, "LABELS")][: len(values)]
     labels += map(str, values[len(labels) :])
     are_words = any(map(_is_word, values))
-    options = list(range(len(values))) if are_words else [_WHOLE.parse(int(finite(one))) for one in values]
+    options = (
+        list(range(len(values))) if are_words else [_WHOLE.parse(int(finite(value))) for value in values]
+    )
     if _is_word(default):
         words = dict(zip([*labels, *map(str, values)], options * 2, strict=True))
         if default not in words:

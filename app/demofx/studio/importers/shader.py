@@ -71,18 +71,18 @@ class UserShader:
             ignores_alpha=self.ignores_alpha,
             sources=sources_of,
             glsl_name=safe_name,
-            host_uniforms={name: one.value for name, one in HOST_UNIFORMS.items()},
+            host_uniforms={name: uniform.value for name, uniform in HOST_UNIFORMS.items()},
             pixel_points=self.pixel_points,
             read_still=_read_still,
-            videos=frozenset(keyword for keyword, one in STAND_INS.items() if one.is_video),
+            videos=frozenset(keyword for keyword, stand_in in STAND_INS.items() if stand_in.is_video),
         )
         assets = Runner.load(passes, request)
         self._give_notices(request.values)
         return assets
 
     def _give_notices(self, values: Values) -> None:
-        """Of what was left out, and of the channels that the user has not filled either."""
-        chosen = {one.name for one in self.params if not is_same(values.get(one.name), one.default)}
+        """Warns of what was left out, and of the channels that the user has not filled either."""
+        chosen = {param.name for param in self.params if not is_same(values.get(param.name), param.default)}
         for notice in self.notices:
             warn_once(f"{self.path}: {notice}")
         if unset := [name for name in self.unset if name not in chosen]:

@@ -1,20 +1,78 @@
 """Parameters from a shader's uniforms: their comments, their initialisers and their array sizes."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 
-from demofx.core.effect.params import Param
+import numpy as np
+
+from demofx.core.effect.params import Numbers, Param
 from demofx.core.errors import log
 from demofx.core.gl.source import Uniform, read_shader, without_comments
 from demofx.core.manifest.sliders import NOTE_LENGTH, SLIDER_TYPE, slider
-from demofx.studio.importers.array_uniforms import array_uniform
-from demofx.studio.importers.glsl.code import Code
+from demofx.studio import limits
+from demofx.studio.importers.glsl.code import NUMERIC_TYPE, Code, Variable
 from demofx.studio.importers.glsl.constants import constant_value
 from demofx.studio.importers.glsl.preprocessor import preprocessed
 from demofx.studio.importers.glsl.tokens import Text, spelling
 
 _DECLARATION = re.compile(r"^[^\S\n]*(?:(?:uniform|const)\b[^;{}]*;|#\s*define\b).*", re.MULTILINE)
+
+
+def _shape(glsl_type: str) -> tuple[int, ...]:
+    """A matrix has its columns first."""
+    sides = tuple(map(int, re.findall(r"\d", glsl_type)))
+    return sides * 2 if glsl_type.startswith("mat") and len(sides) == 1 else sides
+
+
+def _initial(code: Code, span: range, shape: tuple[int, ...]) -> list[float] | None:
+    """The numbers in an array's or a matrix's constructor."""
+    if code.words[span.stop - 1] != ")":
+        return None
+    numbers: list[float] = []
+    opening = next(at for at, closing in code.partner.items() if closing == span.stop - 1)
+    for argument in code.arguments(opening):
+        is_matrix = code.words[argument.start].startswith("mat")
+        if (part := _initial(code, argument, shape) if is_matrix else constant_value(code, argument)) is None:
+            return None
+        numbers += part
+    is_diagonal = len(numbers) == 1 and len(shape) == 2
+    return (np.eye(shape[0], shape[1]) * numbers[0]).ravel().tolist() if is_diagonal else numbers
+
+
+def _length(code: Code, variable: Variable) -> int | None:
+    opening = (
+        variable.at + 1 if code.words[variable.at + 1] == "[" else variable.declaration.type_span.start + 1
+    )
+    length = constant_value(code, range(opening + 1, code.partner.get(opening, opening)))
+    return int(length[0]) if length else None
+
+
+def array_uniform(code: Code, variable: Variable, help: str) -> tuple[Numbers, str] | None:
+    """The parameter for an array or a matrix, and its GLSL type.
+
+    None if its size or value cannot be worked out.
+    """
+    glsl_type = variable.declaration.type
+    if not NUMERIC_TYPE.fullmatch(glsl_type) or not (variable.is_array or glsl_type.startswith("mat")):
+        return None
+    shape = _shape(glsl_type)
+    width, length = math.prod(shape), _length(code, variable) if variable.is_array else 1
+    default = _initial(code, variable.initialiser, shape) if variable.initialiser else None
+    length = length or (default and len(default) // width) or 0
+    if length < 1 or (variable.initialiser and len(default or ()) != length * width):
+        return None
+    if length * width > limits.UNIFORM_NUMBERS:
+        raise code.tokens[variable.at].error(
+            f"{variable.name} is past the limit of {limits.UNIFORM_NUMBERS:,} numbers; give it as an image"
+        )
+    default = (
+        default
+        or (np.eye(shape[0], shape[1]).ravel().tolist() if len(shape) == 2 else [0.0] * width) * length
+    )
+    param = Numbers(variable.name, tuple(default), help or variable.name, length * width, width)
+    return param, f"{glsl_type}[{length}]" if variable.is_array else glsl_type
 
 
 def added_uniforms(code: Code, taken: Container[str]) -> Iterator[tuple[Param, str]]:
@@ -50,7 +108,7 @@ def added_uniforms(code: Code, taken: Container[str]) -> Iterator[tuple[Param, s
 
 def sliders_of_folder(uniforms: Mapping[str, Uniform]) -> Iterator[Param]:
     """The same for these uniforms of a folder's shaders. One of a type that no slider has is passed over."""
-    for file in dict.fromkeys(one.line.file for one in uniforms.values()):
+    for file in dict.fromkeys(uniform.line.file for uniform in uniforms.values()):
         # Only the declarations are read, so that it does not matter which way the #ifs go.
         lines, bare, kept = (text := read_shader(file)).split("\n"), without_comments(text), set[int]()
         for found in _DECLARATION.finditer(bare):

@@ -62,13 +62,13 @@ def tab_name(word: str) -> str | None:
 
 
 def tabs_among(files: Iterable[AnyPath]) -> dict[str, AnyPath]:
-    """By the site's names."""
+    """The files that are Shadertoy's tabs, by the site's names for those."""
     code = sorted((file for file in files if file.suffix.lower() in _TAB_SUFFIXES), reverse=True)
     return {name: file for file in code if (name := tab_name(file.stem))}
 
 
 def tabs_in(folder: Path) -> dict[str, Path]:
-    """There are none if it is not a folder that can be read."""
+    """The tabs in a folder. There are none if it is not a folder that can be read."""
     try:
         return tabs_among(folder.iterdir())
     except OSError:

@@ -68,7 +68,9 @@ def _bayer() -> Texels:
 
 
 def _distance_to(shapes: NDArray[np.bool_]) -> NDArray[np.float32]:
-    """In pixels, within each glyph's cell: the nearest along the rows, and then along the columns."""
+    """The distance in pixels to the nearest shape in each glyph's cell: along the rows, then along the
+    columns.
+    """
     places = np.arange(_GLYPH, dtype=np.int16)
     squares = np.where(shapes, 0, _GLYPH**2).astype(np.int16)
     for _ in range(2):
@@ -149,7 +151,7 @@ def stand_in_for(file_name: str, usual: str) -> str:
     """The keyword for one of the site's files, or else `usual`. Both are of the same type of sampler."""
     fitting = (
         keyword
-        for keyword, one in STAND_INS.items()
-        if one.type == STAND_INS[usual].type and file_name.startswith(tuple(one.files.split()))
+        for keyword, stand_in in STAND_INS.items()
+        if stand_in.type == STAND_INS[usual].type and file_name.startswith(tuple(stand_in.files.split()))
     )
     return next(fitting, usual)

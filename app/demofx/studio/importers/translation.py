@@ -32,7 +32,7 @@ _SCALAR, _VECTOR = re.compile("float|u?int"), re.compile("i?vec[234]")
 
 
 def host_uniforms(code: Code, undeclared: Collection[str]) -> dict[str, str]:
-    """Their types by name: those of `undeclared` that the code uses, and any host's that it declares."""
+    """The types of the host's uniforms that the code declares, and of those of `undeclared` that it uses."""
     own = {variable.name for variable in code.globals()} | code.defined | code.structs
     types = {name: HOST_UNIFORMS[name].type for name in undeclared if name in code.names and name not in own}
     for variable in code.globals("uniform"):

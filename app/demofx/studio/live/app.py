@@ -21,14 +21,14 @@ from demofx.studio.live.panel.layout import Panel
 from demofx.studio.live.performing.booth import Booth
 from demofx.studio.live.performing.incoming import drop
 from demofx.studio.live.performing.recovery import Recovery
-from demofx.studio.live.performing.reloaders import Reloaders
+from demofx.studio.live.performing.reloader import Reloaders
 from demofx.studio.live.performing.request import Request
 from demofx.studio.live.performing.session import Session
 from demofx.studio.live.remote.osc import parse_address
 from demofx.studio.live.remote.remotes import Remotes
 from demofx.studio.live.user_folders import config_folder, working_folder
 from demofx.studio.live.window.actions import Actions
-from demofx.studio.live.window.frame_cap import FrameCap
+from demofx.studio.live.window.frame_timing import FrameCap
 from demofx.studio.live.window.main_window import WINDOW_SIZE, Display
 from demofx.studio.live.window.mouse import Mouse, Point
 from demofx.studio.live.window.ndi import NdiSender
@@ -302,9 +302,11 @@ class App:
         return [f"{doing}, {now - self._waiting_since:.0f} s"]
 
     def _draw_gui(self) -> None:
-        logged = (one.text for one in self._shown if one.is_failure)
+        logged = (message.text for message in self._shown if message.is_failure)
         failures = list(dict.fromkeys(filter(None, [*self._reloaders.errors, self._view.error, *logged])))
-        notices = [one.text for one in self._shown if not one.is_failure] + self._news_of_waiting()
+        notices = [
+            message.text for message in self._shown if not message.is_failure
+        ] + self._news_of_waiting()
         panel_shown = self._actions.panel_shown
         if panel_shown and self._hint_until:
             self._hint_until = 0

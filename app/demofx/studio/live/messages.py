@@ -41,19 +41,19 @@ class Messages(logging.Handler):
     def add(self, text: str, is_failure: bool = False, topic: object = None) -> None:
         ends = time.perf_counter() + (_FAILURE_SECONDS if is_failure else _NOTICE_SECONDS)
         topic = topic or text
-        others = (one for one in self.current if one.topic != topic and one.text != text)
+        others = (message for message in self.current if message.topic != topic and message.text != text)
         recent = [*others, Message(text, is_failure, ends, topic)]
         self._recent = [
-            one
+            message
             for kind in (True, False)
-            for one in [one for one in recent if one.is_failure == kind][-_MOST_OF_A_KIND:]
+            for message in [message for message in recent if message.is_failure == kind][-_MOST_OF_A_KIND:]
         ]
         self._wake()
 
     def withdraw(self, topic: object) -> None:
-        self._recent = [one for one in self._recent if one.topic != topic]
+        self._recent = [message for message in self._recent if message.topic != topic]
 
     @property
     def current(self) -> list[Message]:
         now = time.perf_counter()
-        return [one for one in self._recent if one.ends > now]
+        return [message for message in self._recent if message.ends > now]

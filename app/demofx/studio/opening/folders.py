@@ -42,7 +42,9 @@ def plain_folder(effect: StrPath) -> Path | None:
 
 
 def scenes_in(folder: Path) -> list[str]:
-    if not (found := sorted(filter(_is_a_scene, folder.iterdir()), key=lambda one: natural_order(one.name))):
+    if not (
+        found := sorted(filter(_is_a_scene, folder.iterdir()), key=lambda file: natural_order(file.name))
+    ):
         raise InputError(f"{folder} holds no preset, shader or music")
     return list(map(str, found))
 

@@ -38,7 +38,7 @@ PRESET_SUFFIX, TAKE_SUFFIX = ".toml", ".jsonl"
 
 
 def presets_of(effect: str) -> dict[str, Path]:
-    """Those in its folder, by name, the default first."""
+    """The presets in an effect's folder, by name, the default first."""
     paths = (folder / PRESETS).glob("[!.]*.toml") if (folder := folder_of(effect)) else ()
     ordered = sorted(paths, key=lambda path: (path.stem != "default", path.stem))
     return {path.stem.lower(): path for path in ordered}
@@ -77,7 +77,7 @@ class Library:
         return self._with_nesting(*self._nesting, *titles)
 
     def _with_nesting(self, *titles: str) -> Self:
-        """With no titles, it opens as for the outermost scene."""
+        """A copy that opens for these scenes. With no titles, it opens as for the outermost."""
         library = copy(self)
         library._nesting = titles
         return library
@@ -187,7 +187,7 @@ class Library:
         return self.with_definition(scene, definition)
 
     def find_preset(self, effect: str, preset: StrPath) -> Show:
-        """One of those in the effect's folder, or a preset file for it."""
+        """Opens one of the presets in the effect's folder, or a preset file for that effect."""
         is_a_name = isinstance(preset, str) and is_name(preset)
         reference, known = str(preset).strip().lower() if is_a_name else locate(preset), presets_of(effect)
         if is_name(reference) and reference not in known:
@@ -254,7 +254,7 @@ class Library:
         return Scene(media_definition(source), {})
 
     def reloaded(self, holder: AnyValueSet, saved: frozenset[Path]) -> AnyValueSet:
-        """With the shaders and inner presets among these files read again, and the user's tweaks kept."""
+        """A copy with the shaders and inner presets among these files read again, and the tweaks kept."""
         inside, parts = self.inside(holder.title) if isinstance(holder, Scene) else self, {}
         entries = {entry.name: (stack, entry) for stack, listed in holder.stacks.items() for entry in listed}
         for name, part in holder.parts.items():
@@ -282,7 +282,10 @@ class Library:
         blank, outermost = Scene.of(scene.definition, self), self._with_nesting()
 
         def with_new_definition(old: Scene) -> Scene:
-            """Its parts run on, but for images that the new definition has no place for."""
+            """The scene with the new definition.
+
+            Its parts run on, but for images that no longer have a place.
+            """
             tweaks = replace(old, origin=blank, placement=None).tweaks
             given = {at: orphan.value for at, orphan in old.orphans.items()} | tweaks
             new = Scene.of(definition, outermost).changed_where_it_fits(given, outermost, keeps_orphans=True)

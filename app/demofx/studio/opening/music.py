@@ -59,12 +59,15 @@ def tracks_of(audio: Path, shuffle_seed: int | None) -> list[Path]:
 
 
 def starts_of(tracks: Sequence[Path]) -> list[int]:
-    """When each begins, and then when the last ends, in flicks."""
+    """The time at which each track begins, and then the time at which the last ends, in flicks."""
     return list(accumulate(map(length_of, tracks), initial=0))
 
 
 def with_tracks(show: Show, tracks: Sequence[Path], are_fresh: bool = False) -> Show:
-    """One after another. A show with no length of its own lasts as long as they do."""
+    """The show with these tracks one after another.
+
+    One with no length of its own lasts as long as they do.
+    """
     starts = starts_of(tracks)
     changes = [
         Event(start, music=Music(str(track), is_fresh=are_fresh))
@@ -85,7 +88,7 @@ def without_music_before(show: Show, time: int) -> Show:
     if may_remember or any(motion.formula for part in own for motion in part.motions.values()):
         return show  # the show's own layers and values run on through every track
     fresh = [event.time for event in show.events if event.music and event.music.is_fresh]
-    if not (start := max((one for one in fresh if one <= time), default=0)):
+    if not (start := max((candidate for candidate in fresh if candidate <= time), default=0)):
         return show
     return replace(show, audio=None, events=tuple(e for e in show.events if e.cue or e.time >= start))
 
@@ -95,7 +98,7 @@ def role_of(scene: Scene) -> Role:
 
 
 def opening_roles(scenes: Sequence[Scene]) -> dict[int, Role]:
-    """Of those whose first frame is a picture already, by their index. Feedback starts empty."""
+    """The roles of the scenes whose first frame is a picture already, by index. Feedback starts empty."""
 
     def is_full(scene: Scene) -> bool:
         return not any(
@@ -146,7 +149,9 @@ def _shots_of(
     for index, cut in enumerate(cuts):
         if index:
             barred = next_opener if cut is cuts[-1] else None
-            scene = casting.choose({one: role for one, role in roles.items() if one != barred}, cut)
+            scene = casting.choose(
+                {candidate: role for candidate, role in roles.items() if candidate != barred}, cut
+            )
         if scene is not None:
             casting.came_on(scene)
             yield _Shot(start + round(cut.time * SECOND), scene, cut if index else cut._replace(fade=0))

@@ -125,7 +125,7 @@ def _with_links(files: set[Path], folder: Path) -> set[Path]:
 
 
 def _files_loaded_by(scene: Scene) -> set[Path]:
-    """Those that its own effect reads: shaders and their includes, an image, a video's frames."""
+    """The files that a scene's own effect reads: shaders and their includes, an image, a video's frames."""
     request = SceneRequest(
         scene.definition,
         scene.values,

@@ -56,13 +56,17 @@ def audio_named(given: StrPath) -> str:
 def _added(options: Options) -> dict[str, Sequence[object]]:
     stacks = {LAYERS: options.get("layers"), FILTERS: options.get("filters")}
     return {
-        stack: [one] if isinstance(one, str | os.PathLike) else one for stack, one in stacks.items() if one
+        stack: [sources] if isinstance(sources, str | os.PathLike) else sources
+        for stack, sources in stacks.items()
+        if sources
     }
 
 
 def _scene_values(options: Options) -> Values:
     return {
-        at: one for at, one in (options.get("params") or {}).items() if not at.startswith(show_params.PREFIX)
+        at: value
+        for at, value in (options.get("params") or {}).items()
+        if not at.startswith(show_params.PREFIX)
     }
 
 
@@ -83,19 +87,25 @@ def _with_lacking(
 
 
 def _every_scene(show: Show) -> list[Scene]:
-    """Those that it lists, and those that its cues bring."""
-    return [*show.scenes.values(), *(one.cue.scene for one in show.events if one.cue and one.cue.scene)]
+    """The scenes that a show lists, and those that its cues bring."""
+    return [
+        *show.scenes.values(),
+        *(event.cue.scene for event in show.events if event.cue and event.cue.scene),
+    ]
 
 
 def _entries_in(show: Show) -> list[Entry]:
     """Every layer and filter that it has at any time."""
-    stacks, changes = (one.stacks for one in _every_scene(show)), (one.values or {} for one in show.events)
+    stacks, changes = (
+        (scene.stacks for scene in _every_scene(show)),
+        (event.values or {} for event in show.events),
+    )
     names = (*STACKS, show_params.SHOW_LAYERS)
     return [entry for holder in chain(stacks, changes) for stack in names for entry in holder.get(stack, ())]
 
 
 def _with_options(library: Library, scene: Scene, options: Options, own: Sequence[Entry]) -> Scene:
-    """Its look, layers, filters and seed."""
+    """The scene with the options' look, layers, filters and seed."""
     if (classic := options.get("classic")) is not None:
         scene = library.in_named_look(scene, CLASSIC if classic else HD)
     for stack, sources in _added(options).items():
@@ -106,7 +116,7 @@ def _with_options(library: Library, scene: Scene, options: Options, own: Sequenc
 def where_they_fit(
     scene: Scene, options: Options, own: Sequence[Entry] = (), library: Library = LIBRARY
 ) -> Scene:
-    """With those of the options that mean something to it."""
+    """The scene with those of the options that mean something to it."""
     fitting = options if CLASSIC in looks_of(scene.definition.effect) else options | {"classic": None}
     return _with_options(library, scene, fitting, own).changed_where_it_fits(_scene_values(options), library)
 
@@ -123,9 +133,13 @@ def _show_layers(show: Show, options: Options, is_a_bank: bool) -> tuple[Entry, 
 
     def is_in_every_scene(source: object) -> bool:
         stacks = (scene.stacks[LAYERS] for scene in _every_scene(show))
-        return all(any(is_same(AS_A_LAYER.parse(source), one.source) for one in stack) for stack in stacks)
+        return all(
+            any(is_same(AS_A_LAYER.parse(source), entry.source) for entry in stack) for stack in stacks
+        )
 
-    sources = [one for one in _added(options).get(LAYERS, ()) if is_a_bank or not is_in_every_scene(one)]
+    sources = [
+        source for source in _added(options).get(LAYERS, ()) if is_a_bank or not is_in_every_scene(source)
+    ]
     seed = None if (given := options.get("seed")) is None else parse_seed(given)
     return _with_lacking(show.parameters, LAYERS, sources, _entries_in(show), seed)
 
@@ -174,7 +188,7 @@ def _events_that_fit(library: Library, show: Show, options: Options) -> Iterator
 
 
 def _with_preset(library: Library, show: Show, preset: StrPath) -> Show:
-    """Over a file's opening scene, or else in the place of the bare effect."""
+    """The show with a preset: over a file's opening scene, or else in the place of the bare effect."""
     scene = show.scene
     named = library.find_preset(scene.definition.effect, preset)
     show = show if show.file else replace(named, scenes=show.scenes, current=show.current)
@@ -203,7 +217,7 @@ def has_a_playlist(options: Options) -> bool:
 
 
 def with_music(music: StrPath, options: Options) -> Options:
-    """For music that was named in the place of an effect."""
+    """The options for music that was named in the place of an effect."""
     if options.get("audio") not in (None, music):
         raise InputError(f"{music} is the music already, so it cannot go with --audio")
     return options | {"audio": absolute(music), "auto": True}
@@ -302,7 +316,7 @@ def load_among(
 
 
 def length_of_show(show: Show) -> int:
-    """Its own; or else its track's, or that of its timed scenes."""
+    """The show's own length; or else its track's, or that of its timed scenes."""
     if not show.length and is_track(show.audio):
         from demofx.studio.sound.decoding import length_of
 

@@ -27,7 +27,7 @@ class Sounds:
         return self._open[audio] if audio else None
 
     def offer(self, audio: str, sound: Sound) -> None:
-        """One that has been opened already."""
+        """Hands over a sound that has been opened already, so that it is not opened again."""
         if old := self._open.get(audio):
             old.close()
         self._open[audio] = sound

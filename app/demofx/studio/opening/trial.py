@@ -118,7 +118,10 @@ class Trial:
                     if effect:
                         effect.check(
                             scene.values
-                            | {one: value_at(params[one], keyframed[one], keyframe.time) for one in keyframed}
+                            | {
+                                other: value_at(params[other], keyframed[other], keyframe.time)
+                                for other in keyframed
+                            }
                         )
                     if (
                         isinstance(params[name], Image)

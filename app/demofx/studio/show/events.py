@@ -50,5 +50,5 @@ class Event(NamedTuple):
             places = {number: values.pop(at) for at, number in ids.items()}
             pointers = [Pointer(x, y, bool(down), number) for number, (x, y, down) in places.items()]
             events.append(Event(time, values or None, pointers[0] if pointers else None))
-            events += [Event(time, pointer=one) for one in pointers[1:]]
+            events += [Event(time, pointer=pointer) for pointer in pointers[1:]]
         return events

@@ -172,7 +172,7 @@ def _compiled(node: ast.expr) -> Term | float:
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
             return _applied(_OPERATORS[type(op)], [_compiled(operand)])
         case ast.IfExp(test, body, orelse):
-            condition, then, otherwise = (_as_term(_compiled(one)) for one in (test, body, orelse))
+            condition, then, otherwise = (_as_term(_compiled(branch)) for branch in (test, body, orelse))
             return lambda inputs: then(inputs) if condition(inputs) else otherwise(inputs)
         case ast.Call(ast.Name(name), arguments, []):
             return _call(name, list(map(_compiled, arguments)), node.col_offset)
@@ -214,7 +214,9 @@ def parse_formula(text: str) -> Formula:
     except (ArithmeticError, ValueError) as error:
         reason = "a number is too large" if isinstance(error, OverflowError) else error
         raise InputError(f"cannot work out {quoted(text)}: {reason}") from None
-    smoothed = (one for one in ast.walk(tree) if isinstance(one, ast.Call) and "smooth" in _words(one.func))
+    smoothed = (
+        inner for inner in ast.walk(tree) if isinstance(inner, ast.Call) and "smooth" in _words(inner.func)
+    )
     return Formula(
-        text, _words(tree), term, any(_words(one) & {"value", "react", "cc", "note"} for one in smoothed)
+        text, _words(tree), term, any(_words(call) & {"value", "react", "cc", "note"} for call in smoothed)
     )

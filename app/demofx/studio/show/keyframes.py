@@ -23,7 +23,7 @@ Keyframes = tuple[Keyframe, ...]
 
 
 def parse_keyframes(param: Param, rows: object) -> Keyframes:
-    """From rows of seconds, a value and perhaps an easing, in any order."""
+    """Reads keyframes from rows of seconds, a value and perhaps an easing, in any order."""
     if not isinstance(rows, list | tuple) or len(rows) > limits.KEYS:
         raise InputError(f"keys are a list such as [[0, 70], [4, 110]], within the limit of {limits.KEYS:,}")
     keyframes = []
@@ -46,7 +46,7 @@ def parse_keyframes(param: Param, rows: object) -> Keyframes:
 
 
 def keyframe_place(address: str, keyframe: Keyframe) -> str:
-    """For a message."""
+    """Words that name a keyframe in a message."""
     return f"{address}, the key at {keyframe.time / SECOND:g} s"
 
 

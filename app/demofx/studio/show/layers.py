@@ -21,7 +21,7 @@ CROSS_FADE = "fade"
 
 @dataclass(frozen=True)
 class Transition(File):
-    """Each of the four effects has one of its own name."""
+    """Names a transition: a file, the cross-fade, or one of the four that are named after the effects."""
 
     @property
     def words(self) -> tuple[str, ...]:

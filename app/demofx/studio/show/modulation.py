@@ -55,7 +55,7 @@ class Modulation:
             self._formulas[name] += [motion.formula] if motion.formula else []
         for name, text in reactions.items():
             self._formulas[name].append(parse_formula(text))
-        formulas = [one for listed in self._formulas.values() for one in listed]
+        formulas = [formula for listed in self._formulas.values() for formula in listed]
         self.needs_ticks = any(motion.keyframes for motion in value_set.motions.values()) or any(
             self.signals.has_sound or formula.moves_in_silence for formula in formulas
         )

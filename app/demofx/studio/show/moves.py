@@ -48,6 +48,6 @@ def pointer_address(number: int) -> str:
 
 
 def pointer_id(address: str) -> int | None:
-    """None if it is not a pointer's."""
+    """The id of the pointer at this address, or None if the address is not a pointer's."""
     digits = address.removeprefix(_POINTER) or "0"
     return int(digits) if address.startswith(_POINTER) and digits.isdecimal() and len(digits) <= 10 else None

@@ -41,7 +41,7 @@ def is_missing(reference: object) -> bool:
 @lru_cache(maxsize=4096)
 def _head(path: Path, version: Stamp) -> Mapping[str, Any]:
     try:
-        return {key: one for key, one in read_toml(path).items() if not isinstance(one, dict | list)}
+        return {key: value for key, value in read_toml(path).items() if not isinstance(value, dict | list)}
     except InputError:
         return {}
 

@@ -124,9 +124,9 @@ class ValueSet:
         """By address, the keyframes that must arrive as events: those of images, files and triggers."""
         own = {name: motion for name, motion in self.motions.items() if self.schema.params[name].needs_event}
         return own | {
-            f"{name}.{at}": one
+            f"{name}.{at}": motion
             for name, part in self.children.items()
-            for at, one in part.event_keyframes.items()
+            for at, motion in part.event_keyframes.items()
         }
 
     @cached_property
@@ -143,7 +143,11 @@ class ValueSet:
     def at_each_keyframe(self, library: Library) -> Iterator[tuple[str, Self]]:
         """For each image, file or text that a keyframe names: that keyframe's place, and the set with it."""
         for address, motion in self.event_keyframes.items():
-            firsts = {one.value: one for one in reversed(motion.keyframes) if isinstance(one.value, str)}
+            firsts = {
+                keyframe.value: keyframe
+                for keyframe in reversed(motion.keyframes)
+                if isinstance(keyframe.value, str)
+            }
             for keyframe in firsts.values():
                 with located(place := keyframe_place(address, keyframe)):
                     changed = self.changed({address: keyframe.value}, library)
@@ -202,7 +206,7 @@ class ValueSet:
     def changed_where_it_fits(
         self, given: Mapping[str, object], library: Library, keeps_orphans: bool = False
     ) -> Self:
-        """With those of the values that it can take, as when they were meant for another look."""
+        """A copy with those of the values that it can take, as when they were meant for another look."""
         return apply_each(self, given, library, keeps_orphans=keeps_orphans).holder
 
     def with_fired(self, triggers: frozenset[str]) -> Self:
@@ -232,7 +236,9 @@ class ValueSet:
             if motion != before or not is_same(value, other.values.get(name)):
                 is_still = motion == before == STILL
                 changes[name] = value if is_still else whole(self.schema.params[name], value, motion)
-        changes |= {name: one for name, one in self.stacks.items() if not is_same(one, other.stacks[name])}
+        changes |= {
+            name: entries for name, entries in self.stacks.items() if not is_same(entries, other.stacks[name])
+        }
         for name, child in self.children.items():
             is_kept = name in other.children and is_same(self._source_of(name), other._source_of(name))
             inner = child.changes_from(other.children[name]) if is_kept else child.tweaks
@@ -297,13 +303,13 @@ class Scene(ValueSet):
         return self.with_stacks_of(other).changes_from(other)
 
     def with_stacks_of(self, other: "Scene") -> "Scene":
-        """With the other's layers and filters, less any whose name is one of this look's images."""
+        """A copy with the other's layers and filters, less any whose name is one of this look's images."""
         taken = self.definition.reserved_names
         stacks = {
-            name: tuple(one for one in listed if one.name not in taken)
+            name: tuple(entry for entry in listed if entry.name not in taken)
             for name, listed in other.stacks.items()
         }
-        stacked = {one.name: other.parts[one.name] for listed in stacks.values() for one in listed}
+        stacked = {entry.name: other.parts[entry.name] for listed in stacks.values() for entry in listed}
         return replace(self, stacks=stacks, parts={**self.parts, **stacked}, origin=self.origin or self)
 
 

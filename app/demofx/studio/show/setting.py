@@ -30,7 +30,7 @@ STILL = Motion()
 
 
 def as_setting(param: Param, value: object) -> Setting:
-    """For a number, text that is not one is a formula."""
+    """Wraps a plain value as a Setting. For a number, text that is not one is a formula."""
     if isinstance(value, Setting):
         return value
     if isinstance(param, Number) and isinstance(value, str):

@@ -66,7 +66,10 @@ class Show:
 
     @property
     def length_in_silence(self) -> int:
-        """With no length and no track, the last scene lasts as long as the others do on average."""
+        """The show's length with no track.
+
+        Unless it has its own, the last scene lasts as long as the average one.
+        """
         count = len(self.events)
         return self.length or (self.events[-1].time * (count + 1) // count if count else 0)
 
@@ -96,7 +99,7 @@ class Show:
         ]
 
     def size_or(self, default: Size) -> Size:
-        """Its own, or else that of the canvas of the look that is on."""
+        """The show's own size, or else that of the canvas of the look that is on, or else the default."""
         canvas = self.scene.definition.canvas
         return self.size or (canvas(self.scene.values) if canvas else default)
 
@@ -125,8 +128,8 @@ class Show:
             )
         given = {self.full_address(address): value for address, value in given.items()}
         own: Values = {
-            at.removeprefix(show_params.PREFIX): one
-            for at, one in given.items()
+            at.removeprefix(show_params.PREFIX): value
+            for at, value in given.items()
             if at.startswith(show_params.PREFIX)
         }
         rest = {
@@ -169,11 +172,11 @@ class Show:
         }
 
     def cued(self, cue: Cue, show_values: Values | None = None) -> tuple["Show", Cue]:
-        """With that scene on, and the cue's fade and transition filled in, from the bases unless given."""
+        """The show with that scene on, and the cue with its fade and transition filled in."""
         if not cue.scene and cue.number not in self.scenes:
             raise InputError(f"there is no scene {cue.number}; there are {len(self.scenes)}")
         own, usual = self.cues.get(cue.number, cue), show_values or self.parameters.values
-        fade = next(one for one in (cue.fade, own.fade, usual["fade"]) if one is not None)
+        fade = next(seconds for seconds in (cue.fade, own.fade, usual["fade"]) if seconds is not None)
         cue = cue._replace(fade=fade, transition=cue.transition or own.transition or usual["transition"])
         show = replace(self, current=cue.number)
         return show.with_scene(cue.scene) if cue.scene else show, cue

@@ -19,7 +19,7 @@ class Join(NamedTuple):
     first_heard: dict[str, float]  # by a formula's names for the sound
 
     def share(self, time: int) -> float:
-        """Of the loop's first values, from 0 before the join to 1 at its end."""
+        """The share of the loop's first values, from 0 before the join to 1 at its end."""
         progress = min(max(1 - (self.end - time) / self.length, 0), 1)
         return progress * progress * (3 - 2 * progress)
 
@@ -68,7 +68,7 @@ class Signals:
             self._beat, self._bar_shift = show_values["beat"], 0.0
 
     def change_track(self, has_sound: bool) -> None:
-        """Its count of beats has nothing to do with the last one's."""
+        """Call this when the track changes: its count of beats has nothing to do with the last one's."""
         self.has_sound, self._heard_beat = has_sound, None
 
     def forget(self, time: int) -> None:

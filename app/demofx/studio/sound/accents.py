@@ -39,7 +39,7 @@ def _grouped(bands: Array) -> Array:
 
 
 def features_of(loudness: Array, *rises: Array) -> Array:
-    """Each has a row of bands a tick. Gives each group's loudness in spans round the tick, and its rises."""
+    """Each group's loudness in spans round each tick, and its rises. Both arrays have a row a tick."""
     sums = np.pad(_grouped(loudness), ((_REACH + 1, _REACH), (0, 0)), "edge").cumsum(axis=0)
 
     def mean(start: int, end: int) -> Array:

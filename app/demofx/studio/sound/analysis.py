@@ -86,7 +86,7 @@ class Analyser:
         self._earlier_peaks: Numbers = np.zeros((4, 3))
 
     def analyse(self, frames: Floats, spectra: Floats) -> Iterator[AudioFeatures]:
-        """One for each row, with no beat. The rows follow those of the last call."""
+        """The features of each row, with no beat. The rows follow those of the last call."""
         centred = frames - self._offset(frames.mean(axis=1, keepdims=True))
         # A filter settles from the frame's wrapping round well before the frame's last tick.
         split = np.fft.irfft(np.fft.rfft(centred)[:, None] * _CROSSOVER)[..., -HOP * 3 // 2 :]

@@ -31,7 +31,7 @@ _MOST_WAITING = 1000  # callbacks, while the pipe is full
 def list_inputs(pipes: Pipes) -> None:
     from demofx.studio.sound.audio_system import AudioSystem
 
-    pipes.send(json.dumps({name: one.id for name, one in AudioSystem().inputs().items()}).encode())
+    pipes.send(json.dumps({name: device.id for name, device in AudioSystem().inputs().items()}).encode())
 
 
 def _send_ticks(pipes: Pipes, system: "AudioSystem", source: "Device", is_wanted: Callable[[], bool]) -> None:

@@ -74,7 +74,7 @@ def _read_cues(pipes: Pipes, cues: SimpleQueue[bytes]) -> None:
 
 
 def play(pipes: Pipes, path: str) -> None:
-    """It may end without a failure, to be started again on another output."""
+    """The helper that plays a track. It may end without a failure, to be started again on another output."""
     from demofx.studio.sound.audio_system import AudioSystem, Output
 
     cues: SimpleQueue[bytes] = SimpleQueue()

@@ -112,30 +112,40 @@ class AudioSystem:
         ]
 
     def inputs(self) -> dict[str, Device]:
-        """By name, with the id where two have one name. Windows can record any output too."""
-        found = [one for one in self.devices() if not one.is_output or self._backend is Backend.WASAPI]
-        uses = Counter(one.name for one in found)
-        return {one.name if uses[one.name] == 1 else f"{one.name} ({one.id})": one for one in found}
+        """The inputs by name, with the id where two have one name. Windows can record any output too."""
+        found = [
+            device for device in self.devices() if not device.is_output or self._backend is Backend.WASAPI
+        ]
+        uses = Counter(device.name for device in found)
+        return {
+            device.name if uses[device.name] == 1 else f"{device.name} ({device.id})": device
+            for device in found
+        }
 
     def microphone(self) -> Device | None:
-        """With no microphone, PulseAudio's default input is what the speakers play."""
-        return next((one for one in self.devices() if one.is_default and not one.is_loopback), None)
+        """The default microphone, if there is one.
+
+        With none, PulseAudio's default input is what the speakers play.
+        """
+        return next(
+            (device for device in self.devices() if device.is_default and not device.is_loopback), None
+        )
 
     def loopback(self) -> Device | None:
         """The input that hears what the computer plays."""
-        output, inputs = self.default_output(), (one for one in self.devices() if not one.is_output)
+        output, inputs = self.default_output(), (device for device in self.devices() if not device.is_output)
         if self._backend is Backend.WASAPI:
             return output
         if _IS_MAC:  # an output's own inputs are a USB interface's microphones
-            return next((one for one in inputs if _MAC_LOOPBACK.search(one.name)), None)
-        return next((one for one in inputs if output and one.id == output.id + _MONITOR), None)
+            return next((device for device in inputs if _MAC_LOOPBACK.search(device.name)), None)
+        return next((device for device in inputs if output and device.id == output.id + _MONITOR), None)
 
     @property
     def loopback_advice(self) -> str:
         return "macOS needs a loopback device such as BlackHole" if _IS_MAC else "there is no default output"
 
     def default_output(self) -> Device | None:
-        return next((one for one in self.devices() if one.is_output and one.is_default), None)
+        return next((device for device in self.devices() if device.is_output and device.is_default), None)
 
     def channels_for(self, device: Device) -> int:
         """miniaudio mixes by the channels' places. A Mac's "discrete" ones have none, and would be silent.
@@ -179,7 +189,10 @@ class Output:
         self.rate = int(self._device._device.sampleRate)
 
     def start(self, give: Callable[[int], bytes]) -> None:
-        """On another thread, `give` is asked for so many stereo samples. What it leaves out is silence."""
+        """Starts playing.
+
+        On another thread, `give` is asked for so many stereo samples; what it leaves out is silence.
+        """
 
         def spread(count: int) -> bytes:
             stereo = np.frombuffer(give(count), "f4").reshape(-1, 2)

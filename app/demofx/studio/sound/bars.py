@@ -36,7 +36,7 @@ def _unit(rows: Array) -> Array:
 
 
 def _standing_out(columns: Array, least_spread: float) -> Array:
-    """From the bar round each beat, in standard deviations."""
+    """How far each beat stands out from the bar round it, in standard deviations."""
     usual = sum(share * _shifted(columns, by) for by, share in enumerate((1, 2, 2, 2, 1), -2)) / 8
     return np.asarray(np.clip((columns - usual) / ((columns - usual).std(axis=0) + least_spread), -3, 3))
 
@@ -74,18 +74,24 @@ def downbeat_odds(sounds: BeatSound) -> Array:
 
 
 class BarFinder:
-    """It is given a piece a little at a time, and keeps the weight of all that it has been given."""
+    """Finds downbeats.
+
+    It is given a piece a little at a time, and keeps the weight of all that it has been given.
+    """
 
     def __init__(self) -> None:
         # Of the best way to each place, at the last settled beat.
         self._scores: Array = np.zeros(len(_PLACES))
 
     def downbeats(self, odds: Array, settled: int) -> list[bool]:
-        """For the beats that follow the last call's settled ones. Of these, so many are settled in turn."""
+        """Whether each beat is a downbeat, from the last call's settled ones on.
+
+        The first `settled` are then final.
+        """
         history = [self._scores]
-        for one in odds:
+        for chance in odds:
             best = (history[-1][:, None] - _STEP_COSTS).max(axis=0)
-            history.append(best - best.max() + one * _IS_DOWNBEAT - _METRE_COSTS)
+            history.append(best - best.max() + chance * _IS_DOWNBEAT - _METRE_COSTS)
         self._scores, path = history[settled], [history[-1].argmax()]
         for scores in history[-2:0:-1]:
             path.append((scores - _STEP_COSTS[:, path[-1]]).argmax())

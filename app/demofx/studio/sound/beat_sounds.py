@@ -20,7 +20,7 @@ _ATTACK = 5  # ticks
 
 
 class BeatSound(NamedTuple):
-    """All are amplitudes."""
+    """How one beat sounds. Every field is an amplitude."""
 
     notes: Array  # of each semitone
     attack: Array  # of each group of bands, as the beat begins
@@ -39,13 +39,13 @@ def _grouped(bands: Floats) -> Array:
 
 
 def body_and_rise(bands: Floats) -> tuple[Array, Array]:
-    """As a `BeatSound` has them, from a row of `BEAT_BANDS` for each tick."""
+    """The body and the rise of a `BeatSound`, from a row of `BEAT_BANDS` for each tick."""
     rises = np.maximum(np.diff(bands, axis=0, prepend=bands[:1]), 0)
     return _grouped(bands).mean(axis=0), _grouped(rises.mean(axis=0))
 
 
 def sound_of(samples: Floats, bands: Floats) -> BeatSound:
-    """Each has a row for each tick of one beat."""
+    """The sound of one beat. Both arrays have a row for each of its ticks."""
     wave = samples.ravel()[:_FFT]
     power = np.abs(np.fft.rfft(wave * np.sqrt(np.hanning(len(wave))), _FFT)[: _EDGES[-1]]) ** 2
     notes = np.sqrt(np.add.reduceat(power, _EDGES[:-1]) / len(wave) / _FFT)
@@ -71,7 +71,7 @@ def with_sounds(
 
 
 def stacked(sounds: Iterable[BeatSound]) -> BeatSound:
-    """With a row for each beat."""
+    """Many sounds as one, with a row for each beat."""
     return BeatSound(*map(np.array, zip(*sounds, strict=True)))
 
 

@@ -20,7 +20,7 @@ _STALE_SECONDS = 0.5  # an input that has sent nothing for this long is silent
 
 
 def inputs() -> dict[str, str]:
-    """Their ids, by name."""
+    """The ids of the inputs, by name."""
     return listing(list_inputs, "audio inputs")
 
 
@@ -80,7 +80,7 @@ class Capture:
         """The newest sound that is due, whatever the tick."""
         recent, course, now = self._recent.copy(), self._metronome.course, time.perf_counter()
         due = now - max(self.delay, 0)
-        came, features = next((one for one in reversed(recent) if one[0] <= due), (0, SILENCE))
+        came, features = next((block for block in reversed(recent) if block[0] <= due), (0, SILENCE))
         if due - came > _STALE_SECONDS:
             features = SILENCE
         if not course:

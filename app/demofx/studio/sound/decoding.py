@@ -58,7 +58,9 @@ def streams_in(path: Path) -> set[str]:
     """The kinds of stream in a file with sound, such as "audio" and "video". A cover does not count."""
     with suppress(InputError), _opened(path) as sound:
         streams = sound.container.streams
-        return {one.type for one in streams if not one.disposition & av.stream.Disposition.attached_pic}
+        return {
+            stream.type for stream in streams if not stream.disposition & av.stream.Disposition.attached_pic
+        }
     return set()
 
 
@@ -142,7 +144,10 @@ def _stated_length(stream: av.AudioStream, rate: int, origin: Fraction) -> Fract
 
 @lru_cache(maxsize=64)
 def _measured(path: Path, version: object) -> _Extent:
-    """From its packets. The header only refines that, since it knows of the encoder's padding."""
+    """Measures a track by its packets.
+
+    The header only refines that, since it knows of the encoder's padding.
+    """
     with _opened(path) as stream, closing(_frames(stream, path)) as frames:
         first = next(frames, None)
         origin = _origin(stream, first, path)
@@ -163,7 +168,7 @@ def _extent_of(path: Path) -> _Extent:
 
 
 def length_of(path: Path) -> int:
-    """In flicks."""
+    """A track's length, in flicks."""
     return _extent_of(path).length
 
 
@@ -184,7 +189,8 @@ def _stereo_weights(layout: av.AudioLayout) -> Samples:
 def _resampled(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
     """A broadcast may change its rate or its channels part way."""
     for _, alike in groupby(
-        frames, lambda one: (one.sample_rate, one.format.name, one.layout.name, one.layout.nb_channels)
+        frames,
+        lambda block: (block.sample_rate, block.format.name, block.layout.name, block.layout.nb_channels),
     ):
         resampler, weights = av.AudioResampler("flt", None, rate, frame_size=8192), None
         for frame in chain(alike, [None]):
@@ -261,7 +267,10 @@ def even_blocks(blocks: Iterable[Samples], size: int) -> Iterator[Samples]:
 
 
 def excerpts(path: Path, count: int, size: int) -> Iterator[Samples]:
-    """Of so many samples, from even steps through it. Joined streams cannot seek, so give their start."""
+    """Excerpts of `size` samples, from even steps through a track.
+
+    Joined streams cannot seek, so give their start.
+    """
     extent = _extent_of(path)
     length = min(extent.length, 30 * SECOND) if extent.is_joined else extent.length
     for start in range(length // count // 2, length, max(length // count, 3 * SECOND)):

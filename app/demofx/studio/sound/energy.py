@@ -16,7 +16,10 @@ _SHARE_WITHOUT_DRUMS = 0.4
 
 
 def energy_of(body: Array, rise: Array, loudest: float) -> Array:
-    """Each has a row of groups for each beat. Loudness is the sum of a row of `body`."""
+    """The energy of each beat.
+
+    The arrays have a row of groups a beat, and loudness is the sum of a row of `body`.
+    """
     loudness = body.sum(axis=-1) + 1e-9
     height = np.clip(1 + 20 * np.log10(loudness / max(loudest, _QUIETEST)) / _RANGE, 0, 1)
     return np.asarray(
@@ -25,7 +28,7 @@ def energy_of(body: Array, rise: Array, loudest: float) -> Array:
 
 
 class LiveEnergy:
-    """It jumps with a drop, and sinks over some seconds."""
+    """The energy of live sound. It jumps with a drop, and sinks over some seconds."""
 
     _EVERY = 6  # ticks
     _USUAL = 0.8  # of its very loudest moment, is how loud loud music mostly is

@@ -67,7 +67,9 @@ class Metronome:
         beat = self.course.beat_at(now) if self.course else phase % 1
         self.course = Course(now, beat, MINUTE / latest.period, (phase - beat + 0.5) % 1 - 0.5)
         if len(heard) >= _BEATS_TO_FIND_A_BAR:
-            self._find_downbeat([one for _, one in found if one.tick >= 0], bands, round(beat - phase))
+            self._find_downbeat(
+                [candidate for _, candidate in found if candidate.tick >= 0], bands, round(beat - phase)
+            )
 
     def _find_downbeat(self, beats: list[Beat], bands: Floats, number: int) -> None:
         """`number` is the count at the last beat but one."""

@@ -52,7 +52,10 @@ class _Systems:
         self._scanners: dict[RtMidiAPI, MidiIn] = {}
 
     def _reach_jack(self) -> bool:
-        """From then on, the server's death ends this program."""
+        """Connects to a JACK server, if one is running.
+
+        From then on, the server's death ends this program.
+        """
         if not self._jack:
             return False
         self._jack.jack_client_open.restype = ctypes.c_void_p
@@ -116,7 +119,7 @@ def list_ports(pipes: Pipes) -> None:
 
 
 def listen(pipes: Pipes, part: str) -> None:
-    """To every port with `part` in its name."""
+    """The helper that listens to every port with `part` in its name."""
     systems, hung_up = _Systems(), pipes.hang_up_event()
     from supriya_midi import RtMidiError
 

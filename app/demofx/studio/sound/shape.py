@@ -36,7 +36,7 @@ class Shape(NamedTuple):
     wave: list[float]  # the RMS of even slices
 
     def section_at(self, time: float) -> Section:
-        return self.sections[max(bisect(self.sections, time, key=lambda one: one.start) - 1, 0)]
+        return self.sections[max(bisect(self.sections, time, key=lambda section: section.start) - 1, 0)]
 
 
 def shape_of(path: Path, progress: Progress = unreported) -> Shape:
@@ -68,7 +68,7 @@ def shape_of(path: Path, progress: Progress = unreported) -> Shape:
         [beat.tick / TICK_RATE for beat in firsts],
         [
             Section(0.0, bars[0].energy if bars else 0.0),
-            *(one for one in later if one.start < seconds - _SHORTEST_ENDING),
+            *(section for section in later if section.start < seconds - _SHORTEST_ENDING),
         ],
         wave,
     )

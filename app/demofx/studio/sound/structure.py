@@ -33,11 +33,11 @@ def _novelty(sounds: BeatSound, loudest: float) -> Array:
     timbre = np.log(np.hstack([sounds.body, 5 * sounds.rise]) + 0.006 * loudest + 1e-5)
     rows = np.hstack([timbre / np.sqrt(timbre.shape[1]), 0.3 * harmony_of(sounds)])
     changes = (np.subtract(*before_and_after(rows, span)) for span in (_SECTION // 2, _SECTION))
-    return np.asarray(np.mean([np.linalg.norm(one, axis=1) for one in changes], axis=0))
+    return np.asarray(np.mean([np.linalg.norm(change, axis=1) for change in changes], axis=0))
 
 
 def find_bars(heard: Iterator[tuple[Beat, BeatSound]], loudest: float) -> Iterator[Bar]:
-    """Both run on for ever. `loudest` is as `energy_of` takes it."""
+    """Yields a track's bars, and like `heard` runs on for ever. `loudest` is as `energy_of` takes it."""
     window, first, finder = list(islice(heard, _AHEAD)), 0, BarFinder()
     bar: Bar | None = None
     age = 0  # of the section, in beats

@@ -36,7 +36,10 @@ _FINE = 4  # lags a tick
 
 
 def _change_cost(ratios: NDArray[np.floating]) -> NDArray[np.floating]:
-    """In seconds of a clear pulse. A drift is cheap, and a jump of any size has one price."""
+    """The cost of a change of tempo, in seconds of a clear pulse.
+
+    A drift is cheap, and any jump has one price.
+    """
     return np.asarray(np.minimum(20 * np.abs(np.log2(ratios)), 8))
 
 

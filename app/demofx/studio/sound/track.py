@@ -27,7 +27,7 @@ _LEEWAY = SAMPLE_RATE // 1000  # samples that it takes to tell that a sound has 
 
 
 class _Count(NamedTuple):
-    """Those fields of `AudioFeatures`."""
+    """The fields of `AudioFeatures` that count the music."""
 
     beat: float | None = None
     bar: float | None = None
@@ -52,8 +52,12 @@ def beats_in(chunks: Iterable[Floats]) -> Iterator[tuple[Beat, BeatSound]]:
 
 
 def _loudest(path: Path) -> float:
-    """From excerpts, so that a quiet opening is known for one before the rest has been heard."""
-    sounds = (_bands(Framer(), Downmix().mono(one)) for one in excerpts(path, _EXCERPTS, TICK_RATE * HOP))
+    """A track's greatest loudness, from excerpts, so that a quiet opening is known as one before the rest is
+    heard.
+    """
+    sounds = (
+        _bands(Framer(), Downmix().mono(excerpt)) for excerpt in excerpts(path, _EXCERPTS, TICK_RATE * HOP)
+    )
     return float(np.percentile([body_and_rise(bands)[0].sum() for bands in sounds] or [0], 90))
 
 
@@ -62,7 +66,10 @@ def bars_in(path: Path, chunks: Iterable[Floats]) -> Iterator[Bar]:
 
 
 def _counted(bars: Iterator[Bar]) -> Iterator[tuple[float, _Count]]:
-    """At each beat's tick. Counting begins with the first that is heard, and puts its bar's downbeat at 0."""
+    """The counts at each beat's tick.
+
+    They begin with the first beat that is heard, whose bar's downbeat is 0.
+    """
     count = _Count()
     for bar in bars:
         missing = 0 if bar.is_whole else max(BEATS_A_BAR - len(bar.beats), 0)
@@ -79,7 +86,7 @@ def _counted(bars: Iterator[Bar]) -> Iterator[tuple[float, _Count]]:
 
 
 def _counts(bars: Iterator[Bar]) -> Iterator[_Count]:
-    """At each tick."""
+    """The counts at each tick."""
     tick = 0
     for (start, last), (end, following) in pairwise(chain([(-1.0, _Count())], _counted(bars))):
         while tick < end:

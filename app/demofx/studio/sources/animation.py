@@ -28,7 +28,7 @@ def _steadied(ends: list[float]) -> list[float]:
 
 
 def _frame_ends(image: Image.Image, frames: range) -> list[int]:
-    """In flicks."""
+    """The time at which each frame ends, in flicks."""
     ends = [0.0]  # milliseconds
     for frame in frames:
         image.seek(frame)

@@ -25,7 +25,7 @@ _SILENT_SECONDS = 5  # after which one that sends nothing is opened again
 
 
 def cameras() -> dict[str, str]:
-    """Their ids, by name."""
+    """The ids of the cameras, by name."""
     return listing(camera_device.list_cameras, "cameras")
 
 
@@ -48,7 +48,10 @@ class _Feed:
         self.has_answered.set()
 
     def _miss(self, cause: str) -> None:
-        """Its last picture goes, since nobody wants to be left frozen on a wall."""
+        """Notes that the camera has gone.
+
+        Its last picture goes too, since nobody wants to be left frozen on a wall.
+        """
         self.picture = _NOTHING
         if not self._is_missed:
             self._is_missed = True

@@ -51,8 +51,8 @@ def _told_apart(found: Iterable[tuple[str, str]]) -> dict[str, str]:
 def _cameras() -> dict[str, str]:
     if _DEVICE == "v4l2":  # a camera's other nodes give only its metadata
         nodes = sorted(Path("/sys/class/video4linux").glob("video*"))
-        firsts = [one for one in nodes if (one / "index").read_bytes().strip() == b"0"]
-        return _told_apart(((one / "name").read_text("utf-8"), f"/dev/{one.name}") for one in firsts)
+        firsts = [node for node in nodes if (node / "index").read_bytes().strip() == b"0"]
+        return _told_apart(((device / "name").read_text("utf-8"), f"/dev/{device.name}") for device in firsts)
     import av
 
     av.logging.set_level(av.logging.INFO)

@@ -69,7 +69,7 @@ def _flicks(hours: str | None, minutes: str, seconds: str, fraction: str | None)
 
 
 def _plain(lines: Iterable[str]) -> str:
-    """Without tags, escapes and empty lines."""
+    """The words without tags, escapes and empty lines."""
 
     def unescaped(found: re.Match[str]) -> str:
         return found[0] if found[0][1] == ":" else " " if found[0] == r"\h" else "\n"
@@ -80,7 +80,10 @@ def _plain(lines: Iterable[str]) -> str:
 
 
 def _timing_in(text: str) -> re.Match[str] | None:
-    """With no arrow between them, times need fractions, since "10:30 - 11:00" may be what someone says."""
+    """Finds a cue's two times.
+
+    With no arrow they need fractions, since "10:30 - 11:00" may be what someone says.
+    """
     found = _TIMING.fullmatch(text)
     return found if found and (">" in found[5] or (found[4] and found[9])) else None
 
@@ -101,7 +104,7 @@ def _body_of(lines: list[_Line], is_vtt: bool, is_last: bool) -> list[_Line]:
 
 
 def _cues(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Caption]:
-    """Of SubRip or WebVTT."""
+    """The captions of a SubRip or WebVTT file."""
     timings = {index: found for index, line in enumerate(lines) if (found := _timing_in(line.text))}
     for index, (number, text) in enumerate(lines):
         if index not in timings and _LIKE_A_TIMING.match(text):
@@ -176,7 +179,7 @@ def _sung_in(text: str) -> list[_Sung]:
 
 
 def _lyrics(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Caption]:
-    """Of LRC. Lines that share a time, as a translation does, are shown together."""
+    """The captions of an LRC file. Lines that share a time, as a translation does, are shown together."""
     by_start, offset = defaultdict[int, list[_Sung]](list), 0
     above: list[str] = []  # the words of the timed line just before
     for line in lines:
@@ -185,8 +188,8 @@ def _lyrics(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Capti
         text = _MISTYPED_STAMP.sub(r"[\1]", _OFFSET.sub("", line.text))
         if sung := _sung_in(text):
             above = sung[-1].words
-            for one in sung:
-                by_start[one.start].append(one)
+            for timed in sung:
+                by_start[timed.start].append(timed)
         elif _LRC_HEADER.fullmatch(text):
             continue
         elif _LINE_STAMP.search(text) and not text.startswith("["):
@@ -202,9 +205,9 @@ def _lyrics(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Capti
     starts = sorted(by_start)
     for start, following in pairwise([*starts, None]):
         assert start is not None
-        length = max(one.length for one in by_start[start])
+        length = max(line.length for line in by_start[start])
         end = start + (length or _LAST_LINE) if following is None else following
-        together = dict.fromkeys(words for one in by_start[start] for words in one.words)
+        together = dict.fromkeys(words for line in by_start[start] for words in line.words)
         words = _plain(list(together)[: limits.TEXT_LENGTH])
         yield Caption(start - offset, min(end, start + length if length else end) - offset, words)
 
@@ -218,7 +221,7 @@ def _lines_of(path: Path) -> list[_Line]:
 
 
 def read_captions(path: Path) -> list[Caption]:
-    """In the order that they start."""
+    """A file's captions, in the order that they start."""
     lines, remarks = _lines_of(path), _Remarks()
     if not (found := _without_rolling(_cues(path, lines, remarks)) or list(_lyrics(path, lines, remarks))):
         raise InputError(f"{path} has no times in it, such as 00:01:02,500 --> 00:01:04,000 or [01:02.50]")
@@ -229,7 +232,10 @@ def read_captions(path: Path) -> list[Caption]:
             place = f"{path}: the caption at {caption.start / SECOND:g} s"
             raise InputError(f"{place} is past the limit of {limits.TEXT_LENGTH:,} characters")
     notices = [f"{path}:{line.number}: {quoted(line.text)} {remark}" for line, remark in remarks]
-    captions = sorted((one for one in found if one.words and one.end > one.start), key=lambda one: one.start)
+    captions = sorted(
+        (caption for caption in found if caption.words and caption.end > caption.start),
+        key=lambda caption: caption.start,
+    )
     if notices and not captions:
         raise InputError(notices[0])
     for notice in notices[:_MOST_NOTICES]:

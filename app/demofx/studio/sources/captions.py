@@ -41,10 +41,10 @@ class _Loaded(NamedTuple):
 
 
 def _in_rows(path: Path, captions: list[Caption]) -> list[list[Caption]]:
-    """Each has the lowest row that is free as it starts, and stays there."""
+    """Sorts captions into rows. Each takes the lowest that is free as it starts, and stays there."""
     rows: list[list[Caption]] = [[] for _ in range(limits.CAPTIONS_AT_ONCE)]
     for caption in captions:
-        row = next((one for one in rows if not one or one[-1].end <= caption.start), None)
+        row = next((row for row in rows if not row or row[-1].end <= caption.start), None)
         if row is None:
             raise InputError(
                 f"{path}: {caption.start / SECOND:g} s is past the limit of {len(rows)} captions at once"
@@ -75,12 +75,12 @@ class Captions(SceneEffect):
         self._empty = empty_frame(self.gpu)
 
     def _block(self, caption: Caption) -> Block:
-        """In portrait the size goes by the width, or a line would hold two words."""
+        """Lays a caption out. In portrait the size goes by the width, or a line would hold two words."""
         aspect, font = self.conditions.aspect, weighted(self.env.resources.data.font, self.values)
         return laid_out(caption.words, font, self.values["size"] * min(aspect, 1), aspect)
 
     def _room_under(self, caption: Caption, rows: list[list[Caption]]) -> float:
-        """For all that will be in those rows while it is on, so that it never moves."""
+        """The room for all that will be in those rows while the caption is on, so that it never moves."""
         room = 0.0
         for row in rows:
             first, last = (
@@ -88,7 +88,7 @@ class Captions(SceneEffect):
                 bisect_left(row, caption.end, key=attrgetter("start")),
             )
             blocks = map(self._block, row[first:last])
-            room += max((LEADING * len(one.lines) * one.size for one in blocks), default=0)
+            room += max((LEADING * len(block.lines) * block.size for block in blocks), default=0)
         return room
 
     def _reveal(self, caption: Caption, time: int) -> float:

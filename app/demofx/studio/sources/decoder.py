@@ -83,7 +83,7 @@ class Decoder:
         self._damaged = True
 
     def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
-        """From the start of the file."""
+        """The video's packets, from the start of the file."""
         return self._joins.closed(self._demuxed(), self._container.format.name)
 
     def _demuxed(self) -> Iterator["av.Packet[av.VideoStream]"]:
@@ -165,7 +165,7 @@ class Decoder:
         self._restart()
 
     def frame(self, number: int) -> av.VideoFrame:
-        """That frame, or the last before it that could be decoded."""
+        """The frame of that number, or the last before it that could be decoded."""
         keys = self.timetable.keys_up_to(number)
         far_ahead = self._next and keys and keys[0] > self._next.number + _SEEK_PAST
         if number < self._current.number or far_ahead:
@@ -175,7 +175,7 @@ class Decoder:
         return self._current.frame
 
     def with_neighbours(self, number: int) -> tuple[av.VideoFrame, av.VideoFrame, av.VideoFrame]:
-        """That frame between the one before and the one after. At an end it stands for those too."""
+        """A frame between the one before and the one after. At an end it stands for those too."""
         if number and (self._current.number != number or self._before is self._current):
             self.frame(number - 1)
         frame = self.frame(number)

@@ -30,8 +30,15 @@ class Deinterlacer:
         return self._graph.vpull()
 
     def picture(self, before: av.VideoFrame, frame: av.VideoFrame, after: av.VideoFrame) -> av.VideoFrame:
-        """At an end, the one neighbour stands on both sides: beside itself, a frame would seem still."""
-        neighbours = [one for one in (before, after) if one is not frame and _is_like(one, frame)] or [frame]
+        """Deinterlaces a frame.
+
+        At an end its one neighbour stands on both sides: beside itself, it would seem still.
+        """
+        neighbours = [
+            neighbour
+            for neighbour in (before, after)
+            if neighbour is not frame and _is_like(neighbour, frame)
+        ] or [frame]
         before, after = neighbours[0], neighbours[-1]
         if not self._pushed or not _is_like(self._pushed[1], frame):
             self._build(frame)
@@ -42,5 +49,5 @@ class Deinterlacer:
         return self._through(after)
 
 
-def _is_like(one: av.VideoFrame, other: av.VideoFrame) -> bool:
-    return (one.width, one.height, one.format.name) == (other.width, other.height, other.format.name)
+def _is_like(frame: av.VideoFrame, other: av.VideoFrame) -> bool:
+    return (frame.width, frame.height, frame.format.name) == (other.width, other.height, other.format.name)

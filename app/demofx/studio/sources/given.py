@@ -82,7 +82,9 @@ class GivenImage(SceneEffect):
         )
         has_alpha = (self._is_mask or is_grey_and_alpha or source.components == 4) and not over_black
         alpha = HANDED_OUT.get(source, Alpha.COVERAGE) if has_alpha else Alpha.OPAQUE
-        self._frames = {one: frame for one, frame in self._frames.items() if one[0] != is_linear}
+        self._frames = {
+            frame_key: frame for frame_key, frame in self._frames.items() if frame_key[0] != is_linear
+        }
         self._frames[key] = DisplayFrame(target.texture, alpha, is_exact=source not in HANDED_OUT)
         return self._frames[key]
 
@@ -107,7 +109,10 @@ _DEFINITION = Definition(
 
 
 def given_scene(pixels: object) -> Scene:
-    """All have one identity, so the node that shows one runs on to show the next."""
+    """The scene of an array or a texture.
+
+    All have one identity, so the node that shows one runs on to the next.
+    """
     if isinstance(pixels, np.ndarray):
         pixels = as_texels(pixels)
     elif isinstance(pixels, moderngl.Texture):

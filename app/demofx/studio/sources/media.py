@@ -11,10 +11,8 @@ from demofx.core.effect.images import read_errors
 from demofx.core.sizes import Size
 from demofx.studio.sources.animation import Animation, is_animation
 from demofx.studio.sources.clip import Clip
-from demofx.studio.sources.image_files import open_image
-from demofx.studio.sources.images import to_pixels
-from demofx.studio.sources.numbering import FRAME_NUMBER
-from demofx.studio.sources.sequence import Sequence
+from demofx.studio.sources.images import open_image, to_pixels
+from demofx.studio.sources.sequence import FRAME_NUMBER, Sequence
 from demofx.studio.sources.svg import draw_svg, is_svg
 
 SVG_TEXTURE_BOX = (3840, 2160)  # for an SVG that an effect may enlarge, as on a tunnel's wall

@@ -1,5 +1,6 @@
-"""Numbered stills, such as frames/%05d.png, played as a video."""
+"""Numbered image files, such as frames/%05d.png, as a clip."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import closing
@@ -11,10 +12,22 @@ from demofx.core.clock import SECOND
 from demofx.core.effect.images import Pixels, read_errors
 from demofx.core.errors import InputError, log
 from demofx.studio.sources.clip import Clip
-from demofx.studio.sources.image_files import open_image
-from demofx.studio.sources.numbering import numbered_files
+from demofx.studio.sources.images import open_image
 
 _RATE = 60  # frames a second, as export's default
+# As in FFmpeg, %5d is %05d. The %d of 100%done.png is part of a word.
+FRAME_NUMBER = re.compile(r"%(?:0?([1-9])d|d(?![^\W\d_]))")
+
+
+def numbered_files(pattern: Path) -> dict[int, Path]:
+    """The files that match a name such as frames/%05d.png, by number."""
+    before, digits, after = FRAME_NUMBER.split(pattern.name, maxsplit=1)
+    name = re.compile(f"{re.escape(before)}([0-9]{{{digits or 1},}}){re.escape(after)}")
+    return {
+        int(match[1]): file
+        for file in sorted(pattern.parent.iterdir())
+        if (match := name.fullmatch(file.name))
+    }
 
 
 class Sequence(Clip):

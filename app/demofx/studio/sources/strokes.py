@@ -31,7 +31,7 @@ class _Pen(BasePen):  # type: ignore[misc]
         self.lines[-1].append(complex(*point))
 
     def _curveToOne(self, *points: tuple[float, float]) -> None:
-        (a, b, c), t, s = (complex(*one) for one in points), _SHARES, 1 - _SHARES
+        (a, b, c), t, s = (complex(*point) for point in points), _SHARES, 1 - _SHARES
         self.lines[-1] += list(s**3 * self.lines[-1][-1] + 3 * s * t * (s * a + t * b) + t**3 * c)
 
     def _closePath(self) -> None:

@@ -66,7 +66,7 @@ def _answer(program: Program, path: Path, *boxes: Size) -> programs.Answer:
 
 
 def draw_svg(path: Path, box: Size, box_without_filters: Size) -> tuple[PIL.Image.Image, frozenset[Path]]:
-    """Its picture, as large as fits in the box, and the files that it is made from."""
+    """An SVG's picture, as large as fits in the box, and the files that it is made from."""
     answer = _answer(programs.draw, path, box, box_without_filters)
     return PIL.Image.open(io.BytesIO(answer.content)), answer.files
 

@@ -23,7 +23,10 @@ def as_typed(words: str) -> str:
 
 
 def font_for(words: str, reference: str, other_words: str = "") -> Font:
-    """It fails if a character is in no font at all. `other_words` are to be shown in the same typeface."""
+    """The font for these words, and for `other_words` beside them.
+
+    It fails if a character is in no font at all.
+    """
     with located("font"):
         font = font_named(reference).for_text(as_typed(words + other_words))
         if missing := missing_from(as_typed(words), font):
@@ -60,7 +63,10 @@ class Text(SceneEffect):
         """Words that have keys are lines of one song, and all have the size of the smallest."""
         keyframes = self.env.modulation.value_set.motions.get("words", STILL).keyframes
         if keyframes and self._shared[0] != (key := (keyframes, font, self.conditions.aspect)):
-            self._shared = key, min(laid_out(as_typed(one.value), font, 1, key[2]).size for one in keyframes)
+            self._shared = (
+                key,
+                min(laid_out(as_typed(keyframe.value), font, 1, key[2]).size for keyframe in keyframes),
+            )
         return min(self._shared[1], self.values["size"]) if keyframes else None
 
     def draw(self, time: int) -> DisplayFrame:

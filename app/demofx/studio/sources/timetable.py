@@ -60,7 +60,7 @@ class Timetable:
         self._length = max(self._flicks(max(ends)), 1) if entries else 0
 
     def _flicks(self, stamp: int) -> int:
-        """From the first frame, and put back on the frame rate's grid if it is near."""
+        """A frame's time from the first frame, put back on the frame rate's grid if it is near."""
         since = (stamp - self.stamps[0]) * self._unit
         steady = round(since / self._period) * self._period
         return round(steady if abs(steady - since) < _ROUNDING else since)
@@ -81,7 +81,10 @@ class Timetable:
             yield packet
 
     def is_key(self, packet: "av.Packet[av.VideoStream]") -> bool:
-        """After a seek in an MPEG stream, the first packets may be cut short or have another's stamp."""
+        """Whether a packet is a key frame.
+
+        After a seek in MPEG, the first may be cut short or have another's stamp.
+        """
         stamp = self._stamp_of(packet)
         return stamp is not None and self._key_sizes.get(stamp) == packet.size
 

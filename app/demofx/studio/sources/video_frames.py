@@ -25,7 +25,7 @@ def unpremultiplied(pixels: Pixels) -> Pixels:
 
 
 def _matrix(frame: av.VideoFrame) -> int:
-    """With no tag, players take anything larger than PAL for HD."""
+    """The frame's colour matrix. With no tag, players take anything larger than PAL for HD."""
     if frame.colorspace != UNSPECIFIED:
         return frame.colorspace
     short, long = sorted((frame.width, frame.height))

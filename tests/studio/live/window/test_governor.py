@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from demofx.studio.live.window import frame_cap
+from demofx.studio.live.window import frame_timing
 from demofx.studio.live.window.governor import Governor
 
 TIMERS = {
@@ -67,12 +67,12 @@ def test_one_hitch_does_not_lower_the_scale():
 
 
 @pytest.mark.parametrize("overshoot", [0, 0.0016])
-def test_the_frame_cap_keeps_its_rate_though_sleeps_run_over(monkeypatch, overshoot):
+def test_the_frame_timing_keeps_its_rate_though_sleeps_run_over(monkeypatch, overshoot):
     clock = SimpleNamespace(now=100.0)
     clock.perf_counter = lambda: clock.now
     clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds + overshoot * bool(seconds))
-    monkeypatch.setattr(frame_cap, "time", clock)
-    cap = frame_cap.FrameCap()
+    monkeypatch.setattr(frame_timing, "time", clock)
+    cap = frame_timing.FrameCap()
     for _ in range(1440):
         clock.now += 0.002
         cap.wait(144)

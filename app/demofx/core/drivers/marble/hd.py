@@ -41,7 +41,7 @@ class Marble(Driver):
 
     @staticmethod
     def make_tables(values: Values, seed: int) -> dict[str, Table]:
-        neighbours = pairwise(_cloud_maps(seed, one) for one in ROUGHNESSES)
+        neighbours = pairwise(_cloud_maps(seed, roughness) for roughness in ROUGHNESSES)
         return {
             f"cloud maps {number}": Table(np.dstack(pair), repeats=True)
             for number, pair in enumerate(neighbours, 1)

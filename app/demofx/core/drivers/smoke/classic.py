@@ -68,7 +68,7 @@ class Smoke(ClassicDriver):
 
     def tick(self, time: int) -> None:
         strokes = self._hands.strokes(time, self.values["autopilot"], SIDE / self.canvas(self.values)[0])
-        stamps = [self._stamps(one.start, one.end, one.down) for one in strokes if one.start]
+        stamps = [self._stamps(stroke.start, stroke.end, stroke.down) for stroke in strokes if stroke.start]
         for gusts, puffs in stamps or [([], [])]:
             padded = np.array(gusts + [[SIDE, SIDE, 0, 0]] * (MOST_GUSTS - len(gusts)), "i4")
             damps = not stamps or gusts is stamps[-1][0]

@@ -77,7 +77,7 @@ class Hands:
             self._taken_over_at = time
         hand.place, hand.down = (x, y), down
         if len(self._hands) > limits.POINTERS:
-            del self._hands[min(self._hands, key=lambda one: self._hands[one].down)]
+            del self._hands[min(self._hands, key=lambda hand_id: self._hands[hand_id].down)]
 
     def strokes(self, time: int, autopilot: bool, autopilot_width: float = 1.0) -> list[Stroke]:
         """This tick's strokes, the autopilot's first. `autopilot_width` keeps that one to the left part."""

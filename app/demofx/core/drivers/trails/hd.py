@@ -192,10 +192,10 @@ class Trails(Driver):
 
     def _streamers_swept(self, time: int, grown: float) -> NDArray[Any]:
         streamers, downwind = self._streamers.all, cmath.rect(1, cmath.phase(self._moved or self._heading))
-        last = np.array([one.tick(time / SECOND, downwind) for one in streamers])
+        last = np.array([streamer.tick(time / SECOND, downwind) for streamer in streamers])
         spans, lights = (
-            np.array([one.spans for one in streamers]),
-            [one.brightness for one in streamers],
+            np.array([streamer.spans for streamer in streamers]),
+            [streamer.brightness for streamer in streamers],
         )
         return self._swept(spans, last, lights, time, grown)
 

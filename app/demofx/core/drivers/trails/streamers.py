@@ -49,4 +49,4 @@ class Streamers:
             self._held.pop(pointer.id, None)
 
     def forget_the_faded(self) -> None:
-        self.all = [one for one in self.all if one.is_held or one.brightness > 0.01]
+        self.all = [streamer for streamer in self.all if streamer.is_held or streamer.brightness > 0.01]

@@ -169,7 +169,7 @@ class Tunnel(Driver):
 
     def _accents(self) -> np.ndarray:
         return derived(
-            lambda stops: np.array([accent(one) for one in stops[-2:]], "f4"), self.values["palette"]
+            lambda stops: np.array([accent(stop) for stop in stops[-2:]], "f4"), self.values["palette"]
         )
 
     def _profiles(self, sides: int, shape: float) -> moderngl.Texture:

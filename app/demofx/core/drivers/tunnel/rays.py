@@ -23,7 +23,7 @@ def _spread_pairs(count: int) -> list[complex]:
     chosen: list[complex] = []
 
     def room(point: complex) -> float:
-        gaps = (point - other for other in (0, -point, *chosen, *(-one for one in chosen)))
+        gaps = (point - other for other in (0, -point, *chosen, *(-taken for taken in chosen)))
         return min(abs(complex((gap.real + 0.5) % 1 - 0.5, (gap.imag + 0.5) % 1 - 0.5)) for gap in gaps)
 
     while points:

@@ -36,7 +36,7 @@ class Place(Enum):
 
 @dataclass(eq=False)
 class Declaration:
-    """Such as `const float a, b = 1.0;`. Positions, here and below, are indices of tokens."""
+    """A statement such as `const float a, b = 1.0;`. Positions, here and below, are indices of tokens."""
 
     place: Place
     qualifiers: set[str]
@@ -91,7 +91,7 @@ class Code:
         self.defined = {function.result.name for function in self.functions if function.body}
 
     def globals(self, *qualifiers: str) -> list[Variable]:
-        """Those with any of these qualifiers, or all."""
+        """The global variables that have any of these qualifiers, or all of them."""
         return [
             variable
             for variable in self.variables
@@ -125,7 +125,7 @@ class Code:
             self.after.pop(at, None)
 
     def source(self) -> Source:
-        """With the edits, and each line still known by the user's file and number."""
+        """The code with the edits, and each line still known by the user's file and number."""
         lines = groupby(enumerate(self.tokens), lambda item: (item[1].file, item[1].line))
         return Source(
             tuple(
@@ -201,7 +201,7 @@ class Code:
 
 
 def _without_precisions(tokens: list[Token]) -> Iterator[Token]:
-    """They mean nothing on a desktop."""
+    """Drops precision qualifiers, which mean nothing on a desktop."""
     in_statement = False
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         if token.text == "precision" and following and following.text in _PRECISIONS:

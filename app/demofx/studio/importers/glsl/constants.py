@@ -66,7 +66,7 @@ def _value(code: Code, span: range, known: dict[str, Numbers]) -> Numbers | None
 
 
 def constant_value(code: Code, span: range) -> list[float] | None:
-    """None if it takes more than numbers, the constants before it, arithmetic and the usual functions."""
+    """The numbers of an expression, or None if it needs more than earlier constants and usual functions."""
     known: dict[str, Numbers] = {}
     if any(code.words[at].isidentifier() and code.words[at] not in _FUNCTIONS for at in span):
         for constant in code.globals("const"):

@@ -48,9 +48,13 @@ def safe_name(name: str) -> str:
 
 
 def modernise(code: Code, renamed: Mapping[str, str], *, vertex: bool) -> None:
-    """Its main becomes fx_own_main, and a fragment shader's output `COLOUR`. `renamed` overrules that."""
+    """Renames main to fx_own_main, and a fragment shader's output to `COLOUR`, unless `renamed` says
+    otherwise.
+    """
     names = {"main": "fx_own_main", "attribute": "in", "varying": "out" if vertex else "in"}
-    outputs = [] if vertex else [one for one in code.globals("out") if one.declaration.type == "vec4"]
+    outputs = (
+        [] if vertex else [output for output in code.globals("out") if output.declaration.type == "vec4"]
+    )
     names |= dict.fromkeys(["gl_FragColor", *(output.name for output in outputs)], COLOUR)
     _rename(code, names | dict(renamed))
     for output in outputs:
@@ -75,9 +79,9 @@ def drop_unlinkable_functions(code: Code) -> None:
     """A Common tab may call what only some tabs define. Browsers drop such callers if nothing needs them."""
     missing = {function.result.name for function in code.functions} - code.defined
     spans = {
-        one.result: range(one.result.declaration.start, code.partner[one.body] + 1)
-        for one in code.functions
-        if missing and one.body
+        function.result: range(function.result.declaration.start, code.partner[function.body] + 1)
+        for function in code.functions
+        if missing and function.body
     }
     callers = defaultdict(set)
     for result, span in spans.items():

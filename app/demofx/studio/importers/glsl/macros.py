@@ -57,17 +57,17 @@ class Macros:
             hidden |= {token.text}
             rescanned += [
                 Token(
-                    one.text,
+                    inner.text,
                     token.file,
                     token.line,
-                    one.after_space,
-                    hidden | one.hidden if one.hidden else hidden,
+                    inner.after_space,
+                    hidden | inner.hidden if inner.hidden else hidden,
                 )
-                for one in reversed(self._substituted(token, macro.body, arguments, depth))
+                for inner in reversed(self._substituted(token, macro.body, arguments, depth))
             ]
 
     def _arguments(self, call: Token, names: list[str], take: Take) -> tuple[dict[str, list[Token]], Token]:
-        """By parameter, and the bracket that ends them."""
+        """A macro call's arguments by parameter, and the bracket that ends them."""
         arguments: list[list[Token]] = [[]]
         depth = 0
         while (token := take()) and (depth or token.text != ")"):

@@ -22,7 +22,10 @@ _SWIZZLE = re.compile(r"[xyzw]{1,4}|[rgba]{1,4}|[stpq]{1,4}")
 
 
 def sampler_types(code: Code, names: Collection[str]) -> dict[str, str]:
-    """Those of `names` that are not flat. A direction cannot be told from a place, and counts as one."""
+    """The types of the samplers that are not flat.
+
+    A volume cannot be told from a cube map, and counts as one.
+    """
     widths, types = _Widths(code), {}
     overloads = defaultdict(list)
     for function in code.functions:
@@ -32,7 +35,11 @@ def sampler_types(code: Code, names: Collection[str]) -> dict[str, str]:
         for index, argument in enumerate(arguments):
             if len(argument) != 1 or (name := code.words[argument.start]) not in names:
                 continue
-            taken = {one[index].declaration.type for one in overloads[called] if len(one) == len(arguments)}
+            taken = {
+                overload[index].declaration.type
+                for overload in overloads[called]
+                if len(overload) == len(arguments)
+            }
             if taken in ({CUBE}, {VOLUME}):
                 types[name] = taken.pop()
             elif not taken and called in _READ_BY_THREE and arguments[1:] and widths.of(arguments[1]) == 3:

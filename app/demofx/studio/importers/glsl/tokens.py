@@ -44,7 +44,7 @@ class Token(NamedTuple):
 
 
 def spelling(tokens: list[Token]) -> str:
-    """As it was typed, but for comments and the width of spaces."""
+    """The tokens as they were typed, but for comments and the width of spaces."""
     return "".join(f" {token.text}" if token.after_space else token.text for token in tokens).strip()
 
 

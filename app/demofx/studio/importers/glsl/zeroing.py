@@ -38,19 +38,19 @@ class _Zeroing:
         self._length = 0
 
     def statements(self, variable: Variable, target: str = "", depth: int = 0) -> str:
-        """Those that zero a variable, or something of its type called `target`."""
+        """The statements that zero a variable, or something of its type that is called `target`."""
         code, declaration = self._code, variable.declaration
         target = target or code.written[variable.at]
         self._length += len(target) + len(declaration.type)
         if self._length > limits.EXPANSION_LENGTH or depth > limits.SHADER_NESTING:
             raise code.tokens[variable.at].error("this struct is past the limit of what can be zeroed")
         index = f"fx_index{depth}"
-        one = f"{target}[{index}]" if variable.is_array else target
+        element = f"{target}[{index}]" if variable.is_array else target
         if declaration.fields is not None:
-            members = ((field, f"{one}.{code.written[field.at]}") for field in declaration.fields)
+            members = ((field, f"{element}.{code.written[field.at]}") for field in declaration.fields)
             body = " ".join(self.statements(field, name, depth + 1) for field, name in members)
         else:
-            body = f"{one} = {declaration.type}(0);" if NUMERIC_TYPE.fullmatch(declaration.type) else ""
+            body = f"{element} = {declaration.type}(0);" if NUMERIC_TYPE.fullmatch(declaration.type) else ""
         if variable.is_array:
             return f"for (int {index} = 0; {index} < {target}.length(); {index}++) {{ {body} }}"
         return body
@@ -60,7 +60,9 @@ class _Zeroing:
         code, end = self._code, declaration.variables[-1].end
         if code.words[end] != ";":
             return
-        last_initialised = max((one.at for one in declaration.variables if one.initialiser), default=0)
+        last_initialised = max(
+            (variable.at for variable in declaration.variables if variable.initialiser), default=0
+        )
         for variable in compounds:
             if variable.at < last_initialised:
                 code.written[variable.end] = f"; {self.statements(variable)} {self._type_of(declaration)}"
@@ -73,7 +75,7 @@ class _Zeroing:
             code.after[self._statement_end(keyword)] += " }"
 
     def function(self, function: Function) -> None:
-        """Its `out` parameters, and what it returns if it runs off its end."""
+        """Zeroes a function's `out` parameters, and what it returns if it runs off its end."""
         code, result = self._code, function.result
         if function.body is None:
             return
@@ -86,7 +88,10 @@ class _Zeroing:
             code.written[closing] = f"{zeroed} return fx_result; }}"
 
     def _ends_with_return(self, body: int) -> bool:
-        """Also if it never returns: that is a mistake for the compiler to name."""
+        """Whether the body ends with a return.
+
+        One with no return at all counts too: the compiler names that mistake.
+        """
         code = self._code
         closing = code.partner[body]
         last = max((at for at in range(body, closing) if code.words[at] == "return"), default=None)

@@ -13,7 +13,7 @@ from demofx.core.effect.effect import Environment
 from demofx.core.gl.buffers import FLOATS, PingPong
 from demofx.core.paths import NOTHING
 from demofx.core.sizes import covering_part
-from demofx.studio.importers.passes.devices import Keyboard
+from demofx.studio.importers.passes.inputs import Keyboard, isf_sound, shadertoy_sound
 from demofx.studio.importers.passes.samplers import (
     CUBE,
     LINEAR,
@@ -23,7 +23,6 @@ from demofx.studio.importers.passes.samplers import (
     Sampling,
     new_sampler,
 )
-from demofx.studio.importers.passes.sound_textures import isf_sound, shadertoy_sound
 from demofx.studio.importers.passes.steps import (
     AUDIO,
     KEYBOARD,
@@ -95,7 +94,10 @@ class Channels:
 
     @contextmanager
     def bound(self, textures: list[tuple[Channel, Texture]]) -> Iterator[None]:
-        """To the units from 0 on. Sampler objects let two channels read one texture in different ways."""
+        """Binds textures to the units from 0 on.
+
+        Sampler objects let two channels read one texture in different ways.
+        """
         for unit, (channel, texture) in enumerate(textures):
             texture.use(unit)
             self._sampler(self._sampling(channel)).use(unit)
@@ -164,7 +166,10 @@ class Channels:
         return target.texture
 
     def _faces_of(self, panorama: moderngl.Texture) -> NDArray[np.uint8]:
-        """By way of memory, since moderngl cannot draw into a cube map."""
+        """The six faces of a panorama's cube map.
+
+        They go by way of memory, since moderngl cannot draw into one.
+        """
         side = min(max(panorama.width // 4, 1), _LARGEST_FACE)
         target = self._gpu.target("cube face", (side, side), dtype="f1")
         faces = np.empty((6, side, side, 4), np.uint8)
@@ -192,7 +197,7 @@ class Channels:
 
 
 def name_of(feed: Feed) -> str:
-    """For the panel's list of buffers."""
+    """A feed's name, as the panel's list of buffers shows it."""
     if isinstance(feed, Parameter):
         return feed.name
     if isinstance(feed, Files):

@@ -21,7 +21,7 @@ from demofx.core.gl.passes import Pass, PassSource, as_type
 from demofx.core.sizes import Size
 from demofx.studio.engine.loader import SceneRequest
 from demofx.studio.importers.passes.channels import Channels, name_of, size_of
-from demofx.studio.importers.passes.devices import Keyboard, Mouse
+from demofx.studio.importers.passes.inputs import Keyboard, Mouse
 from demofx.studio.importers.passes.steps import (
     KEYBOARD,
     KEYBOARD_AND_RELEASES,
@@ -47,8 +47,8 @@ class _Loaded(NamedTuple):
 
 def keywords_held(params: tuple[Param, ...], values: Values) -> Hashable:
     """A `load_key`: an image parameter that holds a keyword changes how the passes are wired."""
-    images = (one for one in params if isinstance(one, Image) and one.name in values)
-    return tuple(None if one.has_picture(values[one.name]) else values[one.name] for one in images)
+    images = (param for param in params if isinstance(param, Image) and param.name in values)
+    return tuple(None if image.has_picture(values[image.name]) else values[image.name] for image in images)
 
 
 def _source(passes: StepList, step: Step, as_srgb: bool = False) -> PassSource:
@@ -78,10 +78,10 @@ class Runner(Effect):
     def load(cls, passes: StepList, request: SceneRequest) -> Assets:
         params = {**request.definition.params, **request.definition.engine_inputs}
         passes = replace(passes, steps=tuple(wired(passes.steps, params, request.values)))
-        sources: dict[Hashable, PassSource] = dict(enumerate(_source(passes, one) for one in passes.steps))
+        sources: dict[Hashable, PassSource] = dict(enumerate(_source(passes, step) for step in passes.steps))
         if request.param and request.param.colour_space is ColourSpace.SRGB and _can_stay_srgb(passes):
             sources[_AS_SRGB] = _source(passes, passes.steps[-1], as_srgb=True)
-        channels = {one.feed: one for step in passes.steps for one in step.channels.values()}
+        channels = {channel.feed: channel for step in passes.steps for channel in step.channels.values()}
         tables, solids = {}, {}
         for feed, channel in channels.items():
             with located(passes.path):
@@ -203,7 +203,8 @@ class Runner(Effect):
         """`span` is the time from the frame before to this one."""
         is_opaque, glsl_name = self._list.ignores_alpha, self._list.glsl_name
         textures = {
-            name: (one, self._channels.texture(one, buffers, span)) for name, one in step.channels.items()
+            name: (channel, self._channels.texture(channel, buffers, span))
+            for name, channel in step.channels.items()
         }
         frame_info = FrameInfo(
             destination.size,

@@ -22,7 +22,7 @@ PREVIOUS_FRAME = "previous frame"  # the buffer that the last pass is given when
 
 @dataclass(frozen=True)
 class Parameter:
-    """Whatever an image parameter holds: a picture, or a keyword."""
+    """A feed of whatever an image parameter holds: a picture, or a keyword."""
 
     name: str
 
@@ -77,7 +77,7 @@ class Step:
 
     @property
     def buffer_use(self) -> BufferUse:
-        """For a step that has a target."""
+        """What the step does with buffers. It must have a target."""
         reads = {channel.feed for channel in self.channels.values() if isinstance(channel.feed, str)}
         return BufferUse(
             str(self.target), reads, self.persistent, self.keeps_undrawn and not self.covers_frame

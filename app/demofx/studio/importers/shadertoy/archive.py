@@ -32,7 +32,7 @@ def read(path: Path) -> UserShader:
 
 
 def _text_files(path: Path) -> dict[PurePosixPath, str]:
-    """Those that may be a project or a tab."""
+    """The archive's files that may be a project or a tab, with their text."""
     try:
         with ZipFile(path) as archive:
             if len(archive.infolist()) > limits.ZIP_ENTRIES:
@@ -51,7 +51,10 @@ def _text_files(path: Path) -> dict[PurePosixPath, str]:
 
 
 def _unpacked(archive: ZipFile, entry: ZipInfo) -> str:
-    """No more is unpacked than the entry claims to hold. zipfile can keep to that only with these methods."""
+    """An entry's text.
+
+    No more is unpacked than the entry claims; zipfile keeps to that only with these methods.
+    """
     if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise InputError(f"{quoted(entry.filename)} is packed by another method than deflate")
     with archive.open(entry) as file:

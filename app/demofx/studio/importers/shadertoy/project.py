@@ -65,7 +65,7 @@ class Tab:
         return dict.fromkeys(names, FLAT) | (sampler_types(code, names) if names else {}) | declared
 
     def param_name(self, channel: str) -> str:
-        """Such as bufferA_iChannel0. A sampler with a name of the user's own is shared by all tabs."""
+        """A name such as bufferA_iChannel0. A sampler with a name of the user's own is shared by all tabs."""
         if self.name == IMAGE or channel not in CHANNELS:
             return channel
         return f"{self.name.replace('Buffer ', 'buffer', 1)}_{channel}"
@@ -87,7 +87,7 @@ def keyword_of(tab: str) -> str:
 
 
 def notices_for(path: Path, tab_names: Sequence[str]) -> list[str]:
-    """Of the tabs that are not run. One that the picture needs is refused."""
+    """Notices of the tabs that are not run. A tab that the picture needs is refused."""
     if CUBE_TAB in tab_names:
         raise InputError(f"{path} has a {CUBE_TAB} tab, which demofx cannot run")
     return ["its Sound tab is skipped"] if SOUND in tab_names else []
@@ -139,7 +139,7 @@ def _step(tab: Tab, keywords: tuple[str, ...], params: dict[str, Param], types: 
 
 
 def _channels(tab: Tab, keywords: tuple[str, ...]) -> tuple[dict[str, Channel], list[tuple[Param, str]]]:
-    """Each becomes an image parameter, but for volumes and those that are read from several files."""
+    """A tab's channels. Each becomes an image parameter, but for volumes and those made of several files."""
     channels = dict(tab.channels)
     images: list[tuple[Param, str]] = []
     for name, channel in tab.channels.items():

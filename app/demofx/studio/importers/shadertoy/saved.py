@@ -92,7 +92,7 @@ def _projects(text: str) -> list[Table]:
         raise InputError(f"it is not valid JSON: {error}") from None
     if not isinstance(document, dict) or "shaders" not in document:  # a whole profile is saved with that key
         document = {"shaders": document if isinstance(document, list) else [document]}
-    projects = [_table(one, "Shader") or one for one in _tables(document, "shaders")]
+    projects = [_table(shader, "Shader") or shader for shader in _tables(document, "shaders")]
     if projects and "Error" in projects[0]:
         raise InputError(f"it holds no project, only the site's answer {quoted(projects[0]['Error'])}")
     if not projects or "renderpass" not in projects[0]:
@@ -105,7 +105,7 @@ def _output_id(entry: Table) -> str:
 
 
 def _passes(project: Table) -> dict[str, Table]:
-    """By the names of their tabs."""
+    """A project's passes, by the names of their tabs."""
     passes: dict[str, Table] = {}
     for entry in _tables(project, "renderpass"):
         titled = tab_name(str(entry.get("name")))
@@ -114,9 +114,9 @@ def _passes(project: Table) -> dict[str, Table]:
             names = [
                 _BUFFER_IDS.get(_output_id(entry)),
                 titled,
-                *(one for one in _BUFFERS if one not in passes),
+                *(buffer for buffer in _BUFFERS if buffer not in passes),
             ]
-            name = next((one for one in names if one in _BUFFERS), _BUFFERS[-1])
+            name = next((name for name in names if name in _BUFFERS), _BUFFERS[-1])
         elif kind in _TABS:
             name = _TABS[kind]
         else:
@@ -179,20 +179,23 @@ def _wire_media(tab: Tab, name: str, entry: Table, folder: Path) -> None:
 
 
 def _local_copy(source: str, sampler_type: str, folder: Path) -> str | Files | None:
-    """Under the site's path from the project's folder, or in the folder itself."""
+    """Finds a copy of the site's media: under its path from the project's folder, or in the folder itself."""
     given = PurePosixPath(source.lstrip("/"))
     if given.suffix.lower() not in _MEDIA_SUFFIXES:
         return None
     for place in (given, PurePosixPath(given.name)):
         faces = [place.with_stem(f"{place.stem}_{face}") for face in range(1, 6) if sampler_type == CUBE]
-        files = tuple(filter(None, (_media_inside(folder, one) for one in (place, *faces))))
+        files = tuple(filter(None, (_media_inside(folder, file) for file in (place, *faces))))
         if len(files) == 1 + len(faces):
             return str(files[0]) if sampler_type == FLAT else Files(files)
     return None
 
 
 def _media_inside(folder: Path, place: PurePosixPath) -> Path | None:
-    """Never through a link or a `..` that leads outside, and never a shader, which could name other files."""
+    """A media file in the folder.
+
+    Never one that a link or `..` puts outside, nor a shader, which may name others.
+    """
     with suppress(InputError):
         file = absolute(folder / place)
         is_media = file.suffix.lower() in _MEDIA_SUFFIXES

@@ -62,7 +62,7 @@ class _Project:
         self._common = [texts[COMMON]] if COMMON in texts else []
 
     def open(self, name: str, code: Code | None = None) -> None:
-        """With the wiring that its text gives."""
+        """Adds a tab, with the wiring that its text gives."""
         text = self.texts[name]
         code = code or code_of([*self._common, text])
         if any(directive[0].text == "iKeyboard" for directive in code.program.directives):
@@ -90,7 +90,10 @@ class _Project:
 def _commented(
     text: Text, samplers: Mapping[str, str], tabs: Collection[str]
 ) -> Iterator[tuple[str, Channel]]:
-    """From lines such as "// iChannel0: Buffer A, nearest". Any other words make the line mere prose."""
+    """Reads channels from lines such as "// iChannel0: Buffer A, nearest".
+
+    Other words make a line mere prose.
+    """
     for found in _WIRING.finditer(text.code):
         if (name := found[1]) not in samplers:
             continue
@@ -133,7 +136,10 @@ def _wire_the_rest(tab: Tab, buffers: list[str]) -> None:
     for name, sampler_type in tab.samplers.items():
         if name in tab.channels:
             continue
-        feeds = {keyword_of(tab.name) if one.feed == OWN_FRAME else one.feed for one in tab.channels.values()}
+        feeds = {
+            keyword_of(tab.name) if channel.feed == OWN_FRAME else channel.feed
+            for channel in tab.channels.values()
+        }
         unread = [buffer for buffer in buffers if keyword_of(buffer) not in feeds]
         may_be_buffer = sampler_type == FLAT and name.startswith("iChannel")
         if _GLSL_VIEWER_BUFFER.fullmatch(name):

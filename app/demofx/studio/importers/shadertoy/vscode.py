@@ -129,7 +129,7 @@ def _feed(source: str, sampler_type: str, folder: Path, buffer_for: Callable[[Pa
 
 
 def _uniform(said: str, place: str) -> tuple[Param, str]:
-    """From "float speed = 1.0 in { 0.0, 5.0 }"."""
+    """Reads a parameter from text such as "float speed = 1.0 in { 0.0, 5.0 }"."""
     found = _UNIFORM.fullmatch(said)
     glsl_type = found[1].replace("color3", "vec3") if found else ""
     if not found or not SLIDER_TYPE.fullmatch(glsl_type):

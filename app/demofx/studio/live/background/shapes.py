@@ -21,7 +21,10 @@ class Shapes:
         return bool(self._job and not self._job[1].done())
 
     def of(self, track: Path) -> Shape | None:
-        """None until it is ready. One is worked on at a time, so ask for the most needed first."""
+        """A track's shape, or None until it is ready.
+
+        One is worked on at a time, so ask for the most needed first.
+        """
         if self._job and self._job[1].done():
             (path, job), self._job = self._job, None
             self._known[path] = result if isinstance(result := job.result(), Shape) else None

@@ -50,7 +50,7 @@ class Worker:
     """One process, started when it is needed."""
 
     def __init__(self, job: str = "", low_priority: bool = False) -> None:
-        """With the name of its `job`, a crash is logged."""
+        """A crash is logged only if the worker is given the name of its `job`."""
         self._job, self._low_priority = job, low_priority
         self._helper: Helper | None = None
         self._lock, self._is_closed = threading.RLock(), False  # loading threads start work too
@@ -103,7 +103,7 @@ def thumbnail(source: Source) -> bytes:
 
 
 def _draw_once(source: Source, size: Size, quality: str, alpha: bool) -> None:
-    """On its own, and then faded."""
+    """Draws a scene on its own and then faded, so that the GL driver caches its shaders."""
     options = Options(size=size, quality=quality, alpha=alpha)
     with StudioRenderer(opened(source), ctx=_context(), is_live=True, **options) as renderer:
         screen = renderer.gpu.target("screen", size, dtype="f1").framebuffer
@@ -123,7 +123,7 @@ class ShaderCacheWarmer(Worker):
         super().__init__("compiling a scene ahead")
 
     def __call__(self, show: Show, stage: StudioRenderer) -> None:
-        """It waits for that, so it belongs in a loading step."""
+        """Has the other process draw the show, and waits for that, so it belongs in a loading stage."""
         size = scaled(stage.size, min(_WARMING_ROWS / stage.size[1], 1))
         with suppress(DemofxError):  # building it will say why
             source = show_to_table(show, working_folder())

@@ -38,7 +38,7 @@ def _is_wide() -> bool:
 
 
 def _is_clicked_past_a_dialog() -> bool:
-    """For the item just drawn. While a dialog or a menu is open, ImGui gives it no click."""
+    """Whether the item just drawn was clicked. While a dialog or a menu is open, ImGui gives it no click."""
     flags = imgui.HoveredFlags_
     is_covered = imgui.is_window_hovered(flags.any_window) and not imgui.is_window_hovered(
         flags.allow_when_blocked_by_popup
@@ -55,7 +55,7 @@ class Deck:
 
     @property
     def height(self) -> float:
-        """In font sizes."""
+        """The deck's height, in font sizes."""
         return _HEIGHT + timeline.HEIGHT * self._timeline.is_shown
 
     def draw(self) -> None:
@@ -88,7 +88,7 @@ class Deck:
         signals, height = session.signals, imgui.get_frame_height()
         imgui.same_line(max(imgui.get_window_width() - em(21.4 if _is_wide() else 15), em(23)))
         if _is_wide():
-            bars([float(one) for one in signals.features.bands[1::2]], ImVec2(em(6), height))
+            bars([float(band) for band in signals.features.bands[1::2]], ImVec2(em(6), height))
             imgui.same_line()
         beat_lights(context, ImVec2(em(4), height))
         imgui.same_line()

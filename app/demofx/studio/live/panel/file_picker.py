@@ -64,7 +64,9 @@ class FilePicker:
     def _enter(self, folder: Path) -> None:
         try:
             with os.scandir(folder) as listing:
-                entries = [(not one.is_dir(), one.name) for one in listing if not one.name.startswith(".")]
+                entries = [
+                    (not entry.is_dir(), entry.name) for entry in listing if not entry.name.startswith(".")
+                ]
         except OSError as error:
             self._error = f"cannot read {folder}: {error.strerror}"
         else:

@@ -104,7 +104,7 @@ class Gui:
         return time.perf_counter() - self._last_input < 1 or self._typefaces.is_busy
 
     def forget_input(self) -> None:
-        """While nothing is drawn, input would pile up for the next frame that is."""
+        """Drops the input so far. While nothing is drawn, it would pile up for the next frame that is."""
         self._io.clear_events_queue()
         self._io.clear_input_keys()
         self._io.clear_input_mouse()

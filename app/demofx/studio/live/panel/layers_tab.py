@@ -36,7 +36,7 @@ def _add(context: Context, stack: str, source: object) -> None:
 
 
 def _title_picker(context: Context, prefix: str) -> None:
-    """One choice brings a layer on from now, holds it, and takes it off."""
+    """Draws the menu whose one choice brings a layer on from now, holds it, and takes it off."""
     label("as a title", "It comes on now, holds for five seconds, and goes")
     if (index := picker("##title", "come and go by...", ways := [*BUILT_IN_EFFECTS, CROSS_FADE])) is not None:
         player = context.session.renderer.player

@@ -41,7 +41,7 @@ _FIXED = (
 
 
 class Panel:
-    """It changes nothing while it is drawn: every action waits in `actions.later`."""
+    """The control panel. It changes nothing while it is drawn: every action waits in `actions.later`."""
 
     def __init__(
         self,
@@ -75,7 +75,7 @@ class Panel:
 
     @property
     def _edited(self) -> Context:
-        """For the scene whose picture is shown."""
+        """The context of the scene whose picture is shown."""
         return replace(self._context, session=preview) if (preview := self._view.previewed) else self._context
 
     @property
@@ -85,7 +85,7 @@ class Panel:
         return round(_WIDTH * font_size), round(self._deck.height * font_size)
 
     def covers(self, place: Point) -> bool:
-        if any(one.holds(*place) for one in self._over_picture):
+        if any(control.holds(*place) for control in self._over_picture):
             return True
         return place[0] < self.margins[0] or place[1] > imgui.get_io().display_size.y - self.margins[1]
 
@@ -98,7 +98,7 @@ class Panel:
         return bool(is_working or self.render_dialog.export or (preview and preview.is_loading))
 
     def follow_background_work(self) -> None:
-        """Also while it is hidden."""
+        """Collects the results of background work. Call it even while the panel is hidden."""
         self.render_dialog.follow_export()
         if then := self._context.files.answer():
             self._actions.later(then)
@@ -122,7 +122,7 @@ class Panel:
         collect_dialog(self._context)
         imgui.end()
         picture, inset = (
-            Rect(*(ImVec2(*one) for one in self._view.corners(small))) for small in (False, True)
+            Rect(*(ImVec2(*corner) for corner in self._view.corners(small))) for small in (False, True)
         )
         if self._view.previewed:
             mark_on_air(inset)
@@ -192,7 +192,7 @@ class Panel:
         imgui.text(f"{size}{scale}, {renderer.quality}, {1000 * view.frame_seconds:.1f} ms a frame")
         for line in (
             renderer_name(renderer.ctx),
-            *(one.status for one in (self._remotes.osc, view.ndi) if one),
+            *(server.status for server in (self._remotes.osc, view.ndi) if server),
         ):
             note(line)
         if view.ndi:

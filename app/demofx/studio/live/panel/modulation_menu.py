@@ -40,7 +40,7 @@ class Recipe(NamedTuple):
 
 
 def recipe_of(formula: str) -> Recipe | None:
-    """None for a formula that the menu could not have written."""
+    """The menu's choices that give this formula, or None if the menu could not have written it."""
     found = _WRITTEN.fullmatch(formula)
     if not found or (source := found[3] or found[5]) not in SOURCES.values():
         return None

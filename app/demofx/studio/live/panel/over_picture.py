@@ -36,7 +36,7 @@ _CAPTIONS_WIDTH = 12  # ems
 
 
 class Rect(NamedTuple):
-    """In window units."""
+    """A rectangle in window units."""
 
     low: ImVec2
     high: ImVec2
@@ -110,7 +110,7 @@ class Handles:
     def _extent(
         context: Context, prefix: str, part: Scene, aspect: float
     ) -> tuple[float, float, float] | None:
-        """Its width and height in picture heights, and the size that gives those."""
+        """A layer's width and height in picture heights, and the size that gives those."""
         renderer = context.session.renderer
         if places_itself(part):
             size = renderer.live(f"{prefix}size")
@@ -144,7 +144,7 @@ class Handles:
             return []
         with _floating("handles", picture):
             # ImGui gives the mouse to the first that is under it, so the smallest go first.
-            return [self._box(*one, picture) for one in sorted(boxes, key=lambda one: one[2][0] * one[2][1])]
+            return [self._box(*box, picture) for box in sorted(boxes, key=lambda box: box[2][0] * box[2][1])]
 
     def _box(self, context: Context, prefix: str, extent: tuple[float, float, float], picture: Rect) -> Rect:
         span, show, grip = picture.high - picture.low, context.session.show, ImVec2(em(0.45), em(0.45))
@@ -175,7 +175,7 @@ class Handles:
                 )
             else:
                 now, before = (
-                    math.hypot(one.x - centre.x, one.y - centre.y) for one in (mouse, mouse - moved)
+                    math.hypot(place.x - centre.x, place.y - centre.y) for place in (mouse, mouse - moved)
                 )
                 context.set(prefix + name, param.clamp(round(size * now / max(before, 1), 3)))
         outline(DRIVEN if is_touched else ACCENT, centre - half, centre + half)

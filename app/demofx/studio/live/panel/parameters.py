@@ -94,7 +94,7 @@ def scene_parameters(context: Context, scene: Scene) -> None:
 
 
 def part_parameters(context: Context, part: Scene, prefix: str) -> None:
-    """Of a layer, a filter, or the effect in an image. `prefix` ends with a dot."""
+    """Draws the parameters of a layer, a filter, or the effect in an image. `prefix` ends with a dot."""
     if placement := part.placement:
         hidden = _PLACE if places_itself(part) else ()
         shown = [param for param in placement.schema.declared[1:] if param.name not in hidden]

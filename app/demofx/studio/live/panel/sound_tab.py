@@ -75,7 +75,10 @@ def auto_button(context: Context, width: float) -> None:
 
 
 class InputPicker:
-    """It lists the inputs when it is opened, on a thread. Listing listens to none of them."""
+    """A menu of sound inputs, which are listed on a thread when it is opened.
+
+    Listing listens to none of them.
+    """
 
     def __init__(self) -> None:
         self._named: list[str] = []

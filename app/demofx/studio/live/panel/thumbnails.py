@@ -25,7 +25,7 @@ _PATIENCE = 60  # seconds; a shader may hang or crash its driver
 
 @cache
 def built_in_thumbnails() -> dict[str, Path]:
-    """By a source's name or path. scripts/make_docs.py draws them."""
+    """The thumbnails' files, by a source's name or path. scripts/make_docs.py draws them."""
     files = {str(path): name for name, path in BUILT_IN_SCENES.items()} | {
         name: name for name in BUILT_IN_SCENES
     }
@@ -81,7 +81,7 @@ class Thumbnails:
             SHADERS / scene.definition.effect / PRESETS / f"{slot.name}.toml",
             scene.definition.effect,
         )
-        like = next((str(one) for one in kin if str(one) in built_in_thumbnails()), None)
+        like = next((str(other) for other in kin if str(other) in built_in_thumbnails()), None)
         if like and _is_as_built_in(scene, like):
             return self.of_source(like)
         # A new preset or layer gets a new picture. A slider does not, or they would never be done.
@@ -98,7 +98,7 @@ class Thumbnails:
         return self._texture(key, scene) or (self.of_source(like) if like else None)
 
     def collect(self) -> None:
-        """Before the panel is drawn, since it may free a texture."""
+        """Takes in finished thumbnails. Call it before the panel is drawn, since it may free a texture."""
         if not self._job:
             return
         key, result, began = self._job

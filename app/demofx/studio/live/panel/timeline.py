@@ -79,7 +79,7 @@ class Timeline:
         if imgui.get_io().key_shift:
             return round(seconds, 2)
         bar = self._session.signals.bar_seconds
-        lines = [lag + one for one in shape.bars if lag + one > 0.2] if shape else []
+        lines = [lag + bar for bar in shape.bars if lag + bar > 0.2] if shape else []
         return round(
             min(lines or [max(round(seconds / bar), 1) * bar], key=lambda line: abs(line - seconds)), 2
         )

@@ -21,7 +21,7 @@ _characters: set[str] = set()  # all that the panel has been asked to show, past
 
 
 def typeable(text: str) -> str:
-    """For a text field, which must hold the characters as they are."""
+    """The text for a field, which must hold the characters as they are."""
     if not text.isascii():
         _characters.update(text := printable(text))
     return text
@@ -37,7 +37,7 @@ def _in_order(text: str) -> str:
 
 
 def legible(text: str) -> str:
-    """For a label."""
+    """The text for a label, in the order in which it is drawn."""
     return text if text.isascii() else typeable(_in_order(printable(text)))
 
 
@@ -63,7 +63,7 @@ class Typefaces:
         return bool(self._search) or len(_characters) > len(self._looked_for)
 
     def update(self) -> None:
-        """Between two of ImGui's frames."""
+        """Loads the typefaces that have been asked for. Call it between two of ImGui's frames."""
         if self._search and self._search.done():
             for path, index in dict.fromkeys(self._search.result()):
                 if (path, index) not in self._merged:

@@ -71,7 +71,10 @@ def share_of_row(count: int) -> float:
 
 
 def dragged_by() -> ImVec2 | None:
-    """None for a click. ImGui's own test misses a move that comes in the same frame as the release."""
+    """How far the mouse was dragged, or None for a click.
+
+    ImGui's own test misses a move in the release's frame.
+    """
     moved, least = imgui.get_mouse_drag_delta(0, 0), em(0.2) ** 2
     furthest = max(moved.x**2 + moved.y**2, imgui.get_io().mouse_drag_max_distance_sqr[0])
     return moved if furthest > least else None
@@ -112,7 +115,7 @@ def fill(low: ImVec2, high: ImVec2, colour: ImVec4, rounding: float = 0) -> None
 
 
 def outline(colour: ImVec4, low: ImVec2 | None = None, high: ImVec2 | None = None) -> None:
-    """Round the last item, unless told where."""
+    """Draws an outline round the last item, or between two corners."""
     low, high = low or imgui.get_item_rect_min(), high or imgui.get_item_rect_max()
     imgui.get_window_draw_list().add_rect(
         low, high, imgui.get_color_u32(colour), em(0.25), thickness=em(0.14)

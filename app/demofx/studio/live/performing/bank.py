@@ -72,7 +72,10 @@ class Bank:
         )
 
     def add(self, source: str) -> int:
-        """Its number. A file that is in the bank already keeps the one that it has."""
+        """Adds a scene, and returns its number.
+
+        A file that is in the bank already keeps the one that it has.
+        """
         known = next((number for number, slot in self.slots.items() if slot.source == source), None)
         if not known and len(self.slots) >= limits.SCENES:
             raise InputError(f"the bank is past the limit of {limits.SCENES:,} scenes")
@@ -81,11 +84,14 @@ class Bank:
         return number
 
     def with_options(self, scene: Scene) -> Scene:
-        """As a scene of this bank. Beside the four effects, the options were only for the opening one."""
+        """The scene with this bank's options.
+
+        Beside the four effects, those were only for the opening one.
+        """
         return dated(scene if self.is_default else one_of_many(scene, self.options))
 
     def with_filters(self, scene: Scene) -> Scene:
-        """Only the filters that the options add, with the values that they give those."""
+        """The scene with only the filters that the options add, and the values that they give those."""
         if self.is_default:
             return scene
         return scene.with_stacks_of(one_of_many(scene, self.options | {"classic": None, "seed": None}))
@@ -110,7 +116,7 @@ class Bank:
         """The next or the previous one that is not known to be broken."""
         numbers = sorted(self.slots)[::step]
         at = numbers.index(number) + 1
-        return next((one for one in numbers[at:] + numbers[:at] if not self.slots[one].error), number)
+        return next((other for other in numbers[at:] + numbers[:at] if not self.slots[other].error), number)
 
 
 def openings(effects: Sequence[str], options: Options) -> Iterator[tuple[Bank, Show]]:
@@ -126,7 +132,8 @@ def openings(effects: Sequence[str], options: Options) -> Iterator[tuple[Bank, S
     if len(sources) > limits.SCENES:
         raise InputError(f"{len(sources):,} scenes are past the limit of {limits.SCENES:,}")
     bank = Bank(
-        {number: Slot(scene_name(one), one) for number, one in enumerate(sources, 1)}, options=options
+        {number: Slot(scene_name(source), source) for number, source in enumerate(sources, 1)},
+        options=options,
     )
     for number, source in enumerate(sources, 1):
         try:

@@ -18,7 +18,10 @@ from demofx.studio.sound.track import Track
 
 
 class Booth:
-    """It starts no thread or process until one is needed."""
+    """The helpers round a session, such as the director.
+
+    It starts no thread or process until one is needed.
+    """
 
     def __init__(self, session: Session, seed: int = 0) -> None:
         self.session, self.shapes = session, Shapes()
@@ -52,7 +55,7 @@ class Booth:
 
     @property
     def shape(self) -> Shape | None:
-        """Of the track that is playing, once it has been analysed."""
+        """The shape of the track that is playing, once it has been analysed."""
         sound = self.session.renderer.sound
         return self.shapes.of(sound.path) if isinstance(sound, Track) else None
 
@@ -63,7 +66,7 @@ class Booth:
             self.session.play_track(music)
 
     def update(self) -> None:
-        """Before each frame."""
+        """Call this before each frame."""
         try:
             self.preview.update()
         except DemofxError as error:

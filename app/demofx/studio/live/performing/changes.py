@@ -59,7 +59,7 @@ class Change:
 
 
 def _loads(show: Show, address: str) -> bool | None:
-    """None if there is no such address."""
+    """Whether setting this address must load something, or None if there is no such address."""
     try:
         param = show.find(address)[1]
     except InputError:
@@ -81,14 +81,17 @@ class Changes:
         return bool(self._waiting)
 
     def ask(self, change: Change) -> None:
-        """One that loads nothing is applied now, and raises if it is wrong. Others log errors later."""
+        """Applies a change that loads nothing at once, and raises if it is wrong.
+
+        Others wait, and log their errors.
+        """
         if at_once := self._is_paused() or not self._warm_cache:
             self.finish()
         show = self._player.show
         change.addresses, change.scene = tuple(change.values(show)), show.scene.identity
         loads = [_loads(show, address) for address in change.addresses]
         depends_on_others = change.is_relative or None in loads
-        depends_on_others |= any(one.leads_to(at) for one in self._waiting for at in change.addresses)
+        depends_on_others |= any(waiting.leads_to(at) for waiting in self._waiting for at in change.addresses)
         if not at_once and (any(loads) or (self._waiting and depends_on_others)):
             self._wait(change)
             return
@@ -97,7 +100,7 @@ class Changes:
             earlier.overridden.update(change.addresses)
 
     def _wait(self, change: Change) -> None:
-        """Of a fader's sweep through the textures, or of a run of messages, only the last need be loaded."""
+        """Queues a change. Of a fader's sweep through the textures, only the last need be loaded."""
         last = self._waiting[-1] if self._waiting else None
         is_repeated = (
             last and not (last.is_relative or change.is_relative) and last.addresses == change.addresses
@@ -131,7 +134,7 @@ class Changes:
         self._apply(change, library)
 
     def work_ahead(self) -> None:
-        """One step of the first that waits."""
+        """Does one step of loading for the first change that waits."""
         change, show, library = self._waiting[0], self._player.show, _Remembering()
         try:
             if not self._job:
@@ -149,7 +152,7 @@ class Changes:
         self._waiting.popleft()
 
     def finish(self) -> None:
-        """All at once, before the show is saved, restarted or changed at once."""
+        """Applies every waiting change at once, before the show is saved or restarted."""
         self.cancel_work()
         while self._waiting:
             try:

@@ -13,7 +13,7 @@ from demofx.studio.show.scene import Scene, parse_seed
 
 
 def _in_look(session: Session, number: int, effect: str, look: str) -> Scene:
-    """Each look comes back as it was left. A new one gets the layers that the other has."""
+    """The scene in one of its looks, as that was left. A new one gets the layers that the other has."""
     fresh = replace(LIBRARY.open_effect(effect, look), seed=session.scene.seed)
     other = session.show.scenes.get(number)
     return session.other_looks.get((number, look)) or (fresh.with_stacks_of(other) if other else fresh)

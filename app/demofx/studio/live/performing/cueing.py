@@ -92,7 +92,7 @@ class Cueing:
             run_to_end(preparation.create())
 
     def _job_for(self, cue: Cue) -> Job[Any]:
-        """It opens the scene's file, or else builds the scene."""
+        """The job that opens the scene's file, or else builds the scene."""
 
         def add(scene: Scene) -> Iterator[None]:
             self._player.add_scene(cue.number, scene)
@@ -153,11 +153,11 @@ class Cueing:
 
     @property
     def timed(self) -> list[Cue]:
-        """Those that will soon come on by themselves."""
+        """The cues that will soon come on by themselves."""
         return self._player.cues_within(_LOOK_AHEAD)
 
     def work_ahead(self, has_time_to_spare: bool) -> None:
-        """One step of whatever is needed soonest."""
+        """Does one step of whatever is needed soonest."""
         if self._work and (self.chosen not in (None, self._work.cue) or self.is_ready(self._work.cue)):
             self.cancel_work()
         cue, ticks = (self._work.cue, 0) if self._work else self._next(has_time_to_spare)
@@ -181,7 +181,7 @@ class Cueing:
             self._player.warm_up(cue, ticks)
 
     def _next(self, has_time_to_spare: bool) -> tuple[Cue | None, int]:
-        """With the number of ticks by which to warm it up."""
+        """The cue to work on next, and the number of ticks by which to warm it up."""
         if cue := self.chosen or next(
             filter(self._is_awaited, [*filter(self._is_open, self.timed[:3]), *self.standby]), None
         ):
@@ -194,9 +194,12 @@ class Cueing:
     def _likely(self, has_time_to_spare: bool) -> Cue | None:
         """The next scene and those on keys. All are built before any is warmed up."""
         bank, show = self._bank, self._player.show
-        numbers = bank.neighbour(show.current, 1), *(one for one in _ON_NUMBER_KEYS if one in bank.slots)
+        numbers = (
+            bank.neighbour(show.current, 1),
+            *(number for number in _ON_NUMBER_KEYS if number in bank.slots),
+        )
         likely = []
-        for number in (one for one in numbers if one not in self._prepared):
+        for number in (number for number in numbers if number not in self._prepared):
             is_dropped = number in self._built and not self._is_built(Cue(number))
             if (
                 bank.slots[number].error
@@ -207,8 +210,8 @@ class Cueing:
                 self._prepared.add(number)
             else:
                 likely.append(number)
-        self._built |= {one for one in likely if self._is_built(Cue(one))}
-        unbuilt = [one for one in likely if one not in self._built]
+        self._built |= {number for number in likely if self._is_built(Cue(number))}
+        unbuilt = [cue for cue in likely if cue not in self._built]
         return next(map(Cue, unbuilt or (likely if has_time_to_spare else [])), None)
 
     def reload(self, saved: frozenset[Path]) -> None:
@@ -222,7 +225,7 @@ class Cueing:
 
     @property
     def files(self) -> frozenset[Path]:
-        """Those behind the scene that is waited for."""
+        """The files behind the scene that is waited for."""
         return self.chosen.scene.documents if self.chosen and self.chosen.scene else frozenset()
 
     def cancel_work(self) -> None:

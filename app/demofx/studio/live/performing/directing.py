@@ -28,7 +28,7 @@ _LIVE_DROP = 0.3  # of energy, gained within a second
 
 
 def _role_of_unopened(source: str) -> Role:
-    """From the head of its file, which is quicker than opening it."""
+    """A scene's role from the head of its file, which is quicker than opening it."""
     if (path := BUILT_IN_SCENES.get(source, Path(source))).suffix.lower() == PRESET_SUFFIX:
         head = head_of_toml(path)
         with suppress(InputError):
@@ -127,7 +127,7 @@ class Director:
         drop = Cut(now / SECOND, max(energy, LOUD), is_drop=True)
         self._for_a_drop = self._for_a_drop or self._cue_for(drop)
         has_dropped = (
-            energy >= (QUIET + LOUD) / 2 and energy > min(one for _, one in self._energies) + _LIVE_DROP
+            energy >= (QUIET + LOUD) / 2 and energy > min(energy for _, energy in self._energies) + _LIVE_DROP
         )
         if has_dropped and self._for_a_drop and now > self._changed_at + SHORTEST_SCENE * SECOND:
             cue = self._for_a_drop
@@ -148,7 +148,10 @@ class Director:
         return player.time + flicks((math.floor(bar) + 1 - bar) * player.signals.bar_seconds)
 
     def _send_when_ready(self, cut: Cut, cue: Cue, is_live: bool) -> None:
-        """One that is ready too late for its bar takes the next, but a live drop does not wait."""
+        """Sends a cut once its scene is ready.
+
+        One that is late takes the next bar, but a live drop does not wait.
+        """
         session, player = self._session, self._session.renderer.player
         if session.bank.slots[cue.number].error:
             self._for_a_drop = None
@@ -176,7 +179,7 @@ class Director:
             self._energies.clear()
 
     def update(self) -> None:
-        """Before each frame."""
+        """Call this before each frame."""
         session, sound = self._session, self._session.renderer.sound
         if not self.is_on or session.replaying:
             if self._cueing is session.cueing:

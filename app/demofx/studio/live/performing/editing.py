@@ -30,7 +30,7 @@ def add_entry(session: Session, stack: str, source: object, values: Values | Non
 
 
 def move_entry(session: Session, stack: str, name: str, places: int | None) -> None:
-    """Up or down its stack, or with None, off it."""
+    """Moves a layer or a filter up or down its stack. With None, it takes it off."""
 
     def values_for(show: Show) -> Values:
         holder, param = show.find(stack)
@@ -46,7 +46,10 @@ def move_entry(session: Session, stack: str, name: str, places: int | None) -> N
 
 
 def undo(session: Session) -> None:
-    """Of the show's own values only its layers are undone, so that a fader never jumps."""
+    """Undoes the last edit.
+
+    Of the show's own values only its layers are undone, so that a fader never jumps.
+    """
     session.changes.finish()
     earlier = session.edits.undone(session.scene_key)
 
@@ -54,7 +57,7 @@ def undo(session: Session) -> None:
         if isinstance(earlier, Scene):
             return earlier.changes_from(show.scene)
         changes = earlier.changes_from(show.parameters).items()
-        return {show_params.PREFIX + at: one for at, one in changes if at not in earlier.schema.params}
+        return {show_params.PREFIX + at: value for at, value in changes if at not in earlier.schema.params}
 
     def applied(before: Show, _: Values) -> None:
         if isinstance(earlier, Scene):
@@ -84,7 +87,7 @@ def reset(session: Session) -> None:
 
 
 def choose_preset(session: Session, name: StrPath) -> None:
-    """One from the effect's folder is only its own values, and any other is a whole scene."""
+    """Applies a preset. One from the effect's folder sets only its own values; any other is a whole scene."""
     definition = session.scene.definition
     preset = LIBRARY.find_preset(definition.effect, name).scene
     slot, plain = session.bank.slots[session.show.current], scene_name(definition.effect)

@@ -30,13 +30,13 @@ Kept = TypeVar("Kept")
 
 
 def renumbered(by_key: Mapping[SceneKey, Kept], numbers: Mapping[int, int]) -> dict[SceneKey, Kept]:
-    return {(numbers[number], look): one for (number, look), one in by_key.items() if number in numbers}
+    return {(numbers[number], look): edits for (number, look), edits in by_key.items() if number in numbers}
 
 
 def _command_for(scene: Scene) -> str | None:
-    """One that bash, zsh, PowerShell and cmd all read alike, if there is one."""
-    for one in scene.nested():
-        if any(one.stacks.values()) or any(motion.keyframes for motion in one.motions.values()):
+    """A command that opens the scene, which bash, zsh, PowerShell and cmd all read alike, if there is one."""
+    for part in scene.nested():
+        if any(part.stacks.values()) or any(motion.keyframes for motion in part.motions.values()):
             return None
     words = ["demofx", scene.definition.effect]
     if scene.definition.look == CLASSIC:
@@ -110,11 +110,14 @@ class Edits:
         self._history.clear()
 
     def forget_all(self) -> None:
-        """For tweaks that are safe elsewhere."""
+        """Forgets every tweak without printing it, for when they are safe elsewhere."""
         self._unsaved.clear()
 
     def renumber(self, numbers: Mapping[int, int]) -> None:
-        """From old to new. The tweaks of a scene that is left out are printed."""
+        """`numbers` maps old scene numbers to new ones.
+
+        The tweaks of a scene that it leaves out are printed.
+        """
         for key in [key for key in self._unsaved if key[0] not in numbers]:
             self.print_and_forget(key)
         self._unsaved, self._written = (

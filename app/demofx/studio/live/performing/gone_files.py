@@ -25,7 +25,7 @@ def _takes_files(scene: ValueSet, address: str) -> bool:
 def files_gone_from(scene: ValueSet) -> list[object]:
     sources = [entry.source for entries in scene.stacks.values() for entry in entries]
     sources += [
-        one for at, given in scene.tweaks.items() if _takes_files(scene, at) for one in _values_in(given)
+        value for at, given in scene.tweaks.items() if _takes_files(scene, at) for value in _values_in(given)
     ]
     return list(filter(is_missing, sources))
 
@@ -45,8 +45,11 @@ def without_what_has_gone(scene: AnyValueSet) -> AnyValueSet:
             seed=scene.seed,
             file=scene.file,
         )
-    tweaks = {at: _what_is_left(one) if _takes_files(scene, at) else one for at, one in scene.tweaks.items()}
+    tweaks = {
+        at: _what_is_left(value) if _takes_files(scene, at) else value for at, value in scene.tweaks.items()
+    }
     stacks = {
-        name: [one for one in listed if not is_missing(one.source)] for name, listed in scene.stacks.items()
+        name: [entry for entry in listed if not is_missing(entry.source)]
+        for name, listed in scene.stacks.items()
     }
     return cast(AnyValueSet, blank.changed_where_it_fits(tweaks | stacks, LIBRARY))

@@ -54,7 +54,7 @@ class Jukebox:
             self._order = [playing, *(Random().sample(rest, len(rest)) if is_shuffled else in_turn)]
 
     def load(self, tracks: list[Path]) -> None:
-        """If the music is one of them already, it plays on."""
+        """Takes a new list of tracks. If the music is one of them already, it plays on."""
         self._tracks, self._playing, self._loading = tracks, self._session.show.audio, None
         names = list(map(str, tracks))
         self._step, self._is_wanted = 1, self._playing not in names

@@ -47,7 +47,7 @@ class FilesAsRead:
         self._stamps: dict[Path, Stamp] = {}
 
     def of(self, table: Table) -> dict[str, Table]:
-        """By path, for the files that a snapshot's table names."""
+        """The contents of the files that a snapshot's table names, by path."""
         for path in (paths := set(_files_in(table))):
             if (now := stamp(path)) != self._stamps.get(path):
                 self._stamps[path] = now
@@ -73,7 +73,7 @@ def _merged(base: Any, ours: Any, theirs: Any) -> Any:
         return ours
     versions = base, ours, theirs
     if all(
-        isinstance(version, list) and all(isinstance(one, dict) for one in version) for version in versions
+        isinstance(version, list) and all(isinstance(part, dict) for part in version) for version in versions
     ):
         named = [{layer["name"]: layer for layer in version} for version in versions]  # layers or filters
         order = _merged_order(*map(list, named))

@@ -23,9 +23,9 @@ class Step(NamedTuple):
 def spread_over(pointers: Sequence[Pointer], time: int, step: Step, tick: int) -> list[Event]:
     """Each pointer's moves at even times through a step, so that a slow frame still draws a smooth stroke."""
     events: list[Event] = []
-    for number in dict.fromkeys(one.id for one in pointers):
-        moves = [one for one in pointers if one.id == number]
-        spread = (Event(time + step.flicks * n // len(moves), pointer=one) for n, one in enumerate(moves))
+    for number in dict.fromkeys(pointer.id for pointer in pointers):
+        moves = [pointer for pointer in pointers if pointer.id == number]
+        spread = (Event(time + step.flicks * n // len(moves), pointer=move) for n, move in enumerate(moves))
         # A mouse can report 1,000 times a second; a tick sees only the last place, and the button.
         runs = groupby(spread, lambda event: (event.time // tick, event.pointer and event.pointer.down))
         events += [[*run][-1] for _, run in runs]
@@ -58,7 +58,7 @@ class Pace:
             self._next = track, Playback(track)
 
     def hold(self, time: int) -> None:
-        """For a pause, or before a start."""
+        """Stops the clock at that time, for a pause or before a start."""
         if self._playback:
             self._playback.follow(time, playing=False)
 

@@ -29,7 +29,7 @@ class _Echo:
 
 
 def _empty_beside(on_air: Session, slot: Slot) -> Session:
-    """It hears what the other does."""
+    """A new session for the preview, which hears what the one on the air does."""
     (sounds := Sounds()).offer(_ECHO, _Echo(on_air))
     show = Show.of(LIBRARY.open_effect(NOTHING), audio=_ECHO if on_air.renderer.sound else None)
     bank = Bank({1: slot}, is_default=on_air.bank.is_default, options=on_air.bank.options)
@@ -39,7 +39,10 @@ def _empty_beside(on_air: Session, slot: Slot) -> Session:
 
 
 class Preview:
-    """It has its own session, and so its own picture and undo. Each edit is copied to the show."""
+    """A scene that is edited off the air.
+
+    It has its own session, picture and undo. Each edit is copied to the show.
+    """
 
     def __init__(self, on_air: Session) -> None:
         self._on_air = on_air
@@ -51,7 +54,7 @@ class Preview:
         self._mixed: tuple[Slot, Slot] | None = None  # the scenes that the crossfader is between
 
     def _number_of(self, slot: Slot | None) -> int | None:
-        return next((number for number, one in self._on_air.bank.slots.items() if one is slot), None)
+        return next((number for number, other in self._on_air.bank.slots.items() if other is slot), None)
 
     @property
     def number(self) -> int | None:
@@ -59,7 +62,7 @@ class Preview:
 
     @property
     def session(self) -> Session | None:
-        """Also while the scene is still being built."""
+        """The preview's session, even while its scene is still being built."""
         return self._session
 
     @property
@@ -133,7 +136,7 @@ class Preview:
                 self.prepare(arriving)
 
     def update(self) -> None:
-        """Before each frame."""
+        """Call this before each frame."""
         if self._session and (number := self.number) and number != self._on_air.show.current:
             self._session.paused = self._on_air.paused
             self._copy(self._session, number)

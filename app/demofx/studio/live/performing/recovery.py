@@ -60,7 +60,7 @@ def _left_behind() -> Iterator[Left]:
 
 def _latest_first() -> list[Left]:
     """A window that was only opened and closed never hides a set."""
-    return sorted(_left_behind(), key=lambda one: (one.table["has_work"], one.table["time"]), reverse=True)
+    return sorted(_left_behind(), key=lambda left: (left.table["has_work"], left.table["time"]), reverse=True)
 
 
 class Recovery:
@@ -70,7 +70,7 @@ class Recovery:
         known = _latest_first()
         for old in known[_MOST_KEPT:]:
             self._delete(old.file)
-        self.last = next((one for one in known if self._effects in ([], one.table["effects"])), None)
+        self.last = next((entry for entry in known if self._effects in ([], entry.table["effects"])), None)
         self.offer = (
             self.last if self.last and (self.last.table["has_work"] or self.last.table["effects"]) else None
         )

@@ -24,11 +24,11 @@ from demofx.studio.show.show import Show
 
 class Request:
     def __init__(self, effects: Sequence[str], options: Options) -> None:
-        music = [one for one in effects if is_music(one)]
+        music = [effect for effect in effects if is_music(effect)]
         if music[1:]:
             raise InputError("name one track, or put several in a folder or an M3U")
         options = with_music(music[0], options) if music else options.copy()
-        self._effects = [one for one in effects if one not in music]
+        self._effects = [effect for effect in effects if effect not in music]
         self._is_auto, self._is_shuffled = options.pop("auto", False), options.pop("shuffle", False)
         self.seed = parse_seed(options.get("seed") or 0)
         self._tracks: list[Path] = []
@@ -37,11 +37,11 @@ class Request:
             order = Random().sample(self._tracks, len(self._tracks)) if self._is_shuffled else self._tracks
             options["audio"] = first = next(playable(order))
             unplayable = order[: order.index(first)]
-            self._tracks = [one for one in self._tracks if one not in unplayable]
+            self._tracks = [track for track in self._tracks if track not in unplayable]
         self.options = options
 
     def _collection(self) -> list[str]:
-        """With a scene to open on first."""
+        """The built-in scenes, with one to open on first."""
         names = list(BUILT_IN_SCENES)
         roles = opening_roles(list(map(LIBRARY.open_scene, names)))
         dice = Random(f"{self.seed} {Path(str(self.options.get('audio'))).name}")

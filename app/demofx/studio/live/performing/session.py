@@ -100,7 +100,7 @@ class Session:
 
     @property
     def position(self) -> int:
-        """On the show's own clock, in flicks."""
+        """The time on the show's own clock, in flicks."""
         return self.renderer.player.position
 
     @property
@@ -117,7 +117,7 @@ class Session:
 
     @property
     def has_ended(self) -> bool:
-        """For a show that does not loop."""
+        """Whether a show that does not loop has reached its end."""
         opened, has_an_end = self.opened, bool(self.opened.cues or self.opened.length)
         goes_on = opened.is_take or opened.loops or self.has_a_playlist
         return has_an_end and not goes_on and 0 < self.show.length <= self.position
@@ -190,7 +190,7 @@ class Session:
         self.edits.asked_to_replace, self.started_at = None, perf_counter()
 
     def cue_afresh(self) -> None:
-        """For a new renderer, or scenes with new numbers."""
+        """Starts preparing scenes anew, for a new renderer or scenes with new numbers."""
         self.cueing = Cueing(self.renderer, self.bank, self._warm_cache, lambda: self.paused, self.take_over)
 
     def beside(self, bank: Bank, show: Show, sounds: Sounds) -> "Session":
@@ -208,7 +208,7 @@ class Session:
         )
 
     def resume(self, snapshot: Snapshot) -> None:
-        """In the place of all that is open, unless it was opened with that already."""
+        """Opens a snapshot in the place of all that is open, unless the session opened with it already."""
         if self.bank is not snapshot.bank:
             self._start(snapshot.bank, snapshot.show)
         self.edits.print_and_forget_all()
@@ -279,7 +279,7 @@ class Session:
         self.start_at(self._start_time)
 
     def open(self, starts: Iterable[tuple[Bank, Show]]) -> None:
-        """In the place of all that is open."""
+        """Opens these in the place of all that is open."""
         if self.is_rearranged and perf_counter() > self._may_drop_until:
             self._may_drop_until = perf_counter() + _ANSWER_SECONDS
             raise InputError(
@@ -307,7 +307,10 @@ class Session:
         otherwise: Otherwise | None = None,
         toward: int | None = None,
     ) -> None:
-        """With `otherwise`, it is built a little on each frame, and that is told if it cannot be."""
+        """Brings a scene on.
+
+        With `otherwise` it is built a little on each frame, and that is told if it cannot be.
+        """
         if self.paused:
             self.changes.finish()
         old = self.show.scenes.get(number)
@@ -322,7 +325,10 @@ class Session:
         self.edits.asked_to_replace, self.is_touched = None, True
 
     def set(self, values: Values) -> None:
-        """In a window that is playing, an image, a layer or a preset among them comes when it is ready."""
+        """Sets values.
+
+        While a window is playing, an image, a layer or a preset among them comes when it is ready.
+        """
         self.changes.ask(Change(lambda _: values, self.note_edit))
 
     def note_edit(self, before: Show, values: Values) -> None:
@@ -337,7 +343,10 @@ class Session:
         self._pace.expect(track)
 
     def play_track(self, track: StrPath | None, opened: Track | None = None) -> None:
-        """Or hears an input. Only the music changes: the scene, the time and a take all go on."""
+        """Plays a track, or hears an input.
+
+        Only the music changes: the scene, the time and a take all go on.
+        """
         if self.recorder and (self.recorder.sound_file or (track and not is_track(str(track)))):
             raise InputError("a take cannot change to or from live sound; stop it first")
         if opened:
@@ -347,7 +356,7 @@ class Session:
         self._hold()
 
     def work_ahead(self, has_time_to_spare: bool) -> None:
-        """After each frame: one step of what is waited for, or else of what may be."""
+        """Call this after each frame. It does one step of what is waited for, or else of what may be."""
         if self.changes:
             self.changes.work_ahead()
         else:
@@ -363,7 +372,7 @@ class Session:
 
     def point(self, pointer: Pointer) -> None:
         if self.paused:
-            others = [one for one in self._pointers if one.id != pointer.id]
+            others = [other for other in self._pointers if other.id != pointer.id]
             self._pointers = deque(others, self._pointers.maxlen)
         if not self.replaying:
             self._pointers.append(pointer)

@@ -43,7 +43,7 @@ class _Step(NamedTuple):
 
 
 def _seconds(typed: str) -> float:
-    """As 83.5 or 1:23.5."""
+    """Reads a time that is typed as 83.5 or 1:23.5."""
     minutes, _, seconds = typed.strip().rpartition(":")
     return 60 * finite(minutes or 0) + finite(seconds)
 
@@ -72,7 +72,7 @@ def _arrange(session: Session, show: Show, slots: list[Slot], numbers: dict[int,
 
 
 class Setlist:
-    """Nothing here stops the picture. A method that raises has changed nothing."""
+    """Edits the list of scenes without stopping the picture. A method that raises has changed nothing."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -115,7 +115,7 @@ class Setlist:
         )
 
     def whole_show(self) -> Show:
-        """With every scene opened."""
+        """The show, with every scene opened."""
         return self._show_of(self.places, opens_all=True)
 
     def _become(self, places: list[Place], names: dict[Slot, str]) -> None:
@@ -139,7 +139,7 @@ class Setlist:
         self._session.changes.finish()
         self._session.take_over()
         places = self.places
-        if (index := next((at for at, one in enumerate(places) if one.number == number), None)) is None:
+        if (index := next((at for at, place in enumerate(places) if place.number == number), None)) is None:
             raise InputError(f"there is no scene {number}")
         return places, index
 
@@ -168,11 +168,11 @@ class Setlist:
         """Two timed scenes swap their times too, so that they play in their new order."""
         places, index = self._editing(number)
         if 0 <= (other := index + step) < len(places):
-            one, two = places[index], places[other]
-            if None not in (one.at, two.at):
-                one, two = one._replace(at=two.at), two._replace(at=one.at)
-            places[index], places[other] = two, one
-            self._change(f"moving {one.slot.name}", places)
+            moved, neighbour = places[index], places[other]
+            if None not in (moved.at, neighbour.at):
+                moved, neighbour = moved._replace(at=neighbour.at), neighbour._replace(at=moved.at)
+            places[index], places[other] = neighbour, moved
+            self._change(f"moving {moved.slot.name}", places)
 
     def remove(self, number: int) -> None:
         places, index = self._editing(number)
@@ -182,14 +182,14 @@ class Setlist:
         self._change(f"removing {gone.slot.name}", places)
 
     def set_entrance(self, number: int, key: str, typed: object) -> None:
-        """Its "fade" or its "transition". With nothing typed, it is the show's."""
+        """Sets a scene's "fade" or "transition". With nothing typed, it takes the show's."""
         places, index = self._editing(number)
         cue = parse_cue({key: str(typed)} if str(typed).strip() else {}, number, working_folder(), LIBRARY)
         places[index] = places[index]._replace(**{key: getattr(cue, key)})
         self._change(f"the {key} of {places[index].slot.name}", places)
 
     def set_time(self, number: int, typed: str | float) -> None:
-        """With nothing typed, it comes on only when it is chosen."""
+        """Sets when a scene comes on. With nothing typed, it comes on only when it is chosen."""
         places, index = self._editing(number)
         with located("at, in seconds"):
             at = flicks(_seconds(str(typed))) if str(typed).strip() else None

@@ -41,7 +41,7 @@ class ShowSaver:
         return bool(self._saving)
 
     def save(self, path: Path, collects: bool, with_its_track: bool = True) -> None:
-        """It asks, by raising, before it replaces a file. The writing is done on a thread."""
+        """Saves the show, on a thread. Before it replaces a file it asks, by raising."""
         session = self._session
         if self._saving:
             raise InputError("the show is still being saved")

@@ -38,7 +38,7 @@ def _root() -> Path:
 
 
 def _strays(scene: Scene, prefix: str = "") -> Iterator[tuple[str, object]]:
-    """Their bases. With no declaration, their keys cannot be written."""
+    """The base of each orphaned value. With no declaration, its keyframes cannot be written."""
     for address, (value, _) in scene.orphans.items():
         yield prefix + address, value.base if isinstance(value, Setting) else value
     for name, part in scene.parts.items():
@@ -82,7 +82,8 @@ def to_table(snapshot: Snapshot) -> Table:
 def _bank(table: Mapping[str, Any], slots: dict[int, Slot]) -> Bank:
     options = table["options"]
     params = {
-        at: Setting(*one) if isinstance(one, list) else one for at, one in options.get("params", {}).items()
+        at: Setting(*value) if isinstance(value, list) else value
+        for at, value in options.get("params", {}).items()
     }
     return Bank(slots, table["is_default"], options | {"params": params}, table["seed"])
 

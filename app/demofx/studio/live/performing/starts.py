@@ -14,7 +14,8 @@ FADERS = {"master", "blackout", "crossfader"}  # they outlast whatever is opened
 
 def _with_values_of(now: Show, opened: Show, beat: float) -> Show:
     scenes = {
-        number: replace(one, fired=frozenset()) if one.fired else one for number, one in now.scenes.items()
+        number: replace(scene, fired=frozenset()) if scene.fired else scene
+        for number, scene in now.scenes.items()
     }
     return replace(
         opened, scenes=scenes, current=now.current, parameters=now.parameters.changed({"beat": beat}, LIBRARY)
@@ -35,7 +36,7 @@ def from_the_top(opened: Show, now: Show) -> Show:
 
 
 def from_here(opened: Show, renderer: StudioRenderer) -> Show:
-    """It opens at the place that the renderer has got to."""
+    """The show, made to open at the place that the renderer has got to."""
     player, now = renderer.player, renderer.player.show
     return replace(
         _with_values_of(now, opened, player.beat),

@@ -18,7 +18,7 @@ class Tapper:
         self._times: deque[float] = deque(maxlen=12)
 
     def tap(self, now: float, beat: float) -> Values:
-        """One tap moves the beat onto it, and more set the tempo too."""
+        """The values for a tap. One tap moves the beat onto it, and more set the tempo too."""
         if self._times and not 0 < now - self._times[-1] < _LONGEST_TAP:
             self._times.clear()
         self._times.append(now)
@@ -33,7 +33,7 @@ class Tapper:
 
 
 def resynced(beat: float) -> Values:
-    """This moment becomes the first beat of a bar."""
+    """The values that make this moment the first beat of a bar."""
     return {"show.beat": round(beat / BEATS_A_BAR) * BEATS_A_BAR}
 
 

@@ -86,7 +86,9 @@ class Fader:
 
     @property
     def position(self) -> float | None:
-        """None for a value that is not along the fader, such as the user's own image."""
+        """Where the fader would be for the present value, or None if that is not along it, as a user's image
+        is not.
+        """
         value: Any = self.value
         if self._number:
             return span_of(self._number).position_of(value[self._axis] if self._is_axis else value)

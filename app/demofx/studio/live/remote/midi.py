@@ -30,7 +30,9 @@ _LONGEST_PRESS = 1.0  # seconds; while it is learnt, a CC that is back at 0 by t
 
 
 def read_bindings(path: Path) -> dict[str, str]:
-    """From a control such as "cc7" or "ch2_note60" to an address, a button such as "/tap", or "/scene/3"."""
+    """Reads bindings, from a control such as "cc7" to an address, or to a button such as "/tap" or
+    "/scene/3".
+    """
     if not path.exists():
         return {}
     table = read_toml(path)
@@ -44,7 +46,7 @@ def read_bindings(path: Path) -> dict[str, str]:
 
 
 def _names_of(message: MidiMessage) -> list[str]:
-    """All that its control may be bound as. The first that is bound counts."""
+    """Every name that the message's control may be bound under. The first that is bound counts."""
     kinds = ("cc", "button") if message.kind == "cc" else ("note",)
     return [f"{channel}{kind}{message.number}" for channel in (f"ch{message.channel}_", "") for kind in kinds]
 
@@ -85,8 +87,8 @@ class Midi:
         self._checked.clear()  # each is told of once more when it is moved, which is when one wonders
 
     def bind(self, control: str, target: str | None, in_place_of: Collection[str] = ()) -> None:
-        others = {known: one for known, one in self.bindings.items() if known not in in_place_of}
-        self.bindings = {known: one for known, one in (others | {control: target}).items() if one}
+        others = {known: bound for known, bound in self.bindings.items() if known not in in_place_of}
+        self.bindings = {known: bound for known, bound in (others | {control: target}).items() if bound}
         self._set.pop(control, None)
         try:
             self.file.parent.mkdir(parents=True, exist_ok=True)
@@ -95,8 +97,8 @@ class Midi:
         document = Document(self.file)
         for gone in document.root.keys() & {control, *in_place_of} - self.bindings.keys():
             remove(document.root, gone)
-        for known, one in self.bindings.items():
-            put(document.root, known, one)
+        for known, bound in self.bindings.items():
+            put(document.root, known, bound)
         document.save()
 
     def _fault_of(self, target: str) -> str | None:
@@ -106,12 +108,12 @@ class Midi:
             return (
                 None
                 if is_known
-                else str(unknown("button", target, [f"/{one}" for one in (*BUTTONS, *SWITCHES)]))
+                else str(unknown("button", target, [f"/{name}" for name in (*BUTTONS, *SWITCHES)]))
             )
         show, slots, faults = self._session.show, self._session.bank.slots.values(), []
         built_in = (
             LIBRARY.open_effect(effect, look)
-            for effect in {one.source or "" for one in slots} & {*BUILT_IN_EFFECTS}
+            for effect in {slot.source or "" for slot in slots} & {*BUILT_IN_EFFECTS}
             for look in looks_of(effect)
         )
         for scene in chain([show.scene], show.scenes.values(), built_in):
@@ -229,7 +231,7 @@ class Midi:
 
     def _give_back(self) -> None:
         for earlier in [
-            one for one in self._to_give_back if one.scene in (None, self._session.scene.identity)
+            address for address in self._to_give_back if address.scene in (None, self._session.scene.identity)
         ]:
             self._to_give_back.remove(earlier)
             with suppress(InputError):  # its layer has gone meanwhile

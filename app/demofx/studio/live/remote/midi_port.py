@@ -27,7 +27,10 @@ def ports() -> list[str]:
 
 def _thinned(messages: list[MidiMessage]) -> list[MidiMessage]:
     """The last press and the last release of each note or control, in their order."""
-    last = {(one.kind, one.number, one.channel, one.value > 0): at for at, one in enumerate(messages)}
+    last = {
+        (message.kind, message.number, message.channel, message.value > 0): at
+        for at, message in enumerate(messages)
+    }
     return [messages[at] for at in sorted(last.values())]
 
 
@@ -106,7 +109,7 @@ class MidiPort:
         self._is_ready = True
 
     def _lose(self, port: str) -> None:
-        for _, channel, number in sorted(one for one in self._held if one[0] == port):
+        for _, channel, number in sorted(message for message in self._held if message[0] == port):
             self._take_message(port, bytes([_NOTE_OFF + channel - 1, number, 0]), 0)
         log.warning("the MIDI port %s has gone; waiting for it", quoted(port))
         self.connected -= {port}

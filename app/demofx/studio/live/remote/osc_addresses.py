@@ -24,7 +24,7 @@ _ON = Switch("on", False, "")
 
 
 def _one_of(kind: str, values: list[Any], known: Sequence[str]) -> str:
-    """By its name, or by its number from 0."""
+    """Picks one of `known` by its name, or by its number from 0."""
     if len(values) == 1 and isinstance(values[0], int | float) and known:
         return known[Integer(kind, 0, "", 0, len(known) - 1).clamp(values[0])]
     if len(values) != 1 or values[0] not in known:
@@ -71,7 +71,7 @@ def _slide(session: Session, target: str, positions: list[Any]) -> None:
 
 def carry_out(session: Session, transport: Transport, address: str, values: list[Any]) -> None:
     name = address[1:]
-    is_colour = bool(values) and all(isinstance(one, str) and one.startswith("#") for one in values)
+    is_colour = bool(values) and all(isinstance(value, str) and value.startswith("#") for value in values)
     if address.startswith(_PARAM) or (address.startswith(_FADER) and is_colour):
         target = address.split("/", 2)[2]
         session.set({target: _value_for(session.show.find(target)[1], values)})

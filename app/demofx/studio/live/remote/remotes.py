@@ -23,7 +23,7 @@ class Remotes:
         self.midi: Midi | None = None
 
     def listen_for_osc(self, address: str | None) -> None:
-        """None stops it."""
+        """Listens for OSC at this address. None stops listening."""
         place = None if address is None else parse_address(address)  # a slip leaves the old one listening
         if osc := self.osc:
             self.osc = None
@@ -31,7 +31,7 @@ class Remotes:
         self.osc = OscListener(*place, self._wake) if place else None
 
     def listen_to_midi(self, ports: str | None) -> None:
-        """To those with that in their name. None stops it."""
+        """Listens to the MIDI ports that have this in their names. None stops listening."""
         if midi := self.midi:
             self.midi = None
             midi.port.close()

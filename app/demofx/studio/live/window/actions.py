@@ -74,7 +74,7 @@ class Actions:
     ) -> None:
         """A failure becomes a message, and the show goes on."""
         self._redraw()
-        topic = action, *(one for one in args if isinstance(one, str | int | Path))
+        topic = action, *(argument for argument in args if isinstance(argument, str | int | Path))
         self._withdraw(topic)
         try:
             action(*args, **kwargs)
@@ -84,7 +84,7 @@ class Actions:
     def later(
         self, action: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> None:
-        """For callbacks and the panel: it is attempted between two frames."""
+        """Queues an action from a callback or the panel, to be attempted between two frames."""
         self._waiting.append(partial(self.attempt, action, *args, **kwargs))
 
     def catch_up(self) -> None:

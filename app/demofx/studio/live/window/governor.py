@@ -28,8 +28,10 @@ _PROOF_SECONDS = 10  # a better level that holds for this long has proved itself
 
 
 class Governor:
-    """It steps down by the frames that were really missed. A GPU's timer only advises on stepping up, since
-    some read zero and some count the wait for vsync. With no advice it tries, ever more rarely.
+    """Chooses the scale and the quality.
+
+    It steps down by the frames that were really missed. A GPU's timer only advises on stepping up, since some
+    read zero and some count the wait for vsync. With no advice it tries, ever more rarely.
     """
 
     def __init__(self, quality: str | None = None) -> None:
@@ -50,7 +52,7 @@ class Governor:
         return self._levels[self._step]
 
     def forget_trials(self) -> None:
-        """For a new scene, which may well be cheaper."""
+        """Forgets the steps up that failed, since a new scene may well be cheaper."""
         self._failed_trials = 0
 
     def observe(self, elapsed: float, gpu_seconds: float, rate: float) -> None:

@@ -13,7 +13,7 @@ import glfw
 
 
 class _HeldFrames:
-    """For X11, which never holds the loop."""
+    """Does nothing. It is for X11, where dragging a window never holds up the loop."""
 
     def __init__(self) -> None:
         self.draw: Callable[[], None] = lambda: None
@@ -21,7 +21,7 @@ class _HeldFrames:
         self._is_drawing = False
 
     def watch(self, window: object) -> None:
-        """For each window that the user can drag."""
+        """Call this for each window that the user can drag."""
 
     def _arm(self, is_armed: bool) -> None:
         pass

@@ -49,7 +49,10 @@ class Display:
         glfw.set_monitor_callback(lambda *_: setattr(self, "_listed_at", -math.inf))
 
     def _centre_in(self, area: Box) -> None:
-        """Only now is the size known: X11 and Windows have enlarged the window by the display's scale."""
+        """Centres the window.
+
+        Only now is its size known: X11 and Windows enlarge it by the display's scale.
+        """
         left, top, right, bottom = glfw.get_window_frame_size(self.handle)
         room = area.width - left - right, area.height - top - bottom
         width, height = _within(glfw.get_window_size(self.handle), room)
@@ -101,7 +104,7 @@ class Display:
         self._held_frames.draw = draw
 
     def wait(self, seconds: float) -> None:
-        """Until there is input, or `wake` is called."""
+        """Sleeps until there is input, `wake` is called, or the time is up."""
         glfw.wait_events_timeout(seconds)
         self.poll()
 
@@ -115,12 +118,12 @@ class Display:
         return self._monitors
 
     def rate_at(self, window: object) -> int:
-        """That of the monitor that it is on, in Hz."""
+        """The refresh rate of the monitor that the window is on, in Hz."""
         monitor = monitor_under(window, self.monitors)
         return monitor.rate if monitor else USUAL_RATE
 
     def _follow_desktop(self) -> None:
-        if self._fullscreen.area and self._fullscreen.area not in (one.area for one in self.monitors):
+        if self._fullscreen.area and self._fullscreen.area not in (monitor.area for monitor in self.monitors):
             self._cover_nearest()
         self._fullscreen.keep_above(bool(glfw.get_window_attrib(self.handle, glfw.FOCUSED)))
 
@@ -129,7 +132,7 @@ class Display:
         glfw.swap_interval(int(has_vsync))
 
     def wake(self) -> None:
-        """From any thread."""
+        """Ends a `wait`. Any thread may call it."""
         glfw.post_empty_event()
 
     def show_cursor(self, shown: bool) -> None:

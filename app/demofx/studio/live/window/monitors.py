@@ -16,7 +16,7 @@ USUAL_RATE = 60  # Hz, for a monitor that does not say
 
 
 class Monitor(NamedTuple):
-    """As it was when it was listed."""
+    """A monitor, as it was when it was listed."""
 
     handle: Any
     name: str  # two may have the same
@@ -88,7 +88,7 @@ class Tracker:
         self._twins: set[tuple[int, str]] = set()  # the others of that name
 
     def find(self, among: list[Monitor]) -> Monitor | None:
-        named = {one.identity: one for one in among if one.name == self._name}
+        named = {monitor.identity: monitor for monitor in among if monitor.name == self._name}
         if self._identity not in named:
             newcomers = (identity for identity in named if identity not in self._twins)
             self._identity = next(newcomers) if len(named) > len(self._twins) else None

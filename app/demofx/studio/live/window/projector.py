@@ -73,7 +73,7 @@ class Projector:
         return bool(glfw.get_window_attrib(self.handle, glfw.VISIBLE)) and not hidden
 
     def follow_monitor(self) -> None:
-        """Without its monitor it would land on top of the controls, so it hides until that is back."""
+        """Hides the projector while its monitor is gone, since it would land on top of the controls."""
         if not self._tracker:
             return
         is_shown, listed = glfw.get_window_attrib(self.handle, glfw.VISIBLE), self._display.monitors

@@ -13,7 +13,7 @@ from demofx.core.sizes import Box, Size, fit
 from demofx.studio.live.messages import LASTING
 from demofx.studio.live.performing.booth import Booth
 from demofx.studio.live.performing.session import Session
-from demofx.studio.live.window.frame_timer import FrameTimer
+from demofx.studio.live.window.frame_timing import FrameTimer
 from demofx.studio.live.window.governor import Governor
 from demofx.studio.live.window.main_window import Display
 from demofx.studio.live.window.mouse import Point
@@ -61,13 +61,13 @@ class View:
 
     @property
     def rate(self) -> int:
-        """In Hz, of the monitor that frames wait for."""
+        """The refresh rate, in Hz, of the monitor that frames wait for."""
         window = self.projector if self.projector and self.projector.is_seen else self._display
         return self._display.rate_at(window.handle)
 
     @property
     def _picture_size(self) -> Size:
-        """That of the projector or else the window, unless a take or NDI fixes it."""
+        """The size of the projector or else the window, unless a take or NDI fixes it."""
         session, projector = self._session, self.projector
         if self.ndi:
             return self.ndi.size
@@ -88,13 +88,13 @@ class View:
 
     @property
     def _inset(self) -> Box:
-        """Of the picture that is on the air, beside a preview."""
+        """The box of the picture that is on the air, beside a preview."""
         x, y, width, height = self._box
         small, margin = (max(round(_INSET * width), 1), max(round(_INSET * height), 1)), height // 50
         return Box(x + width - small[0] - margin, y + height - small[1] - margin, *small)
 
     def corners(self, of_the_inset: bool = False) -> tuple[Point, Point]:
-        """Of the picture, in window units."""
+        """The corners of the picture, in window units."""
         (x, y, width, height), ratio = (
             self._inset if of_the_inset else self._box,
             self._display.pixels_per_unit or 1,
@@ -102,7 +102,7 @@ class View:
         return (x / ratio, y / ratio), ((x + width) / ratio, (y + height) / ratio)
 
     def fractions(self, place: Point) -> Point:
-        """From window units to fractions of the picture."""
+        """Converts window units to fractions of the picture."""
         box, ratio = self._box, self._display.pixels_per_unit
         x, y = ((place[axis] + 0.5) * ratio - box[axis] for axis in (0, 1))
         return round(x / max(box.width, 1), 5), round(y / max(box.height, 1), 5)
@@ -123,7 +123,7 @@ class View:
         return max(self._scale * factor, SCALE.low)
 
     def fit_renderer(self, factor: float = 1) -> None:
-        """To the output, at `factor` of the scale that was asked for."""
+        """Resizes the renderer to the output, at `factor` of the scale that was asked for."""
         renderer, scale = self._session.renderer, self._scale_at(factor)
         if (self._picture_size, scale) != (renderer.size, renderer.scale):
             renderer.resize(self._picture_size, scale)

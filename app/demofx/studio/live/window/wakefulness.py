@@ -5,7 +5,10 @@ from queue import SimpleQueue
 
 
 class Wakefulness:
-    """On a thread of its own, since asking the desktop takes longer than a frame."""
+    """Keeps the screen awake.
+
+    It has a thread of its own, since asking the desktop takes longer than a frame.
+    """
 
     def __init__(self) -> None:
         self._is_wanted = False

@@ -43,7 +43,7 @@ class Font:
         self.is_colour = face.has_color_layers or face.has_color_paint or face.has_color_png
 
     def at_weight(self, weight: float | None) -> "Font":
-        """Only a variable font can change."""
+        """The font at that weight. Only a variable font can change."""
         if not (weight and self.hb.face.has_var_data):
             return self
         return _variant(self, tuple((dict(self._axes) | {"wght": weight}).items()), self.lacking)
@@ -65,11 +65,13 @@ class Font:
         }
 
     def has(self, characters: str) -> bool:
-        return all(self.hb.get_nominal_glyph(ord(one)) for one in characters if is_drawn(one))
+        return all(
+            self.hb.get_nominal_glyph(ord(character)) for character in characters if is_drawn(character)
+        )
 
     @property
     def cap_height(self) -> float:
-        """In ems."""
+        """The height of a capital, in ems."""
         return float(self.hb.get_metric_position_with_fallback(hb.OTMetricsTag.CAP_HEIGHT) / self.em)
 
     def oddness(self, weight: float) -> tuple[float, ...]:
@@ -101,7 +103,7 @@ def _folders() -> list[Path]:
         return [Path("/System/Library/Fonts"), Path("/Library/Fonts"), home / "Library/Fonts", *assets]
     shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
     own = Path(os.environ.get("XDG_DATA_HOME") or home / ".local/share")
-    return [*(Path(one, "fonts") for one in shared), own / "fonts", home / ".fonts"]
+    return [*(Path(base, "fonts") for base in shared), own / "fonts", home / ".fonts"]
 
 
 def _fonts_in(path: Path) -> Iterator[Font]:
@@ -116,11 +118,13 @@ def _fonts_in(path: Path) -> Iterator[Font]:
 def system_fonts() -> list[Font]:
     """A Mac's hidden faces begin with a dot, and its last resort has a box for every character."""
     files = sorted(
-        {one for folder in _folders() for one in folder.rglob("*") if one.suffix.lower() in _SUFFIXES}
+        {file for folder in _folders() for file in folder.rglob("*") if file.suffix.lower() in _SUFFIXES}
     )
     fonts = (font for file in files for font in _fonts_in(file))
     return [
-        one for one in fonts if one.family and not one.family.startswith((".", "LastResort", "Last Resort"))
+        font
+        for font in fonts
+        if font.family and not font.family.startswith((".", "LastResort", "Last Resort"))
     ]
 
 
@@ -164,7 +168,7 @@ def _from_file(path: Path, version: object) -> Font:
 
 
 def file_of(reference: str) -> Path | None:
-    """None for the name of a family."""
+    """The file that a font's value names, or None if it is the name of a family."""
     return BUILT_IN_FONT if reference == "default" else None if is_name(reference) else Path(reference)
 
 

@@ -33,9 +33,11 @@ class _Piece(NamedTuple):
 
 
 def cleaned(words: str) -> str:
-    """With any kind of line break as the usual one, and no other control characters."""
+    """The words with any kind of line break as the usual one, and no other control characters."""
     lines = (line.expandtabs(4) for line in words.splitlines())
-    bare = ("".join(one for one in line if unicodedata.category(one) not in ("Cc", "Cs")) for line in lines)
+    bare = (
+        "".join(piece for piece in line if unicodedata.category(piece) not in ("Cc", "Cs")) for line in lines
+    )
     return unicodedata.normalize("NFC", "\n".join(bare))
 
 
@@ -46,7 +48,9 @@ def _pieces(paragraph: str, font: Font) -> tuple[_Piece, ...]:
         return _Piece(text, width, width - shaped(text.rstrip(), font, False).width)
 
     words = map(piece, line_break_units(paragraph))
-    parts = (map(piece, grapheme_clusters(one.text)) if one.width > _LONGEST_WORD else [one] for one in words)
+    parts = (
+        map(piece, grapheme_clusters(word.text)) if word.width > _LONGEST_WORD else [word] for word in words
+    )
     return tuple(part for some in parts for part in some)
 
 
@@ -61,7 +65,7 @@ def _filled(pieces: tuple[_Piece, ...], room: float) -> Iterator[str]:
 
 
 def _wrapped(paragraph: str, font: Font, room: float) -> list[Line]:
-    """Into as few lines as fit in so many ems, and those as even as can be."""
+    """Wraps a paragraph into as few lines as fit in `room` ems, and makes those as even as can be."""
     pieces, low, is_rtl = _pieces(paragraph, font), 0.0, is_right_to_left(paragraph)
     count = len(list(_filled(pieces, room)))
     while count > 1 and room - low > 0.1:
@@ -77,11 +81,15 @@ def _fitted(lines: list[Line], size: float, aspect: float) -> Block:
 
 @lru_cache(maxsize=512)
 def laid_out(words: str, font: Font, size: float, aspect: float) -> Block:
-    """At `size` if it fits, and otherwise smaller."""
+    """Lays the words out at `size` if they fit, and otherwise smaller."""
     paragraphs, readable = words.split("\n"), min(size, _READABLE * min(aspect, 1))
-    best = _fitted([shaped(one, font, is_right_to_left(one)) for one in paragraphs], size, aspect)
+    best = _fitted(
+        [shaped(paragraph, font, is_right_to_left(paragraph)) for paragraph in paragraphs], size, aspect
+    )
     while best.size < readable:
         room = MOST_OF_THE_PICTURE * aspect / readable - _SIDE_BEARING
-        block = _fitted([line for one in paragraphs for line in _wrapped(one, font, room)], readable, aspect)
-        best, readable = max(best, block, key=lambda one: one.size), 0.9 * readable
+        block = _fitted(
+            [line for paragraph in paragraphs for line in _wrapped(paragraph, font, room)], readable, aspect
+        )
+        best, readable = max(best, block, key=lambda block: block.size), 0.9 * readable
     return best

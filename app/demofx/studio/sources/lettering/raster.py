@@ -17,7 +17,7 @@ _MOST_PIXELS = 1 << 24
 
 
 class Raster(NamedTuple):
-    """Its arrays have their bottom row first."""
+    """A block of text as pixels. Its arrays have their bottom row first."""
 
     letters: NDArray[np.uint8]  # coverage
     emoji: NDArray[np.uint8] | None  # sRGB, premultiplied
@@ -35,7 +35,7 @@ def _placed(lines: tuple[Line, ...], align: float) -> list[Glyph]:
 
 
 def _ink(glyph: Glyph) -> tuple[complex, complex]:
-    """Its bottom left and top right, in ems."""
+    """The bottom left and top right of a glyph's ink, in ems."""
     left, top, width, down = glyph.font.hb.get_glyph_extents(glyph.number) or (0, 0, 0, 0)
     place, em = complex(glyph.x, glyph.y), glyph.font.em
     return place + complex(left, top + down) / em, place + complex(left + width, top) / em
@@ -77,7 +77,7 @@ def rasterised(lines: tuple[Line, ...], align: float, em: float, longest_side: i
     size = math.ceil(span.real * em), math.ceil(span.imag * em)
     draw, emoji = hb.RasterDraw(), None
     for glyph in glyphs:
-        low, high = ((one - corner) * em for one in _ink(glyph))
+        low, high = ((piece - corner) * em for piece in _ink(glyph))
         width, height = round((high - low).real), round((high - low).imag)
         if glyph.font.is_colour and min(width, height) > 0 and (picture := _in_colour(glyph, width, height)):
             emoji = emoji or PIL.Image.new("RGBA", size)

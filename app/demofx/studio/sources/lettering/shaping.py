@@ -33,8 +33,10 @@ class Line(NamedTuple):
 
 def missing_from(text: str, font: Font) -> str:
     """The characters that neither it nor any of the system's fonts has."""
-    lacking = (one for one in dict.fromkeys(text) if is_drawn(one) and not font.has(one))
-    return "".join(one for one in lacking if not stand_in_for(one, font))
+    lacking = (
+        character for character in dict.fromkeys(text) if is_drawn(character) and not font.has(character)
+    )
+    return "".join(character for character in lacking if not stand_in_for(character, font))
 
 
 def is_right_to_left(paragraph: str) -> bool:
@@ -56,15 +58,18 @@ def _fonts_for(clusters: list[str], font: Font) -> Iterator[Font]:
 
 def _scripts_of(clusters: list[str]) -> Iterator[str]:
     scripts = [script(cluster[0]) for cluster in clusters]
-    last = next((one for one in scripts if one not in _SHARED_SCRIPTS), "Latn")
-    for one in scripts:
-        yield (last := last if one in _SHARED_SCRIPTS else one)
+    last = next((own for own in scripts if own not in _SHARED_SCRIPTS), "Latn")
+    for own in scripts:
+        yield (last := last if own in _SHARED_SCRIPTS else own)
 
 
 def _as_seen(clusters: list[str], is_rtl: bool) -> list[tuple[int, int]]:
-    """Each one's index and level, from left to right, by the Unicode bidirectional algorithm."""
+    """Each cluster's index and level, from left to right, by the Unicode bidirectional algorithm."""
     storage = bidi.get_empty_storage() | {"base_level": int(is_rtl), "base_dir": "LR"[is_rtl]}
-    firsts = ("!" if unicodedata.bidirectional(one[0]) in _UNKNOWN_TO_BIDI else one[0] for one in clusters)
+    firsts = (
+        "!" if unicodedata.bidirectional(cluster[0]) in _UNKNOWN_TO_BIDI else cluster[0]
+        for cluster in clusters
+    )
     bidi.get_embedding_levels("".join(firsts), storage)
     for index, character in enumerate(storage["chars"]):
         character["index"] = index
@@ -86,11 +91,13 @@ def shaped(text: str, font: Font, is_rtl: bool) -> Line:
     styles = list(zip(_fonts_for(clusters, font), _scripts_of(clusters), strict=True))
     glyphs, pen = [], 0.0
     for (level, (own, name)), run in groupby(
-        _as_seen(clusters, is_rtl), lambda one: (one[1], styles[one[0]])
+        _as_seen(clusters, is_rtl), lambda pair: (pair[1], styles[pair[0]])
     ):
         indices = [index for index, _ in run]
         buffer = hb.Buffer()
-        buffer.add_codepoints([ord(one) for one in "".join(clusters[min(indices) : max(indices) + 1])])
+        buffer.add_codepoints(
+            [ord(character) for character in "".join(clusters[min(indices) : max(indices) + 1])]
+        )
         buffer.direction, buffer.script = "rtl" if level % 2 else "ltr", name
         hb.shape(own.hb, buffer)
         for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):

@@ -35,7 +35,7 @@ _WEIGHTS = (
 
 
 def weighted(font: Font, values: Values) -> Font:
-    """At the `weight` among these values. OpenType numbers those from 100 to 900."""
+    """The font at the `weight` among these values. OpenType numbers weights from 100 to 900."""
     return font.at_weight(100 * _WEIGHTS.index(values["weight"]))
 
 
@@ -57,7 +57,7 @@ def style_params(**defaults: object) -> tuple[Param, ...]:
 
 
 class Lettering:
-    """One block at a time, on a transparent picture. Each step is done again only if it would differ."""
+    """Draws one block of text on a transparent picture. Each step is done again only if it would differ."""
 
     def __init__(self, env: SceneEnvironment, name: str) -> None:
         self._env, self._name = env, name
@@ -68,7 +68,10 @@ class Lettering:
     def _uploaded(
         self, block: Block, align: float
     ) -> tuple[object, Raster, moderngl.Texture, moderngl.Texture]:
-        """Its size goes up in steps, so that text which grows is seldom drawn again."""
+        """The block as a texture.
+
+        Its size goes up in steps, so that text which grows is seldom drawn again.
+        """
         env, pixels = self._env, max(block.size * self._env.conditions.sharp_size[1], _FEWEST_PIXELS)
         key = block.lines, align, 2 ** (math.ceil(2 * math.log2(pixels)) / 2)
         if not self._raster or self._raster[0] != key:

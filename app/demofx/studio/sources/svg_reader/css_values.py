@@ -79,7 +79,7 @@ def _mixed(method: str, *parts: str) -> Any:
     try:
         first, second = (_colour(with_plain_colours(percent.sub("", part).strip())) for part in parts)
         shares = [(found := percent.search(part)) and float(found[1] or found[2]) / 100 for part in parts]
-        share = next((one for one in (shares[1], shares[0] and 1 - shares[0]) if one is not None), 0.5)
+        share = next((share for share in (shares[1], shares[0] and 1 - shares[0]) if share is not None), 0.5)
         return first.mix(second, share, space=method.split()[1], premultiplied=True)
     except (ValueError, IndexError):
         raise Unreadable("it is not a mix that demofx knows") from None

@@ -34,7 +34,10 @@ _GENERIC_FONTS = {"", "serif", "sans-serif", "monospace", "cursive", "fantasy", 
 
 
 def _as_xml(data: bytes) -> bytes:
-    """One that was copied out of a web page may use prefixes and entities that only the page declared."""
+    """Makes an SVG valid XML.
+
+    One from a web page may use prefixes and entities that only the page declared.
+    """
 
     def character(entity: re.Match[bytes]) -> bytes:
         code = html.entities.name2codepoint.get(entity[1].decode())
@@ -92,10 +95,9 @@ def data_address(kind: str, data: bytes) -> str:
 
 
 def _as_png(data: bytes) -> bytes:
-    """Any image that demofx reads, told by its content, upright and in sRGB."""
+    """Any image that demofx reads, told by its content, as an upright sRGB PNG."""
     from demofx.core.effect.images import read_errors
-    from demofx.studio.sources.image_files import open_image
-    from demofx.studio.sources.images import to_pixels
+    from demofx.studio.sources.images import open_image, to_pixels
 
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "image")).write_bytes(data)
@@ -142,7 +144,7 @@ class Document:
         return root
 
     def _embed(self, element: Element, reference: str, folder: Path | None) -> None:
-        """Its label is not trusted: programs call a JPEG image/png, or a PNG img/png."""
+        """Embeds an image. Its label is not trusted: programs call a JPEG image/png, or a PNG img/png."""
         is_embedded = reference.lower().startswith("data:")
         if is_embedded or not folder:
             data = _embedded(reference) if is_embedded else b""
@@ -163,7 +165,9 @@ class Document:
         wanted = set()
         for chain in with_ancestors(root) if root.find(f".//{tag('text')}") is not None else ():
             if name_of(chain[-1]) in ("text", "tspan", "textPath") and (chain[-1].text or "").strip():
-                families = next(filter(None, (style_of(one).get("font-family") for one in chain[::-1])), "")
+                families = next(
+                    filter(None, (style_of(ancestor).get("font-family") for ancestor in chain[::-1])), ""
+                )
                 wanted.add(families.split(",")[0].strip("'\" "))
         if wanted := {family for family in wanted if family.lower() not in _GENERIC_FONTS}:
             from demofx.studio.sources.lettering.fonts import system_fonts

@@ -72,7 +72,10 @@ def _parsed(root: Element) -> Any:
 
 
 def _give_size_in_pixels(root: Element) -> float:
-    """So that its shapes and its picture agree exactly. Gives the pixels in one of its own units."""
+    """Sizes the SVG in pixels, so that its shapes and its picture agree.
+
+    Returns the pixels in one of its units.
+    """
     with suppress(*_UNREADABLE):
         if "viewBox" not in root.attrib:
             sides = [svgelements.Length(root.get(key, "100%")).value(ppi=96) for key in ("width", "height")]
@@ -196,7 +199,9 @@ class _Picture:
 
 
 def seen_lines(document: Document) -> list[Line]:
-    """In the file's own units: its shapes in their order, and then what was traced, from left to right."""
+    """The lines that show, in the file's units: its shapes in order, and then what was traced, from left to
+    right.
+    """
     pixels_a_unit = _give_size_in_pixels(document.root)
     picture, lines = _Picture(raster.draw(document, (_SIDE, _SIDE), (_SIDE, _SIDE))), []
     for line, width in _painted_shapes(document.root):

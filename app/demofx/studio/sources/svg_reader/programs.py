@@ -37,7 +37,10 @@ def _send(pipes: Pipes, document: "Document", content: object) -> None:
 
 
 def draw(pipes: Pipes, path: str, box: str, box_without_filters: str) -> None:
-    """Its content is a PNG. The boxes are as `raster.draw` takes them, written as WIDTHxHEIGHT."""
+    """The helper that draws an SVG as a PNG.
+
+    The boxes are as `raster.draw` takes them, written as WIDTHxHEIGHT.
+    """
     from demofx.studio.sources.svg_reader import raster
 
     document = _open(path)
@@ -45,7 +48,7 @@ def draw(pipes: Pipes, path: str, box: str, box_without_filters: str) -> None:
 
 
 def trace(pipes: Pipes, path: str) -> None:
-    """Its content is the lines that are seen."""
+    """The helper that finds the lines of an SVG that are seen."""
     from demofx.studio.sources.svg_reader.outlines import seen_lines
 
     document = _open(path)

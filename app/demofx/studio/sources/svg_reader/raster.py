@@ -32,7 +32,7 @@ _OF_THE_VIEWPORT = ("x", "y", "width", "height", "viewBox", "preserveAspectRatio
 
 
 def _png(root: Element, box: Size) -> bytes:
-    """As large as fits in the box."""
+    """The SVG as a PNG, as large as fits in the box."""
     text = as_text(root)
     fonts: dict[str, Any] = {"font_family": "Inter", "font_dirs": [str(TEXTURES / "fonts")]}
     fonts |= {"serif_family": "Inter", "sans_serif_family": "Inter"} if sys.platform == "linux" else {}
@@ -64,7 +64,11 @@ def _noting_warnings(notices: list[str]) -> Iterator[None]:
             os.close(usual)
         printed.seek(0)
         warnings = _WARNING.findall(printed.read().decode(errors="replace"))
-    notices += [f"a part may be drawn wrongly: {one[:200]}" for one in warnings if not _HARMLESS.search(one)]
+    notices += [
+        f"a part may be drawn wrongly: {warning[:200]}"
+        for warning in warnings
+        if not _HARMLESS.search(warning)
+    ]
 
 
 def _styled(name: str, style: dict[str, str]) -> Element:
@@ -115,10 +119,14 @@ def _draw_blurs_small(root: Element) -> None:
         *ancestors, element = chain
         own = style_of(element)
         soft = _soft_region(targets.get(id_in(own.get("filter", ""))))
-        if not soft or any(name_of(one) != "g" for one in ancestors[1:]) or "%" in own.get("width", ""):
+        if (
+            not soft
+            or any(name_of(ancestor) != "g" for ancestor in ancestors[1:])
+            or "%" in own.get("width", "")
+        ):
             continue
         region, sigma = soft
-        inherited = {key: value for one in ancestors for key, value in style_of(one).items()}
+        inherited = {key: value for ancestor in ancestors for key, value in style_of(ancestor).items()}
         dropped = (*_AFTER_THE_FILTER, *_OF_THE_VIEWPORT, "filter", "id")
         alone = _styled("svg", {key: value for key, value in inherited.items() if key not in dropped})
         SubElement(alone, tag("defs")).extend(original)

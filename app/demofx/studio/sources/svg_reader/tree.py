@@ -13,7 +13,7 @@ def tag(name: str) -> str:
 
 
 def name_of(element: Element) -> str:
-    """Without its namespace, if that is SVG's."""
+    """An element's name, without its namespace, if that is SVG's."""
     return element.tag.removeprefix(tag(""))
 
 
@@ -25,7 +25,7 @@ def with_ancestors(element: Element, above: tuple[Element, ...] = ()) -> Iterato
 
 
 def by_id(root: Element) -> dict[str, Element]:
-    """As `href` names them, with a #. Where two share an id, the first has it."""
+    """The elements as `href` names them, with a #. Where two share an id, the first has it."""
     return {f"#{element.get('id')}": element for element in reversed(list(root.iter())) if element.get("id")}
 
 

@@ -1,4 +1,4 @@
-"""Times frames on the GPU without waiting for it."""
+"""Times the GPU's work on each frame, and holds frames to the monitor's rate."""
 
 import time
 from collections import deque
@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import moderngl
 
 _FRAMES_BEHIND = 3  # no driver queues more, so by then the answer is there
+_SHORTEST_FRAME = 0.95  # of the monitor's, so that where vsync works it alone sets the pace
 
 
 class FrameTimer:
@@ -28,3 +29,19 @@ class FrameTimer:
                 yield
         finally:
             self._pending.append((query, time.perf_counter() - began))
+
+
+class FrameCap:
+    """Holds frames to the monitor's rate.
+
+    Each deadline counts from the last, so a long sleep shortens the next.
+    """
+
+    def __init__(self) -> None:
+        self._deadline = 0.0
+
+    def wait(self, rate: int) -> None:
+        """Call this after a frame. `rate` is the monitor's, in Hz."""
+        now, period = time.perf_counter(), _SHORTEST_FRAME / rate
+        self._deadline = max(self._deadline + period, now - period)  # a long stall is not made up for
+        time.sleep(max(self._deadline - now, 0))
