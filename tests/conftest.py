@@ -5,7 +5,8 @@ from contextlib import ExitStack, closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from demofx.core.gl.context import create_headless, make_current
+from demofx.core.gl.context import create_headless
+from demofx.studio.gl_tools import make_current
 from demofx.studio.live.performing.bank import openings
 from demofx.studio.live.performing.session import Session
 from demofx.studio.studio_renderer import StudioRenderer

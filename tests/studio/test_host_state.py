@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from demofx import InputError, render
-from demofx.core.gl.context import gl_function
+from demofx.studio.gl_tools import gl_function
 from demofx.studio.studio_renderer import StudioRenderer
 from helpers import NO_DISPLAY, QUADRANTS, ROOT, encoded, flat, load, rgb
 

@@ -20,7 +20,7 @@ def warn_once(notice: str) -> None:
 
 
 class DemofxError(Exception):
-    """The machine could not do what was asked: no driver, no display, a full disk."""
+    """The machine could not do what was asked: no GL driver, no display, a full disk."""
 
     exit_status = 1
 

@@ -66,7 +66,7 @@ class Host:
         self._shaders = Shaders(ctx)
         self._gpu = BufferPool(self._shaders)  # the effect's buffers
         self._output_gpu = BufferPool(self._shaders)  # those of the bloom and the output pass
-        self._conditions = Conditions()
+        self.conditions = Conditions()
         self._given = dict(values)  # all that has been set, to be set again after a reload
         self._stills: dict[str, _Still] = {}  # by parameter
         self._accumulators: dict[str, PhaseAccumulator] = {}  # by parameter, for the rates that have changed
@@ -74,14 +74,14 @@ class Host:
 
         definition = read_definition(self._folder, look)
         parsed = _parsed(definition, values)
-        with ExitStack() as undo:
+        with ExitStack() as undo:  # frees all that has been made if a later step fails
             undo.callback(self._release_pools)
-            self._stills = self._load_stills(definition, parsed, parsed, undo)
+            self._stills = self._load_stills(definition, parsed, names=parsed.keys(), undo=undo)
             resources = self._load(definition, parsed, undo)
             self._env = Environment(
-                self._gpu, self._conditions, resources, parsed, self._image, self._accumulator
+                self._gpu, self.conditions, resources, parsed, self._image, self._accumulator
             )
-            resources.effect.try_out(self._env)
+            resources.effect_class.try_out(self._env)
             self._instance = Instance(self._env)
             self._instance.effect.start()
             undo.pop_all()
@@ -95,7 +95,8 @@ class Host:
             next_tick = (self.time // TICK + 1) * TICK
             for tick in range(next_tick, time + 1, TICK):
                 self._instance.tick(tick)
-        self._env.elapsed = time - self.time or self._env.elapsed
+        if time > self.time:  # a second picture of one moment keeps that moment's span, and so its triggers
+            self._env.elapsed = time - self.time
         self.time = time
 
     def show(self, screen: moderngl.Framebuffer) -> None:
@@ -114,7 +115,7 @@ class Host:
 
     def resize(self, size: Size) -> None:
         """The effect's buffers follow on its next frame, and keep their contents."""
-        self._conditions.size = self._conditions.output_size = check_size(size, longest_side(self._gpu.ctx))
+        self.conditions.size = self.conditions.output_size = check_size(size, longest_side(self._gpu.ctx))
 
     def set(self, **values: object) -> None:
         """Changes parameters from now on: all of them, or none if one is wrong."""
@@ -151,9 +152,9 @@ class Host:
             stills = self._load_stills(definition, values, images, undo)
             if not is_same_definition or definition.load_key(values) != definition.load_key(env.values):
                 resources = self._load(definition, values, undo)
-                at_rest = partial(_steady_accumulator, values)
-                resources.effect.try_out(
-                    replace(env, resources=resources, values=values, accumulator=at_rest)
+                steady = partial(_steady_accumulator, values)
+                resources.effect_class.try_out(
+                    replace(env, resources=resources, values=values, accumulator=steady)
                 )
             undo.pop_all()
 

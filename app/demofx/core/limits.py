@@ -2,7 +2,7 @@
 
 MIB = 1 << 20
 
-PICTURE_SIDE = 16384  # pixels; the driver's own limit may be lower
+PICTURE_SIDE = 16384  # pixels; the GL driver's own limit may be lower
 PICTURE_PIXELS = 1 << 27  # 8K at --scale 2
 IMAGE_PIXELS = 80_000_000
 SECONDS = 10_000_000  # about 115 days

@@ -30,6 +30,7 @@ class EffectWindow(WindowConfig):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.host = self.open_host(self.ctx, self.wnd.buffer_size)
+        self.host.conditions.is_live = True
         self._stamps = self._read_stamps()
         self._watched_at = 0.0
 

@@ -8,7 +8,8 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 import moderngl
 
 from demofx.core.errors import DemofxError, InputError
-from demofx.core.gl.context import create_headless, is_forked, make_current
+from demofx.core.gl.context import create_headless, is_forked
+from demofx.studio.gl_tools import make_current
 from demofx.studio.host_state import HostState
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import moderngl
 
-from demofx.core.gl.context import gl_function
+from demofx.studio.gl_tools import gl_function
 
 _UNITS = 32  # the most that a fragment shader can read on today's cards
 _TEXTURE0, _ACTIVE_TEXTURE, _SAMPLER_BINDING = 0x84C0, 0x84E0, 0x8919

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from demofx.core.clock import Seconds, flicks
 from demofx.core.effect.driver import Driver
 from demofx.core.effect.effect import Conditions
-from demofx.core.effect.frames import HANDED_OUT
 from demofx.core.effect.inputs import Key, Pointer
 from demofx.core.effect.output import converted, for_a_file, present, read_pixels, resampled
 from demofx.core.effect.params import Values, finite
@@ -30,6 +29,7 @@ from demofx.core.sizes import Size, check_size, parse_size, scaled
 from demofx.studio.engine.compile_ahead import output_passes, passes_within
 from demofx.studio.engine.loader import Loader
 from demofx.studio.engine.player import Player
+from demofx.studio.gl_tools import HANDED_OUT
 from demofx.studio.guard import ContextGuard
 from demofx.studio.notebook import Clip, record_clip
 from demofx.studio.opening.library import Library

@@ -187,9 +187,9 @@ def test_a_driver_reads_only_what_it_says_and_sets_no_uniform_of_a_parameters_na
                 read.add(key)
             return super().__getitem__(key)
 
-    def noted(self, program, size, uniforms, plain=Bindings.uniforms):
+    def noted(self, program, target, uniforms, plain=Bindings.uniforms):
         given.update(uniforms)
-        return plain(self, program, size, uniforms)
+        return plain(self, program, target, uniforms)
 
     monkeypatch.setattr(Bindings, "uniforms", noted)
     images = {"emitter": "tiles", "obstacle": "tiles"} if name == "smoke" else {}

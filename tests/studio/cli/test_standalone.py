@@ -73,6 +73,27 @@ def test_the_files_are_copies_and_the_folder_still_opens_in_demofx(main, still, 
     assert main("--set", "sped=1").stderr == "unknown parameter 'sped'; did you mean 'speed'?\n"
 
 
+def test_a_pass_is_added_as_the_architecture_page_says(main, tmp_path):
+    write_new(mine := tmp_path / "mine", "smoke", force=False, standalone=True)
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("### Adding a pass")[2]
+    shader, call = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:2]
+    declaration, statement = re.search(r"declare `(.*?)` and end `main` with `(.*?)`", page).groups()
+    (mine / "echo.frag").write_text(shader)
+    driver, draw = mine / "core/drivers/smoke/hd.py", mine / "draw.frag"
+    text = driver.read_text(encoding="utf-8").replace('"draw", "face",', '"draw", "face", "echo",')
+    driver.write_text(text.replace("    def _move_wind", f"        {call.strip()}\n\n    def _move_wind"))
+    text = draw.read_text(encoding="utf-8").replace("void main()", f"{declaration}\nvoid main()")
+    draw.write_text(text.rstrip().removesuffix("}") + statement + "}")
+
+    def brightness(*arguments):
+        result = main(*arguments)
+        assert (result.returncode, result.stderr) == (0, "")
+        return np.mean(Image.open(tmp_path / "a.png"))
+
+    echoing = brightness("--time", "1", "--set", "echo_kept=1")
+    assert brightness("--time", "0") < brightness("--time", "1", "--set", "echo_kept=0") < echoing
+
+
 def test_its_script_asks_for_the_versions_that_demofx_does():
     header = re.search(r"# /// script\n(.*?)# ///", MAIN.read_text(), re.DOTALL)[1]
     script = tomllib.loads(re.sub(r"(?m)^# ", "", header))

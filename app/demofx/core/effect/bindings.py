@@ -4,21 +4,25 @@ This is how a slider reaches the GPU with no Python that names it: `uniform floa
 `values["fade"]`.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
 from functools import partial
 from typing import Any, NamedTuple
 
 import moderngl
 
 from ..clock import SECOND, TICK, TICK_SECONDS
+from ..errors import warn_once
+from ..gl.buffers import Buffer, Masked, PingPong, Target
 from ..gl.passes import Program, as_type
 from ..gl.source import Uniform
 from ..sizes import Size
 from .colours import Stops, derived, gradient, light_of
+from .definition import SHADER_SLIDERS
 from .effect import Environment
 from .frames import empty_frame
 from .inputs import HEARD_NAMES, Pointer, Triggers
-from .params import Choice, Colour, Image, Number, Palette, Param, Trigger
+from .params import Choice, Colour, Image, Number, Palette, Param, Trigger, Values
 
 
 class HostValue(NamedTuple):
@@ -38,6 +42,7 @@ def _signal(name: str, env: Environment, _: Size) -> float:
     return env.signals(env.time)[name]
 
 
+_NEAR = 0.8  # how alike two names must be, from 0 to 1, for one to be taken as a slip for the other
 _BEAT_NAMES = ("beat", "bar", "pulse")
 CLOCKS = frozenset({"time", "frame", *_BEAT_NAMES})  # a shader that reads one cannot be fitted to a loop
 HOST_VALUES = {
@@ -57,7 +62,7 @@ class Bindings:
 
     1. what the driver gave to this call
     2. the parameters
-    3. the phases that the manifest declares
+    3. the phases: with `phase = "turn"` on a rate in the manifest, `turn` runs from 0 to 1 at that rate
     4. HOST_VALUES
     5. the effect's lookup tables
     6. the buffers in the effect's pool
@@ -67,23 +72,26 @@ class Bindings:
         self._env = env
         self.triggers = Triggers()
         self._palettes: dict[str, tuple[Stops, moderngl.Texture]] = {}  # as each was last uploaded
-        self._buffer_names: set[str] = set()  # those that a uniform has ever found in the pool
         self.reloaded()
 
     def reloaded(self) -> None:
         definition = self._env.definition
         self._params: Mapping[str, Param] = {**definition.params, **definition.engine_inputs}
         self._phases = definition.phases
+        self._called: set[Program] = set()
 
-    def uniforms(self, program: Program, size: Size, given: Mapping[str, Any]) -> dict[str, Any]:
-        """A value for each uniform that the program uses. `size` is that of the target."""
+    def uniforms(self, program: Program, target: Target | PingPong | Masked, given: Values) -> Values:
+        """A value for each uniform that the program uses."""
         uniforms = dict(given)
         for name, uniform in program.used.items():
             if name not in given:
-                uniforms[name] = self._find(name, uniform, size)
+                uniforms[name] = self._find(name, uniform, target.size, given)
+        if program not in self._called:
+            self._called.add(program)
+            self._warn_of_slips(program, target, uniforms, given)
         return uniforms
 
-    def _find(self, name: str, uniform: Uniform, size: Size) -> Any:
+    def _find(self, name: str, uniform: Uniform, size: Size, given: Values) -> Any:
         env = self._env
         if param := self._params.get(name):
             if isinstance(param, Number):  # by far the most usual
@@ -101,18 +109,48 @@ class Bindings:
         if table := env.resources.tables.get(name):
             return table
         if buffer := env.gpu.buffers.get(name):
-            self._buffer_names.add(name)
+            env.resources.buffer_names.add(name)
             return buffer
-        if name in self._buffer_names:  # the driver has discarded it since, so it reads as zeros
+        if name in env.resources.buffer_names:  # before the tick that makes it, or once it is discarded
             return empty_frame(env.gpu).texture
-        is_sampler = "sampler" in uniform.type
-        advice = "declare it in effect.toml" if is_sampler else "for a slider, add // 0.5 [0, 1]"
-        raise uniform.line.error(f"the uniform {name} is given no value; {advice}")
+        raise uniform.line.error(
+            f"the uniform {name} is given no value; {self._advice(name, uniform, given)}"
+        )
+
+    def _advice(self, name: str, uniform: Uniform, given: Iterable[str]) -> str:
+        env = self._env
+        known = [*given, *self._params, *self._phases, *HOST_VALUES, *env.resources.tables, *env.gpu.buffers]
+        if nearest := get_close_matches(name, known, n=1, cutoff=_NEAR):
+            return f"did you mean {nearest[0]!r}?"
+        if "sampler" in uniform.type:
+            return f"declare it in effect.toml, or have the driver pass a buffer, as {name}=..."
+        return "for a slider, add // 0.5 [0, 1], with the default first in the comment"
+
+    def _warn_of_slips(
+        self, program: Program, target: Buffer | Masked, uniforms: Values, given: Values
+    ) -> None:
+        """Looks at the first call of each pass for the mistakes that GL would pass over in silence."""
+        env, file = self._env, program.fragment.lines[-1].file
+        # A driver may give one set of keywords to several passes, so only one that no pass has can be a slip.
+        declared = {name for shader in env.resources.passes.values() for name in shader.program.declared}
+        for name in given.keys() - declared:
+            if nearest := get_close_matches(name, program.declared.keys() - given.keys(), n=1, cutoff=_NEAR):
+                warn_once(
+                    f"{file} has no uniform {name}, which its driver sets; did you mean {nearest[0]!r}?"
+                )
+        for name, uniform in program.used.items():
+            if name in given and name in env.definition.groups.get(SHADER_SLIDERS, ()):
+                warn_once(f"{uniform.line.file}: the driver sets {name}, so its slider does nothing here")
+            if isinstance(target, Target) and (uniforms[name] is target or uniforms[name] is target.texture):
+                warn_once(
+                    f"{file} reads {name}, the buffer that it draws into, which GL leaves undefined; "
+                    "draw into another target, or use a ping_pong"
+                )
 
     def _as_numbers(self, param: Param) -> Any:
         """The value of a parameter that is not a plain number, as GLSL takes it."""
         value = self._env.values[param.name]
-        if isinstance(param, Colour):  # linear, with straight alpha
+        if isinstance(param, Colour):  # linear, with straight alpha; `as_type` cuts it to a vec3 or a vec4
             return *light_of(value[:3]), *value[3:], 1.0
         if isinstance(param, Trigger):
             return self.triggers.is_on(param.name, self._env.span)

@@ -11,6 +11,7 @@ from ..sizes import Size
 from .params import Image, Param, Values
 
 HD, CLASSIC = "hd", "classic"  # the two looks of a built-in effect
+SHADER_SLIDERS = "From the shaders"  # the group of the sliders that comments in shaders describe
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Schema:
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # parameter names, by heading
     # By parameter, the text of a formula that moves it while there is sound. Only the studio runs these.
     reactions: Mapping[str, str] = field(default_factory=dict)
-    # Whether a value outlives its parameter. An edit to a user's file may remove a parameter for a while.
+    # Whether the studio keeps a value that was set, while an edit has taken its parameter out of the file.
     keeps_orphans: bool = False
 
     @cached_property

@@ -11,8 +11,10 @@ The smallest one is:
             return self.hdr(light)
 
 To add a pass, write NAME.frag in the folder, list NAME in `passes`, and call `self.run(NAME, target)`.
+Effect, its base class, has `self.gpu`, `self.values`, `self.conditions` and the hooks such as `tick`.
 """
 
+import inspect
 from collections.abc import Hashable, Iterator, Mapping
 from itertools import product
 from pathlib import Path
@@ -22,7 +24,7 @@ import moderngl
 from numpy.typing import NDArray
 
 from ..clock import TICK
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..gl.buffers import Masked, PingPong, Table, Target
 from ..gl.passes import Pass, PassSource
 from ..gl.source import Source
@@ -53,13 +55,18 @@ class Driver(Effect):
     passes: ClassVar[tuple[str, ...]] = ("draw",)  # each is the .frag of that name in the folder
     shapes: ClassVar[Mapping[str, Shapes]] = {}  # by name, the passes that `add` draws
     needs: ClassVar[tuple[str, ...]] = ()  # the parameters that its Python reads; the manifest must have them
-    limits: ClassVar[Mapping[str, tuple[float, float]]] = {}  # the widest ranges that a manifest may declare
+    limits: ClassVar[
+        Mapping[str, tuple[float, float]]
+    ] = {}  # by parameter, the widest range that it can work with
     # Builds of the shaders that leave costly code out. Each lists the macros that are 1 in it; the others
     # are 0. The leanest comes first, and the last has them all. `switches` picks one for each draw, and all
     # are compiled as the effect loads, so that moving a slider never compiles a shader.
     variants: ClassVar[tuple[tuple[str, ...], ...]] = ((),)
     tick_length: ClassVar = TICK  # flicks between two calls of `tick`
-    fits_loops: ClassVar = False  # true if all its motion comes from `accumulator`
+    # Whether the studio can make a seamless video of it, by rounding each rate to whole cycles. That needs
+    # all
+    # its motion to come from `self.accumulator(name)`, which integrates a parameter over time; see phase.py.
+    fits_loops: ClassVar = False
     version: ClassVar = 1  # raised when older copies of its folder would no longer draw rightly
 
     # A subclass may override these. All but `switches` are called as the effect loads, perhaps on a thread.
@@ -106,14 +113,14 @@ class Driver(Effect):
         Keywords set uniforms, and a buffer can be one. Bindings finds every other uniform by its name.
         """
         for shader in self._builds(name, target):
-            shader(target, **self._bindings.uniforms(shader.program, target.size, given))
+            shader(target, **self._bindings.uniforms(shader.program, target, given))
 
     def add(
         self, name: str, target: Target | PingPong | Masked, instances: NDArray[Any], /, **given: Any
     ) -> None:
-        """Adds one of the pass's `shapes` to the target for each row of `instances`."""
+        """Draws one of the pass's `shapes` for each row of `instances`, adding to what the target holds."""
         for shader in self._builds(name, target):
-            shader.add(target, instances, **self._bindings.uniforms(shader.program, target.size, given))
+            shader.add(target, instances, **self._bindings.uniforms(shader.program, target, given))
 
     def hdr(self, light: Target, overlay: moderngl.Texture | None = None) -> HdrFrame:
         """Wraps linear light for `draw` to return. Bloom, the tone map and the background come later.
@@ -143,7 +150,10 @@ class Driver(Effect):
                 )
         return Assets(
             cls,
-            cls.make_tables(request.values, request.seed),
+            {
+                name: table.checked(name)
+                for name, table in cls.make_tables(request.values, request.seed).items()
+            },
             passes,
             library_passes=() if request.definition.canvas else HDR_PASSES,
             files=cls.files(request.values),
@@ -182,7 +192,10 @@ class Driver(Effect):
         passes, quality = self.env.resources.passes, self.conditions.quality
         leanest = passes.get((name, quality, self.variants[0]))
         if leanest is None:
-            raise InputError(f"{type(self).__name__} runs the pass {name}, which is not among its `passes`")
+            error = unknown("pass", name, self.passes)
+            raise InputError(
+                f"{inspect.getfile(type(self))}: {error} (a new pass must be listed in `passes`)"
+            )
         if leanest is passes[name, quality, self.variants[-1]]:  # the shader names none of the macros
             yield leanest
             return

@@ -94,12 +94,13 @@ class Effect:
 
     def __init__(self, env: Environment) -> None:
         self.env = env
-        self.gpu = env.gpu
+        self.gpu = env.gpu  # its buffers, by name
         self.conditions = env.conditions
         self.accumulator = env.accumulator
 
     @property
     def values(self) -> Values:
+        """The parameters' values by name. A change replaces this dict, so do not keep it between calls."""
         return self.env.values
 
     def draw(self, time: int) -> Frame:
@@ -131,7 +132,10 @@ class Effect:
         """Raises InputError for values that are within their ranges, but that it could not draw."""
 
     def draw_srgb(self, time: int) -> DisplayFrame | None:
-        """Gives the picture as sRGB with straight alpha, if it has it that way, which saves converting it."""
+        """Gives the picture as sRGB with straight alpha, if it has it that way, which saves converting it.
+
+        Only the studio asks for this.
+        """
         return None
 
     def maps(self) -> dict[str, Map]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
-from weakref import WeakKeyDictionary
 
 import moderngl
 
@@ -57,9 +56,6 @@ class HdrFrame:
 
 
 Frame = DisplayFrame | HdrFrame
-
-# The textures that programs have been given as a picture, so that one is known if it comes back as an image.
-HANDED_OUT: WeakKeyDictionary[moderngl.Texture, Alpha] = WeakKeyDictionary()
 
 
 def empty_frame(gpu: BufferPool) -> DisplayFrame:

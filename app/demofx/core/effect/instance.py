@@ -1,5 +1,6 @@
 """One running effect, from its start to its release. The core's Host and the studio's Node each hold one."""
 
+from ..errors import InputError
 from ..sizes import fit
 from .effect import Effect, Environment
 from .frames import DisplayFrame, Frame
@@ -14,7 +15,7 @@ class Instance:
     def __init__(self, env: Environment) -> None:
         self.env = env
         self.definition = env.definition
-        self.effect: Effect = env.resources.effect(env)
+        self.effect: Effect = env.resources.effect_class(env)
 
     def tick(self, time: int) -> bool:
         """Called every TICK. Steps the feedback if a step is due, and returns whether it did."""
@@ -29,6 +30,10 @@ class Instance:
         env = self.env
         env.time = time
         frame = self.effect.draw(time)
+        if not isinstance(frame, Frame):
+            raise InputError(
+                f"{type(self.effect).__name__}.draw must return a frame, such as self.hdr(target)"
+            )
         if self.definition.canvas and isinstance(frame, DisplayFrame):
             return fitted(env.gpu, frame, env.conditions.output_size, env.transparent)
         return frame
@@ -50,12 +55,12 @@ class Instance:
         """
         old, self.env.resources = self.env.resources, resources
         self.definition = self.env.definition
-        if resources.effect is old.effect:
+        if resources.effect_class is old.effect_class:
             self.effect.reloaded()
         else:
             self.effect.release()
             self.env.gpu.release()
-            self.effect = resources.effect(self.env)
+            self.effect = resources.effect_class(self.env)
             self.effect.start()
         old.close()
 

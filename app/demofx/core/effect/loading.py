@@ -37,7 +37,7 @@ class Request:
 class Assets:
     """What loading gives."""
 
-    effect: Any  # the subclass of Effect that draws with these assets
+    effect_class: Any  # the subclass of Effect that draws with these assets
     tables: Mapping[str, Table] = field(default_factory=dict)  # to be uploaded
     passes: Mapping[Hashable, PassSource] = field(default_factory=dict)  # to be compiled
     library_passes: tuple[str, ...] = ()  # files of shaders/ that it may need later; these are compiled too
@@ -53,9 +53,10 @@ class Resources:
         """Does the first stage, loading."""
         assets: Assets = request.definition.load(request)
         self.request, self._shaders = request, shaders
-        self.effect, self.data, self.files = assets.effect, assets.data, assets.files
+        self.effect_class, self.data, self.files = assets.effect_class, assets.data, assets.files
         self.tables: dict[str, moderngl.Texture] = {}
         self.passes: dict[Hashable, Pass] = {}
+        self.buffer_names: set[str] = set()  # those that a uniform has found in a pool, even in a trial frame
         self.compiles = not all(map(shaders.has, assets.passes.values()))  # whether any pass is new
         self._assets: Assets | None = assets
         self._cleanup = ExitStack()

@@ -22,7 +22,7 @@ class BufferPool:
 
     def __init__(self, shaders: Shaders) -> None:
         self.ctx = shaders.ctx
-        self.shader = shaders  # called with a file of shaders/, it gives that compiled pass
+        self.shader = shaders  # `gpu.shader("picture/copy.frag")` gives that library pass, compiled
         self.buffers: dict[str, Buffer] = {}
         self._scratch: set[str] = set()  # the names that `discard_scratch` frees
 
@@ -68,7 +68,7 @@ class BufferPool:
         old = self.buffers.get(name)
         if not isinstance(old, PingPong):
             return self._keep(name, PingPong(self.ctx, size, channels, dtype))
-        if (old.size, old.texture.dtype) == (size, dtype):
+        if (old.size, old.texture.components, old.texture.dtype) == (size, channels, dtype):
             return old
         copy = self.shader("picture/copy.frag")
         new = PingPong(self.ctx, size, channels, dtype)
@@ -81,12 +81,10 @@ class BufferPool:
         if name in self.buffers:
             self.buffers.pop(name).release()
 
-    def discard_scratch(self) -> set[str]:
-        """Frees every scratch target and mask, and returns their names."""
-        names, self._scratch = self._scratch, set()
-        for name in names:
-            self.discard(name)
-        return names
+    def discard_scratch(self) -> None:
+        """Frees every scratch target and mask, as the studio does for a scene that is off screen."""
+        while self._scratch:
+            self.discard(self._scratch.pop())
 
     def release(self) -> None:
         """Frees every buffer, which moderngl would not do by itself. The pool can still be used."""

@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import DemofxError
+from ..errors import DemofxError, InputError
 from ..sizes import Size, check_size
 from .context import longest_side
 
@@ -30,6 +30,18 @@ class Table(NamedTuple):
     texels: NDArray[Any]
     repeats: bool = False  # whether reading past an edge wraps round
     mipmaps: tuple[NDArray[Any], ...] | None = None  # the levels after the first; GL makes any left out
+
+    def checked(self, name: str) -> "Table":
+        """The table in a form that GL takes. Doubles become floats, and a 2D array gets one channel."""
+        texels = np.asarray(self.texels)
+        texels = texels.astype("f4") if texels.dtype == np.float64 else texels
+        texels = texels[..., None] if texels.ndim == 2 else texels
+        if texels.ndim != 3 or not 1 <= texels.shape[2] <= 4 or texels.dtype.name not in DTYPES:
+            raise InputError(
+                f"the table {name} must be (rows, columns, 1 to 4 channels) of {', '.join(DTYPES)}; "
+                f"it is {texels.shape} of {texels.dtype}"
+            )
+        return self._replace(texels=texels)
 
     def allocate(self, ctx: moderngl.Context) -> moderngl.Texture:
         """An empty texture of the right size and type."""
@@ -77,7 +89,7 @@ class Target:
         except moderngl.Error as error:
             self.texture.release()
             raise DemofxError(
-                f"the driver cannot make a {size[0]}x{size[1]} buffer ({error}); it may be out of memory"
+                f"the GL driver cannot make a {size[0]}x{size[1]} buffer ({error}); it may be out of memory"
             ) from None
         self.framebuffer.clear()
 
@@ -97,7 +109,7 @@ class Mask(Target):
     """A depth buffer for another target. A pass fills it through gl_FragDepth.
 
     The GPU tests depth before it shades, and packs together the pixels that pass. A `discard` or an `if`
-    would leave every pixel of a wave waiting for the one that has work.
+    would leave every pixel of a GPU warp waiting for the one that has work.
     """
 
     def __init__(self, ctx: moderngl.Context, target: Target) -> None:
@@ -140,12 +152,3 @@ Buffer = Target | PingPong | moderngl.Texture
 
 def texture_of(buffer: Buffer) -> moderngl.Texture:
     return buffer if isinstance(buffer, moderngl.Texture) else buffer.texture
-
-
-def bytes_in(buffer: Buffer) -> int:
-    """The GPU memory that a buffer takes."""
-    texture = texture_of(buffer)
-    count = texture.width * texture.height * texture.components * int(texture.dtype[-1])
-    if texture.filter[0] not in (moderngl.NEAREST, moderngl.LINEAR):
-        count += count // 3  # mipmaps
-    return 2 * count if isinstance(buffer, PingPong) else count

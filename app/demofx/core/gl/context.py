@@ -1,10 +1,9 @@
 """Headless OpenGL 3.3 contexts, and the devices that they can be made on."""
 
-import ctypes
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -22,7 +21,7 @@ DRIVER_ADVICE = {
     "(Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri)",
 )
 
-_FORKED = (
+FORKED = (
     "OpenGL does not work in a process forked from one that has used it; "
     'start workers with multiprocessing.get_context("spawn")'
 )
@@ -54,17 +53,12 @@ def renderer_name(ctx: moderngl.Context) -> str:
     return str(ctx.info["GL_RENDERER"])
 
 
-def gl_function(ctx: moderngl.Context, name: str, result: Any = None) -> Callable[..., Any]:
-    """A GL function that moderngl does not wrap. It takes whole numbers, and ctypes' own types."""
-    return ctypes.CFUNCTYPE(result)(ctx.mglo._context.load_opengl_function(name))
-
-
 def is_software(name: str) -> bool:
     return bool(_SOFTWARE.search(name))
 
 
 def longest_side(ctx: moderngl.Context) -> int:
-    """The largest texture side that both demofx and the driver allow."""
+    """The largest texture side that both demofx and the GL driver allow."""
     return min(limits.PICTURE_SIDE, int(ctx.info["GL_MAX_TEXTURE_SIZE"]))
 
 
@@ -76,13 +70,6 @@ def is_forked() -> bool:
     global _first_process
     _first_process = _first_process or os.getpid()
     return _first_process != os.getpid()
-
-
-def make_current(ctx: moderngl.Context) -> None:
-    """Makes it the thread's current context. GL calls go there, whichever object they are made on."""
-    if is_forked():
-        raise DemofxError(_FORKED)
-    ctx.__enter__()  # type: ignore[no-untyped-call]
 
 
 def _create(number: int) -> moderngl.Context:
@@ -112,7 +99,7 @@ def _probe(failures: list[Exception]) -> Iterator[Device]:
 def devices() -> tuple[Device, ...]:
     """The devices that can run OpenGL 3.3."""
     if is_forked():
-        raise DemofxError(_FORKED)
+        raise DemofxError(FORKED)
     failures: list[Exception] = []
     if found := tuple(_probe(failures)):
         return found
@@ -123,22 +110,10 @@ def default_device() -> Device:
     return min(devices(), key=lambda device: _KINDS.index(device.kind))
 
 
-def discrete_card_advice(device: Device) -> str:
-    """How to get the faster card on Windows, where only an EXE can ask for it, and python.exe does not."""
-    if sys.platform != "win32" or device.kind != "integrated":
-        return ""
-    python = getattr(sys, "_base_executable", sys.executable)  # a virtual environment's only starts this one
-    return (
-        "This is an integrated chip. If the computer has a discrete card too, open Settings > System > "
-        "Display > Graphics, add this desktop app, and choose High performance for it: "
-        f"{os.path.realpath(python)}"
-    )
-
-
 def create_headless(device: int | None = None) -> moderngl.Context:
     """A context with no window, on the device of that number or else on the best."""
     if is_forked():
-        raise DemofxError(_FORKED)
+        raise DemofxError(FORKED)
     if device is not None and device not in [found.number for found in devices()]:
         known = ", ".join(f"{found.number} ({found.name})" for found in devices())
         raise InputError(f"there is no device {quoted(device)}; choose from {known}")

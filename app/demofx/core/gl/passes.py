@@ -14,6 +14,7 @@ from .source import ShaderError, Source
 
 Destination = Target | PingPong | moderngl.Framebuffer
 
+_FREED = "a buffer that has been freed, as happens when its name is asked for again with another size or type"
 _SAMPLED_TYPES = {Target, PingPong, moderngl.Texture}  # the values that a sampler2D takes
 
 
@@ -59,7 +60,10 @@ class Program:
             if uniform is None:
                 continue
             if type(value) in _SAMPLED_TYPES:
-                texture_of(value).use(next_unit)
+                texture = texture_of(value)
+                if type(texture.mglo) is moderngl.InvalidObject:
+                    raise self.declared[name].line.error(f"the uniform {name} is given {_FREED}")
+                texture.use(next_unit)
                 value, next_unit = next_unit, next_unit + 1
             elif type(value) is np.ndarray:
                 value = value.tobytes()
@@ -77,10 +81,10 @@ class Program:
     def _check_names(self, names: tuple[str, ...]) -> None:
         """Raises for a misspelt or forgotten uniform, which GL itself would silently leave at zero."""
         file = self.fragment.lines[0].file
-        for name in set(names) - set(self.declared):
-            raise ShaderError(file, None, str(unknown("uniform", name, self.declared)))
-        for name in self._active.keys() - names:
-            raise ShaderError(file, None, f"the uniform {name} is given no value")
+        if misspelt := set(names) - self.declared.keys():
+            raise ShaderError(file, None, str(unknown("uniform", min(misspelt), self.declared)))
+        if forgotten := self._active.keys() - names:
+            raise ShaderError(file, None, f"the uniform {min(forgotten)} is given no value")
         self._checked.add(names)
 
     def _wrong_type(self, name: str, value: object) -> ShaderError:
@@ -93,6 +97,7 @@ class Pass:
     """A program and its geometry. The three ways to draw differ in how they blend.
 
     A `strict` pass must be given every uniform that it uses, and none that it does not declare.
+    Library passes are strict. An effect's are not, since Bindings checks their uniforms.
     """
 
     def __init__(self, ctx: moderngl.Context, source: PassSource, strict: bool = False) -> None:
@@ -123,7 +128,10 @@ class Pass:
         if isinstance(destination, PingPong):
             destination.swap()
             destination = destination.front  # the other texture of the pair
-        (destination.framebuffer if isinstance(destination, Target) else destination).use()
+        framebuffer = destination.framebuffer if isinstance(destination, Target) else destination
+        if type(framebuffer.mglo) is moderngl.InvalidObject:
+            raise ShaderError(self.program.fragment.lines[-1].file, None, f"it draws into {_FREED}")
+        framebuffer.use()
         self._ctx.enable_only(moderngl.DEPTH_TEST if isinstance(destination, Mask) else moderngl.NOTHING)
         if isinstance(destination, Mask):
             self._ctx.depth_func = "1"  # moderngl's name for GL_ALWAYS
@@ -172,7 +180,7 @@ def _unsigned(value: float) -> int:
 
 
 def as_type(value: Any, glsl_type: str) -> Any:
-    """Converts a value to the type that a shader declared: a count may be a float, and a vec3 a vec2."""
+    """Converts a value to the type that a shader declared: it casts numbers, and cuts or pads vectors."""
     if glsl_type.endswith("]") or glsl_type.startswith("mat"):
         is_whole = glsl_type[0] in "iub"  # int, uint, bool, and their vectors
         return np.array(value).astype("i8").astype("i4") if is_whole else np.array(value, "f4")

@@ -53,9 +53,8 @@ def driver_of(manifest: Mapping[str, Any], own: type[Driver] | None, replaces: b
         except ModuleNotFoundError as error:  # a standalone copy has only its own effect's drivers
             raise InputError(f"cannot load the driver {name}: {error}") from None
     elif name:
-        raise InputError(
-            f"{unknown('driver', name, INSTALLED)}. Pass one of your own in from Python, as driver="
-        )
+        advice = "pass one of your own in from Python, as driver=; or when standalone, edit core/drivers/"
+        raise InputError(f"{unknown('driver', name, INSTALLED)} ({advice})")
     else:
         return None
     version = manifest.get("driver_version", 1)

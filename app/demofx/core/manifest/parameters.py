@@ -21,6 +21,7 @@ from ..effect.params import (
     Route,
     Switch,
     Trigger,
+    Values,
     Vector,
     finite,
 )
@@ -31,7 +32,7 @@ from ..toml import check_table
 MAIN = "Main"  # the group of a parameter that is given none
 
 _NAME = re.compile(r"[A-Za-z]\w{0,59}", re.ASCII)
-_RESERVED = ("preset", "scene", "show", "layer")  # they begin other addresses
+_RESERVED = ("preset", "scene", "show", "layer")  # the studio has its own meanings for these names
 _NUMBER_KEYS = ("range", "slider", "react")
 _KEYS = {  # by type, the keys that a declaration may have beside type, default and help
     "float": (*_NUMBER_KEYS, "phase"),
@@ -170,9 +171,13 @@ class Declarations:
     reactions: dict[str, str] = field(default_factory=dict)
     phases: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def defaults(self) -> Values:
+        return {name: param.parse(param.default) for name, param in self.params.items()}
+
     def add(self, group: str, param: Param) -> None:
         if param.name in _RESERVED:
-            raise InputError(f"{param.name} cannot name a parameter, since other addresses begin with it")
+            raise InputError(f"{param.name} cannot name a parameter, since it is a reserved name")
         if param.name in self.params or param.name in self.phases:
             raise InputError(f"{param.name} is declared twice")
         if len(self.params) >= limits.PARAMETERS:

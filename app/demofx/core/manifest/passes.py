@@ -69,8 +69,8 @@ def _read_buffer(table: Mapping[str, Any]) -> BufferSpec:
 def check_wiring(listed: PassList, sources: Mapping[str, PassSource], found: Declarations) -> None:
     """Raises unless every uniform of every pass names a buffer, a parameter, a phase or a host's value."""
     buffers, named = listed.buffers, {*found.params, *found.phases}
-    for name in buffers.keys() & named:
-        raise InputError(f"{listed.manifest}: {name} names both a buffer and a parameter")
+    if clashes := buffers.keys() & named:
+        raise InputError(f"{listed.manifest}: {min(clashes)} names both a buffer and a parameter")
     drawn = set[str | None]()
     for shader, target in listed.passes:
         for name, (glsl_type, line) in sources[shader].fragment.uniforms.items():

@@ -1,6 +1,6 @@
 """From an effect's folder to its Definition. This makes no GL call."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ..effect.bindings import CLOCKS, HOST_VALUES
-from ..effect.definition import CLASSIC, HD, Definition
+from ..effect.definition import CLASSIC, HD, SHADER_SLIDERS, Definition
 from ..effect.driver import Driver
+from ..effect.loading import Assets, Request
 from ..effect.params import Colour, Number, Param, Values, parse_switch
 from ..effect.pass_list import PassListDriver
-from ..errors import InputError, located, unknown
+from ..errors import InputError, located, unknown, warn_once
 from ..gl.passes import PassSource
 from ..gl.shaders import FULLSCREEN
 from ..gl.source import VERSION, ShaderError, Source, Uniform, load_source
@@ -22,10 +23,12 @@ from .drivers import INSTALLED, check_params, driver_of
 from .parameters import Declarations, read_parameters
 from .passes import check_wiring, read_passes
 from .sliders import sliders_in_comments
-from .uniforms import add_sliders, check_inputs, check_types
+from .uniforms import ReadSliders, add_sliders, check_inputs, check_types
 
 MANIFESTS = {HD: MANIFEST, CLASSIC: "classic.toml"}  # by look
 FORMAT_VERSION = 1
+
+Load = Callable[[Request], Assets]
 
 _KEYS = ("version", "summary", "driver", "driver_version", "knee", "tone_map", "params", "passes")
 _KNEE = Number("knee", Definition.knee, "", 0, 0.99)
@@ -40,7 +43,7 @@ class Extensions(NamedTuple):
 
     driver: type[Driver] | None = None  # a caller's own class; see `driver_of`
     driver_replaces: bool = False
-    read_sliders: Callable[[Mapping[str, Uniform]], Iterable[Param]] = sliders_in_comments
+    read_sliders: ReadSliders = sliders_in_comments
     check_formula: Callable[[str], str] = str  # for a parameter's `react`, which the core does not run
 
 
@@ -68,34 +71,12 @@ def read_definition(folder: Path, look: str = HD, extensions: Extensions = _NO_E
             knee = _KNEE.parse(manifest.get("knee", _KNEE.default))
         driver = driver_of(manifest, extensions.driver, extensions.driver_replaces)
         found = read_parameters(manifest.get("params", {}), folder, extensions.check_formula)
-        tone_map = parse_switch(manifest, "tone_map", True)
-        if driver and not tone_map:
-            raise InputError("tone_map: that is up to its driver")
-        listed = None if driver else read_passes(manifest.get("passes"), file, tone_map)
 
-    if listed:  # there is no driver
-        shaders = dict.fromkeys(shader for shader, _ in listed.passes)
-        sources = {shader: _pass_source(folder / shader) for shader in shaders}
-        with _in_manifest(file):
-            _add_hosts_params(found, is_hdr=tone_map, has_background=tone_map)
-        _bind_uniforms(found, sources, lambda _: set(listed.buffers), extensions)
-        check_wiring(listed, sources, found)
-        driver, load, canvas = PassListDriver, partial(PassListDriver.load_list, listed, sources), None
+    if driver:
+        sources, load = _with_driver(file, manifest, driver, found, extensions)
     else:
-        assert driver
-        original = _original_of(folder, manifest, driver)
-        with _in_manifest(file):
-            check_params(driver, found.params, original.params if original else {})
-            defaults = {name: param.parse(param.default) for name, param in found.params.items()}
-            canvas = cast(Any, driver.canvas) if driver.canvas(defaults) else None
-            _add_hosts_params(found, is_hdr=not canvas, has_background=False)
-        sources = _drivers_sources(folder, driver)
-        taken = _bind_uniforms(
-            found, sources, original.set_by_driver if original else lambda _: None, extensions
-        )
-        for name in taken & {*found.params, *found.phases}:
-            raise ShaderError(file, None, f"{name}: the driver sets the uniform of that name; choose another")
-        load = partial(driver.load, sources)
+        driver = PassListDriver
+        sources, load = _with_pass_list(file, manifest, found, extensions)
 
     uniforms = {name for source in sources.values() for name in _uniforms_of(source)}
     reads_a_clock = bool(uniforms & (CLOCKS - found.params.keys()))
@@ -110,7 +91,7 @@ def read_definition(folder: Path, look: str = HD, extensions: Extensions = _NO_E
         load_key=driver.load_key,
         look=look,
         tick=driver.tick_length,
-        canvas=canvas,
+        canvas=cast(Any, driver.canvas) if driver.canvas(found.defaults) else None,
         fits_loops=driver.fits_loops and not reads_a_clock,
         files=frozenset([file]).union(
             *(source.vertex.files | source.fragment.files for source in sources.values())
@@ -119,6 +100,55 @@ def read_definition(folder: Path, look: str = HD, extensions: Extensions = _NO_E
         phases=found.phases,
         knee=knee,
     )
+
+
+def _with_pass_list(
+    file: Path, manifest: Mapping[str, Any], found: Declarations, extensions: Extensions
+) -> tuple[dict[str, PassSource], Load]:
+    """Reads the shaders of a manifest's [[passes]], and adds their sliders to `found`."""
+    with _in_manifest(file):
+        tone_map = parse_switch(manifest, "tone_map", True)
+        listed = read_passes(manifest.get("passes"), file, tone_map)
+        _add_hosts_params(found, is_hdr=tone_map, has_background=tone_map)
+    shaders = dict.fromkeys(shader for shader, _ in listed.passes)
+    sources = {shader: _pass_source(file.parent / shader) for shader in shaders}
+    for source in sources.values():
+        _read_uniforms(source, found, set(listed.buffers), extensions)
+    check_wiring(listed, sources, found)
+    return sources, partial(PassListDriver.load_list, listed, sources)
+
+
+def _with_driver(
+    file: Path, manifest: Mapping[str, Any], driver: type[Driver], found: Declarations, extensions: Extensions
+) -> tuple[dict[str, PassSource], Load]:
+    """Reads the shaders that a driver lists, and adds their sliders to `found`."""
+    original = _original_of(file.parent, manifest, driver)
+    with _in_manifest(file):
+        if not parse_switch(manifest, "tone_map", True):
+            raise InputError("tone_map: that is up to its driver")
+        check_params(driver, found.params, original.params if original else {})
+        _add_hosts_params(found, is_hdr=not driver.canvas(found.defaults), has_background=False)
+    sources = _drivers_sources(file.parent, driver)
+
+    from_driver: dict[str, Uniform] = {}  # the uniforms that the driver sets in some pass
+    found_by_name: dict[
+        str, Uniform
+    ] = {}  # and those that some pass finds among the parameters or the host's
+    for pass_name, source in sources.items():
+        known = original.set_by_driver(pass_name) if original else None
+        set_by_driver = _read_uniforms(source, found, known, extensions)
+        for name, uniform in _uniforms_of(source).items():
+            (from_driver if name in set_by_driver else found_by_name).setdefault(name, uniform)
+    for name in sorted(from_driver.keys() & {*found.params, *found.phases}):
+        if name not in found_by_name:
+            raise ShaderError(file, None, f"{name}: the driver sets the uniform of that name; choose another")
+        if name in found.groups.get(SHADER_SLIDERS, ()):
+            slider, other = found_by_name[name].line, from_driver[name].line
+            warn_once(
+                f"{slider.file}:{slider.number}: {name} is a slider, but {other.file.name} gets a uniform of "
+                "that name from the driver; choose another name"
+            )
+    return sources, partial(driver.load, sources)
 
 
 def read_plain_preset(folder: Path, name: str, look: str = HD) -> Values:
@@ -198,23 +228,15 @@ def _add_hosts_params(found: Declarations, is_hdr: bool, has_background: bool) -
         raise InputError("background: it has no alpha; --alpha leaves it out")
 
 
-def _bind_uniforms(
-    found: Declarations,
-    sources: Mapping[str, PassSource],
-    set_by_driver: Callable[[str], set[str] | None],
-    extensions: Extensions,
+def _read_uniforms(
+    source: PassSource, found: Declarations, set_by_driver: set[str] | None, extensions: Extensions
 ) -> set[str]:
-    """Adds the sliders that the shaders' comments describe, and checks the type of every uniform.
+    """Adds the sliders of one pass to `found`, and checks its inputs and the types of its uniforms.
 
-    `set_by_driver` gives the uniforms that the driver sets in a pass, or None if that is not known.
-    Returns the names that the driver sets in every pass that declares them.
+    `set_by_driver` and the result are as for `add_sliders`.
     """
-    set_somewhere, found_somewhere = set[str](), set[str]()
-    for name, source in sources.items():
-        check_inputs(source)
-        uniforms = _uniforms_of(source)
-        drivers_own = add_sliders(found, uniforms, set_by_driver(name), extensions.read_sliders)
-        check_types(uniforms, found, passed_over=drivers_own)
-        set_somewhere |= uniforms.keys() & drivers_own
-        found_somewhere |= uniforms.keys() - drivers_own
-    return set_somewhere - found_somewhere
+    check_inputs(source)
+    uniforms = _uniforms_of(source)
+    set_by_driver = add_sliders(found, uniforms, set_by_driver, extensions.read_sliders)
+    check_types(uniforms, found, passed_over=set_by_driver)
+    return set_by_driver

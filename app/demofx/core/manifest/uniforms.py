@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 
 from ..effect.bindings import HOST_VALUES
+from ..effect.definition import SHADER_SLIDERS
 from ..effect.params import Colour, File, Image, Numbers, Palette, Param, Vector
-from ..errors import located, warn_once
+from ..errors import InputError, located, warn_once
 from ..gl.passes import PassSource
 from ..gl.source import Line, Uniform
 from .parameters import Declarations
 from .sliders import declarations_as_written
 
-ADDED = "From the shaders"  # the group of the sliders that comments describe
+ReadSliders = Callable[[Mapping[str, Uniform]], Iterable[Param]]  # as `sliders_in_comments`
+
 _SAMPLER = "sampler2D"
 
 # An initialiser, or a comment that opens with a default or a range.
@@ -28,23 +31,21 @@ _INPUT = re.compile(r"\s*(?:flat\s+)?(?:in|varying)\s+\w+\s+(\w+)\s*;")
 _SCALAR = re.compile("float|u?int|bool")
 
 
-def _described(uniforms: Mapping[str, Uniform]) -> set[str]:
-    """The names of the uniforms whose comment or initialiser describes a slider.
+def _describes_a_slider(name: str, declaration: str) -> bool:
+    """Whether a uniform has an initialiser, or a comment that begins with a default.
 
     One that is named as a host's value must give a default and a range: `// 0 to 1` only describes the value.
     """
-    return {
-        name
-        for name, text in declarations_as_written(uniforms).items()
-        if (_GIVES_A_DEFAULT_AND_A_RANGE if name in HOST_VALUES else _GIVES_A_DEFAULT).match(text)
-    }
+    return bool(
+        (_GIVES_A_DEFAULT_AND_A_RANGE if name in HOST_VALUES else _GIVES_A_DEFAULT).match(declaration)
+    )
 
 
 def add_sliders(
     found: Declarations,
     uniforms: Mapping[str, Uniform],
     set_by_driver: set[str] | None,
-    read_sliders: Callable[[Mapping[str, Uniform]], Iterable[Param]],
+    read_sliders: ReadSliders,
 ) -> set[str]:
     """Makes a slider of each uniform of one pass that nothing else gives a value.
 
@@ -53,7 +54,11 @@ def add_sliders(
     """
     declared = found.params.keys() | found.phases.keys()
     free = {name: uniform for name, uniform in uniforms.items() if name not in declared}
-    described = _described(free)
+    written = declarations_as_written(uniforms)
+    described = {name for name in free if _describes_a_slider(name, written[name])}
+    for name in uniforms.keys() & found.params.keys():
+        if _GIVES_A_DEFAULT_AND_A_RANGE.match(written[name]):
+            _warn_of_a_rival(found.params[name], uniforms[name], read_sliders)
     if set_by_driver is None:
         set_by_driver = free.keys() - described - HOST_VALUES.keys()
     not_sliders = set_by_driver | (HOST_VALUES.keys() - described)
@@ -70,8 +75,19 @@ def add_sliders(
                 "and does not get the host's value of that name"
             )
         with located(line.file):
-            found.add(ADDED, param)
+            found.add(SHADER_SLIDERS, param)
     return set_by_driver
+
+
+def _warn_of_a_rival(param: Param, uniform: Uniform, read_sliders: ReadSliders) -> None:
+    """All of an effect's shaders share one set of names, so a second default for one is never used."""
+    with suppress(InputError):
+        for rival in read_sliders({param.name: uniform}):
+            if rival.parse(rival.default) != (default := param.parse(param.default)):
+                warn_once(
+                    f"{uniform.line.file}:{uniform.line.number}: {param.name} is a parameter already, "
+                    f"with the default {param.text(default)}; for a slider of its own, rename it"
+                )
 
 
 def _check_undescribed(name: str, line: Line, found: Declarations) -> None:

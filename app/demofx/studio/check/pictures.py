@@ -13,9 +13,10 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from demofx.core.gl.context import Device, create_headless, discrete_card_advice, renderer_name
+from demofx.core.gl.context import Device, create_headless, renderer_name
 from demofx.core.paths import BUILT_IN_EFFECTS
 from demofx.studio.check.finding import Finding
+from demofx.studio.gl_tools import discrete_card_advice
 from demofx.studio.studio_renderer import StudioRenderer
 
 REFERENCES = Path(__file__).parent / "references"

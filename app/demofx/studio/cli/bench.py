@@ -11,12 +11,12 @@ from rich.console import Console
 
 from demofx.core.effect.definition import CLASSIC
 from demofx.core.effect.output import for_a_file
-from demofx.core.gl.buffers import bytes_in
 from demofx.core.gl.context import create_headless, is_software, renderer_name
 from demofx.core.paths import BUILT_IN_EFFECTS, locate
 from demofx.core.sizes import Size, parse_size
 from demofx.studio.cli.catalogue import print_table
 from demofx.studio.cli.passes import costs_of
+from demofx.studio.gl_tools import bytes_in
 from demofx.studio.opening.library import looks_of
 from demofx.studio.studio_renderer import StudioRenderer
 

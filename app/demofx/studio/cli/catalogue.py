@@ -12,8 +12,9 @@ from rich.text import Text
 from demofx.core.effect.colours import PALETTES
 from demofx.core.effect.definition import CLASSIC
 from demofx.core.errors import DemofxError
-from demofx.core.gl.context import default_device, devices, discrete_card_advice
+from demofx.core.gl.context import default_device, devices
 from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_FILTERS, BUILT_IN_TEXTURES
+from demofx.studio.gl_tools import discrete_card_advice
 from demofx.studio.opening.library import LIBRARY, looks_of, presets_of
 from demofx.studio.opening.options import Options
 from demofx.studio.opening.overrides import load

@@ -45,12 +45,14 @@ def main() -> None:
     options = parser.parse_args()
     if options.seed < 0:
         parser.error("a seed is a whole number from 0 up")
+    if not all("=" in setting for setting in options.set):
+        parser.error("--set takes NAME=VALUE")
     if options.output and options.output.suffix.lower() != ".png":
         parser.error("the output is a .png file")
 
     size, look = parse_size(options.size), CLASSIC if options.classic else HD
     values = read_plain_preset(FOLDER, options.preset, look) if options.preset else {}
-    values |= dict(setting.partition("=")[::2] for setting in options.set)
+    values |= dict(setting.split("=", 1) for setting in options.set)
 
     if options.output:
         host = Host(create_headless(), FOLDER, size, values, options.seed, look)
@@ -68,4 +70,5 @@ if __name__ == "__main__":
     try:
         main()
     except (DemofxError, OSError) as error:
-        sys.exit(str(error))
+        print(error, file=sys.stderr)
+        sys.exit(getattr(error, "exit_status", 1))

@@ -234,7 +234,7 @@ class Node(Group):
             undo.callback(resources.close)
             self._env = self._environment(resources, self.modulation)
             if not is_name(scene.definition.effect):  # a built-in effect is known to run
-                resources.effect.try_out(self._env)
+                resources.effect_class.try_out(self._env)
             self._instance = Instance(self._env)
             undo.callback(self.effect.release)
             commit_parts()
@@ -477,7 +477,7 @@ class Node(Group):
             resources = loader.take(request)
             undo.callback(resources.close)
             if saved or not is_name(scene.definition.effect):
-                resources.effect.try_out(self._environment(resources, self._modulation_of(scene, time)))
+                resources.effect_class.try_out(self._environment(resources, self._modulation_of(scene, time)))
 
         def commit() -> None:
             fired = scene.fired if scene is not self.scene else ()

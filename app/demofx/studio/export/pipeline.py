@@ -10,7 +10,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from demofx.core.gl.buffers import bytes_in
+from demofx.studio.gl_tools import bytes_in
 
 Planes = list[NDArray[Any]]  # each (rows, columns, channels), of 8 or 16 bits
 Writer = Callable[[Planes], None]

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demofx.core.effect.definition import Definition
-from demofx.core.effect.frames import HANDED_OUT, Alpha, DisplayFrame, empty_frame
+from demofx.core.effect.frames import Alpha, DisplayFrame, empty_frame
 from demofx.core.effect.loading import Assets
 from demofx.core.effect.params import ColourSpace
 from demofx.core.errors import InputError, warn_once
 from demofx.core.gl.buffers import FLOATS
 from demofx.studio.engine.environment import SceneEffect, SceneEnvironment
+from demofx.studio.gl_tools import HANDED_OUT
 from demofx.studio.show.scene import Scene
 from demofx.studio.sources.arrays import as_texels
 from demofx.studio.sources.images import from_array, to_pixels

@@ -76,7 +76,7 @@ class Marble(Driver):
             "draw",
             light,
             **material,
-            maps=cloud_maps,
+            maps=cloud_maps,  # the sampler of that name in the shader
             rougher_share=rougher_share,
             to_signed=(*to_signed(self.env, "xmap"), *to_signed(self.env, "ymap")),
             # Each map drifts its own way: tiles a second, as x + iy.

@@ -2,11 +2,12 @@
 
 These ping-pong buffers carry the state from tick to tick:
 
-    wind        the air's velocity and heat, on a coarse grid
-    dye         the smoke's colour, and in alpha its density; seen as it is, it looks like ink
-    thickness   with `veils`: how much smoke lies in each of four slabs, from front to back
-    labels      with `veils`: smooth fields whose contours are drawn as thin sheets
-    heat        with `fire`: the flames, in four slabs
+    airflow       the wind map: the air's velocity and heat, on a coarse grid
+    dye           the smoke's colour, and in alpha its density; seen as it is, it looks like ink
+    thickness     with `veils`: how much smoke lies in each of four slabs, from front to back
+    labels        with `veils`: smooth fields whose contours are drawn as thin sheets
+    flame_heat    with `fire`: the flames, in four slabs
+    pressure, drift and "stir shades" belong to pressure.py, billows.py and stirring.py
 
 `tick` moves them on, and `draw` lights them. Lengths are in picture heights, and rates are per second.
 """
@@ -52,7 +53,7 @@ DETAIL_ROWS = {"full": 720, "draft": 288}
 ENVELOPE_ROWS = {"full": 360, "draft": 216}
 SLICES = {"full": 12, "draft": 8}  # the depths at which draw.frag samples the slabs
 WIND_FROM = {"smoke": 1.0, "both": 0.5, "wind": 0.0}  # by view: how far across the wind map starts
-FIELDS = {"thickness": "veils", "labels": "veils", "heat": "fire"}  # each buffer, and its parameter
+FIELDS = {"thickness": "veils", "labels": "veils", "flame_heat": "fire"}  # each buffer, and its parameter
 
 
 @cache
@@ -72,11 +73,15 @@ def _scrolled(time: int, *rates: float) -> tuple[float, ...]:
 
 class Smoke(Driver):
     passes = (  # every .frag that is run, here or by the modules beside this one; the order does not matter
-        *("puff", "stamp", "survey", "stir_shades", "stir_motion"),  # sources of smoke and wind
-        *("advect_wind", "divergence", "pressure_across", "pressure_down", "project", "shear"),  # the wind
-        *("advect_dye", "advect_slabs", "advect_labels", "advect_drift"),  # what the wind carries
-        *("light", "billows", "draw", "face"),  # the picture
-    )
+        # Sources of smoke and wind
+        "puff", "stamp", "survey", "stir_shades", "stir_motion",
+        # The wind
+        "advect_wind", "divergence", "pressure_across", "pressure_down", "project", "shear",
+        # What the wind carries
+        "advect_dye", "advect_slabs", "advect_labels", "advect_drift",
+        # The picture
+        "light", "billows", "draw", "face",
+    )  # fmt: skip
     shapes: ClassVar = {"puff": Shapes(4, "segment paint brush")}
     needs = (
         *("swirl", "turbulence", "drag", "amount", "radius", "autopilot", "plumes", "wander"),
@@ -145,7 +150,7 @@ class Smoke(Driver):
 
     @property
     def _wind(self) -> PingPong:
-        return self.gpu.ping_pong("wind", self._grid(WIND_ROWS), dtype="f4")
+        return self.gpu.ping_pong("airflow", self._grid(WIND_ROWS), dtype="f4")
 
     @property
     def _dye(self) -> PingPong:
@@ -293,7 +298,7 @@ class Smoke(Driver):
                 "evaporated": 0.1 * BURN * TICK_SECONDS,
             }
             uneven = {"grain": 2.0, "grain_scroll": _scrolled(time, 0.2, -0.7), "unevenness": 0.6}
-            advect("advect_slabs", "heat", 0.1, **cooling, **uneven, gain=1.15)
+            advect("advect_slabs", "flame_heat", 0.1, **cooling, **uneven, gain=1.15)
 
     def _face(self, time: int) -> moderngl.Texture:
         """The emitter in its exact colours, to be laid over the tone-mapped smoke."""
@@ -322,7 +327,7 @@ class Smoke(Driver):
         self.run("light", lighting, dye=coarse, halo=halo, airflow=self._wind, to_light=to_light)
         solid = sources.solid("fine", self._at_most(ENVELOPE_ROWS))
         body = self._billows.draw(self._field("thickness"), self._wind, solid, to_light, time)
-        heat, has_emitter = self._field("heat"), has_image(values, "emitter")
+        heat, has_emitter = self._field("flame_heat"), has_image(values, "emitter")
         ahead = time % TICK / SECOND  # seconds since the last tick; draw.frag moves the smoke on by that much
         reach = RELIEF * min(values["shadow"], 1.5)
         light = gpu.scratch("light", self.conditions.size)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import moderngl
 
-from demofx.core.gl.context import gl_function
+from demofx.studio.gl_tools import gl_function
 
 FLAT, CUBE, VOLUME = "sampler2D", "samplerCube", "sampler3D"
 

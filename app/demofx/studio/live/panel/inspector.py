@@ -4,9 +4,10 @@ import moderngl
 from imgui_bundle import ImVec2, imgui
 
 from demofx.core.gl.buffer_pool import BufferPool
-from demofx.core.gl.buffers import bytes_in, texture_of
+from demofx.core.gl.buffers import texture_of
 from demofx.core.gl.shaders import Shaders
 from demofx.core.sizes import fit
+from demofx.studio.gl_tools import bytes_in
 from demofx.studio.live.panel.widgets import picker
 from demofx.studio.studio_renderer import StudioRenderer
 

@@ -2,9 +2,8 @@
 
 from imgui_bundle import imgui
 
-from demofx.core.effect.definition import Definition
+from demofx.core.effect.definition import SHADER_SLIDERS, Definition
 from demofx.core.effect.params import Number, Param
-from demofx.core.manifest.uniforms import ADDED
 from demofx.core.references import is_text
 from demofx.studio.live.panel.context import Context
 from demofx.studio.live.panel.controls import Field, control
@@ -86,7 +85,7 @@ def _rows(context: Context, scene: ValueSet, params: list[Param], prefix: str) -
 
 def scene_parameters(context: Context, scene: Scene) -> None:
     for index, (heading, params) in enumerate(_groups(scene.definition).items()):
-        is_open = not index or heading == ADDED  # so that a new slider is seen at once
+        is_open = not index or heading == SHADER_SLIDERS  # so that a new slider is seen at once
         if params and imgui.collapsing_header(
             legible(heading), imgui.TreeNodeFlags_.default_open if is_open else 0
         ):
