@@ -79,6 +79,8 @@ class Bindings:
         self._params: Mapping[str, Param] = {**definition.params, **definition.engine_inputs}
         self._phases = definition.phases
         self._called: set[Program] = set()
+        passes = set(self._env.resources.passes.values())
+        self._declared = {name for shader in passes for name in shader.program.declared}
 
     def uniforms(self, program: Program, target: Target | PingPong | Masked, given: Values) -> Values:
         """A value for each uniform that the program uses."""
@@ -132,8 +134,7 @@ class Bindings:
         """Looks at the first call of each pass for the mistakes that GL would pass over in silence."""
         env, file = self._env, program.fragment.lines[-1].file
         # A driver may give one set of keywords to several passes, so only one that no pass has can be a slip.
-        declared = {name for shader in env.resources.passes.values() for name in shader.program.declared}
-        for name in given.keys() - declared:
+        for name in given.keys() - self._declared:
             if nearest := get_close_matches(name, program.declared.keys() - given.keys(), n=1, cutoff=_NEAR):
                 warn_once(
                     f"{file} has no uniform {name}, which its driver sets; did you mean {nearest[0]!r}?"

@@ -57,6 +57,9 @@ class Source:
         """Lines that are in no file. An error in one is reported against `file`."""
         return cls(tuple(Line(text, file, None) for text in lines))
 
+    def __hash__(self) -> int:
+        return hash(self.text)  # sources are looked up often, and hashing every line's path is slow
+
     def __add__(self, other: "Source") -> "Source":
         return Source(self.lines + other.lines)
 
@@ -64,12 +67,14 @@ class Source:
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines) + "\n"
 
-    @property
-    def files(self) -> set[Path]:
-        return {line.file for line in self.lines}
+    @cached_property
+    def files(self) -> frozenset[Path]:
+        return frozenset(line.file for line in self.lines)
 
     def defining(self, defines: Iterable[tuple[str, float]]) -> "Source":
         """A copy with these macros defined just after its #version. Adding 0 writes a bool as 0 or 1."""
+        if not (defines := list(defines)):
+            return self
         at = next((at + 1 for at, line in enumerate(self.lines) if VERSION.match(line.text)), 0)
         macros = (Line(f"#define {name} {value + 0!r}", self.lines[0].file, None) for name, value in defines)
         return Source((*self.lines[:at], *macros, *self.lines[at:]))

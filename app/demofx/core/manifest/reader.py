@@ -110,8 +110,7 @@ def _with_pass_list(
         tone_map = parse_switch(manifest, "tone_map", True)
         listed = read_passes(manifest.get("passes"), file, tone_map)
         _add_hosts_params(found, is_hdr=tone_map, has_background=tone_map)
-    shaders = dict.fromkeys(shader for shader, _ in listed.passes)
-    sources = {shader: _pass_source(file.parent / shader) for shader in shaders}
+    sources = _fullscreen_passes({shader: file.parent / shader for shader, _ in listed.passes})
     for source in sources.values():
         _read_uniforms(source, found, set(listed.buffers), extensions)
     check_wiring(listed, sources, found)
@@ -187,12 +186,14 @@ def _stage_source(file: Path) -> Source:
     return source if has_version else Source.written_for(file, ["#version 330 core"]) + source
 
 
-def _pass_source(fragment: Path) -> PassSource:
-    return PassSource(load_source(FULLSCREEN), _stage_source(fragment))
+def _fullscreen_passes(fragments: Mapping[str, Path]) -> dict[str, PassSource]:
+    """By name, passes that draw each of these fragment shaders over the whole target."""
+    vertex = load_source(FULLSCREEN)
+    return {name: PassSource(vertex, _stage_source(file)) for name, file in fragments.items()}
 
 
 def _drivers_sources(folder: Path, driver: type[Driver]) -> dict[str, PassSource]:
-    sources = {name: _pass_source(folder / f"{name}.frag") for name in driver.passes}
+    sources = _fullscreen_passes({name: folder / f"{name}.frag" for name in driver.passes})
     for name, shapes in driver.shapes.items():
         sources[name] = PassSource(_stage_source(folder / f"{name}.vert"), sources[name].fragment, *shapes)
     return sources
