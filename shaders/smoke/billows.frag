@@ -10,8 +10,8 @@ uniform sampler2D airflow;
 uniform sampler2D solid;
 uniform float ahead;   // seconds since the last tick
 uniform vec4 origins;  // of the two maps of lumps
-uniform vec2 widths;   // of the picture, on each
-uniform vec2 sunk;     // of each: 0 in the middle of its life, and 1 at its ends
+uniform vec2 widths;   // of the picture, when each map was laid
+uniform vec2 sunk;     // of each map: 0 in the middle of its life, and 1 at its ends
 uniform vec2 to_light;
 uniform float shadow;
 uniform float billows;
@@ -19,9 +19,27 @@ uniform float billows;
 in vec2 uv;
 out vec2 body; // the light on it, and how much it hides
 
+const float HALF_FULL = 1.1;                 // the thickness that counts as half of a solid body
+const float SINKING = 1.6;                   // how far a map's lumps are lowered at the ends of its life; their height is 1
+const float HANDOVER = 0.15;                 // the difference in height over which one map gives way to the other
+const vec2 WOOLLY = vec2(0.8, 2.4);          // the stretch from which, and up to which, lumps are smoothed away
+const float MOST_SMOOTHING = 0.8;            // of a lump that is stretched that far
+const vec3 FLAT_LUMP = vec3(0.55, 0.0, 0.0); // what it is smoothed to: the mean height, and no slope
+const float TO_MIDDLE = 0.012;               // picture heights from a lump's side to its middle, for each unit of slope
+const vec2 SHADOW_STEPS = vec2(0.025, 0.08); // picture heights towards the light, of two samples of the thickness
+const float LUMP_RELIEF = 0.4;               // how much a lump's slope turns it to the light
+const float BODY_RELIEF = 2.2;               // and how much the slope of the whole body does
+const float LEVEL_FACING = 0.45;             // `facing` where neither slopes
+const float UNSHADED_FACING = 0.6;           // and everywhere when `shadow` is 0
+const vec2 TERMINATOR = vec2(-0.3, 1.3);     // the `facing` at which a lump is dark, and fully lit
+const float AMBIENT = 0.06;                  // light on the dark side
+const float CREASE_LIGHT = 0.35;             // in the creases between lumps; a lump's top gets 1 more
+const float CREASE_DEPTH = 0.42;             // thickness that a crease cuts away
+const vec2 OUTLINE = vec2(0.1, 0.46);        // the thickness at which the body begins to show, and hides all
+
 float thicknessAt(vec2 place) {
     float mean = dot(texture(thickness, inUv(place)), vec4(0.25));
-    return mean / (mean + 1.1);
+    return mean / (mean + HALF_FULL);
 }
 
 // How far from round each map's lumps have become: the shear in its Jacobian.
@@ -40,16 +58,20 @@ void main() {
 
     // One map's lumps swell up through the other's. The one that the air has stretched less has the lead.
     vec3 first = texture(lumps, on_maps.xy).xyz, second = texture(lumps, on_maps.zw).xyz;
-    vec2 stretched = stretchAt(place, drifted), lowered = 1.6 * sunk + 0.25 * min(stretched, 2.0);
-    float share = smoothstep(-0.15, 0.15, first.x - second.x + lowered.y - lowered.x);
+    vec2 stretched = stretchAt(place, drifted), lowered = SINKING * sunk + 0.25 * min(stretched, 2.0);
+    float share = smoothstep(-HANDOVER, HANDOVER, first.x - second.x + lowered.y - lowered.x);
     // Lumps that are drawn out would look like wool, so they are smoothed away.
-    vec3 lump = mix(mix(second, first, share), vec3(0.55, 0.0, 0.0), 0.8 * smoothstep(0.8, 2.4, mix(stretched.y, stretched.x, share)));
+    float smoothing = MOST_SMOOTHING * smoothstep(WOOLLY.x, WOOLLY.y, mix(stretched.y, stretched.x, share));
+    vec3 lump = mix(mix(second, first, share), FLAT_LUMP, smoothing);
 
     // Each lump takes the thickness at its own middle, so that the outline is made of whole lumps.
-    place += 0.012 * lump.yz;
-    float here = thicknessAt(place), near = thicknessAt(place + 0.025 * to_light), far = thicknessAt(place + 0.08 * to_light);
-    float facing = 0.45 - 0.4 * dot(lump.yz, to_light) + 2.2 * (here - near);
-    float lit = smoothstep(-0.3, 1.3, mix(0.6, facing, min(shadow, 1.0))) / (1.0 + 4.0 * shadow * far * near);
-    body = vec2((0.06 + lit) * (0.35 + lump.x), billows * smoothstep(0.1, 0.46, here - 0.42 * (1.0 - lump.x)));
+    place += TO_MIDDLE * lump.yz;
+    float here = thicknessAt(place);
+    float near = thicknessAt(place + SHADOW_STEPS.x * to_light), far = thicknessAt(place + SHADOW_STEPS.y * to_light);
+    float facing = LEVEL_FACING - LUMP_RELIEF * dot(lump.yz, to_light) + BODY_RELIEF * (here - near);
+    float lit = smoothstep(TERMINATOR.x, TERMINATOR.y, mix(UNSHADED_FACING, facing, min(shadow, 1.0)));
+    lit /= 1.0 + 4.0 * shadow * far * near;
+    body.x = (AMBIENT + lit) * (CREASE_LIGHT + lump.x);
+    body.y = billows * smoothstep(OUTLINE.x, OUTLINE.y, here - CREASE_DEPTH * (1.0 - lump.x));
     body.y *= 1.0 - texture(solid, uv).a;
 }

@@ -1,4 +1,6 @@
-// Within 0.004 of the error function.
+const float HALF_ROOT_PI = 0.8862; // the integral of exp(-x²) from 0 to x is HALF_ROOT_PI * erf(x)
+
+// The error function, to within 0.004. The first coefficient is its slope at 0, 2 / sqrt(pi).
 float erfApprox(float x) {
     x = clamp(x, -4.0, 4.0);
     return tanh(x * (1.1284 + 0.1028 * x * x));
@@ -12,5 +14,5 @@ float brushCover(vec2 place, vec4 segment, float radius) {
     float span = max(length(path), 1e-3);
     float along = dot(offset, path) / span;
     float across_squared = dot(offset, offset) - along * along;
-    return exp(-across_squared) * 0.8862 * max(erfApprox(along) - erfApprox(along - span), 0.0) / span;
+    return exp(-across_squared) * HALF_ROOT_PI * max(erfApprox(along) - erfApprox(along - span), 0.0) / span;
 }

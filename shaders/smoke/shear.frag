@@ -14,7 +14,14 @@ uniform vec4 scroll;
 in vec2 uv;
 out vec4 shear;
 
-const float SQUEEZE = 0.3;
+const float SQUEEZE = 0.3; // how much an eddy gathers or spreads, as a share of how much it turns
+
+const vec2 EDDY_SCALES = vec2(0.3, 0.23);     // noise tiles to a picture height, of two layers that never line up
+const float SECOND_OFFSET = 0.37;             // tiles; makes the second pair of slabs' eddies unlike the first's
+const vec2 LAMINAR_HEAT = vec2(0.02, 0.25);   // the heat from which, and up to which, rising smoke grows calm
+const vec2 LAMINAR_HEIGHT = vec2(0.15, 0.65); // the height below which it is calm, and above which it is not
+const float STILL_AIR_SHARE = 0.35;           // of the shear, where there is no wind
+const float FRONT_LEAD = 0.12;                // the share of the wind by which the front slab runs ahead
 
 vec2 eddies(vec2 place) {
     vec2 curl = texture(noise, place).xy;
@@ -25,9 +32,11 @@ void main() {
     vec2 place = fineness * fromCentre(uv);
     vec4 air = texture(airflow, uv);
     vec4 differences = vec4(
-        eddies(0.3 * place + scroll.xy) + eddies(0.23 * place.yx + scroll.wz).yx,
-        eddies(0.3 * place + scroll.xy + 0.5) + eddies(0.23 * place.yx + scroll.wz + 0.37).yx);
-    float calm = max(smoothstep(0.02, 0.25, air.z), 1.0 - smoothstep(0.15, 0.65, uv.y));
-    float stirred = (0.35 + min(3.0 * length(air.xy), 1.0)) * (1.0 - laminar * calm);
-    shear = (strength * stirred * differences + vec4(0.12 * air.xy, 0.0, 0.0)) * (1.0 - min(2.0 * texture(solid, uv).a, 1.0));
+        eddies(EDDY_SCALES.x * place + scroll.xy) + eddies(EDDY_SCALES.y * place.yx + scroll.wz).yx,
+        eddies(EDDY_SCALES.x * place + scroll.xy + 0.5) + eddies(EDDY_SCALES.y * place.yx + scroll.wz + SECOND_OFFSET).yx);
+    float calm = max(smoothstep(LAMINAR_HEAT.x, LAMINAR_HEAT.y, air.z),
+                     1.0 - smoothstep(LAMINAR_HEIGHT.x, LAMINAR_HEIGHT.y, uv.y));
+    float stirred = (STILL_AIR_SHARE + min(3.0 * length(air.xy), 1.0)) * (1.0 - laminar * calm);
+    shear = strength * stirred * differences + vec4(FRONT_LEAD * air.xy, 0.0, 0.0);
+    shear *= 1.0 - min(2.0 * texture(solid, uv).a, 1.0);
 }

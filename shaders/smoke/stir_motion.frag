@@ -13,6 +13,10 @@ out vec4 motion;
 
 const int SIDE = 5; // of the window, in texels
 
+const float DAMPING = 0.03;       // Tikhonov regularisation, as a share of the window's whole slope
+const float EXPOSURE_DOUBT = 0.2; // the share of a change in mean shade that may pass for motion
+const float LAST_LEVEL = 20.0;    // past any real mipmap, so it reads the whole picture's mean
+
 // Over a window, of the slope across, the slope up and the change. What follows the shade itself is taken out.
 mat3 covariances(vec2 moved, float level) {
     vec2 texel = exp2(level) / vec2(textureSize(later, 0)), across = vec2(0.5 * texel.x, 0.0), up = vec2(0.0, 0.5 * texel.y);
@@ -39,7 +43,7 @@ mat3 covariances(vec2 moved, float level) {
 
 // In texels. Along a straight edge no motion can be seen, and none is made up.
 vec2 bestShift(mat3 spread) {
-    return -inverse(mat2(spread) + mat2(1e-5 + 0.03 * (spread[0].x + spread[1].y))) * spread[2].xy;
+    return -inverse(mat2(spread) + mat2(1e-5 + DAMPING * (spread[0].x + spread[1].y))) * spread[2].xy;
 }
 
 void main() {
@@ -51,6 +55,6 @@ void main() {
 
     // Where a change of exposure clips, an edge does seem to move a little.
     float explained = -dot(shift, at_rest[2].xy);
-    float doubt = 0.2 * (textureLod(later, uv, 20.0).r - textureLod(earlier, uv, 20.0).r);
+    float doubt = EXPOSURE_DOUBT * (textureLod(later, uv, LAST_LEVEL).r - textureLod(earlier, uv, LAST_LEVEL).r);
     motion = vec4(onStage(moved) / gap, explained - doubt * doubt, log2(max(at_rest[2].z - explained, 1e-8)));
 }

@@ -33,13 +33,20 @@ const float GOLDEN_ANGLE = 2.4;      // radians between the waves' headings, so 
 const float WATER_FLATNESS = 190.0;  // 1 over a wave's slope, beside the camera
 const float WATER_FLATTENING = 90.0; // flatness gained with each radius of range, or far water would sparkle
 
+const vec2 WAVES_ACROSS = vec2(4.0, 3.0); // radians a radius: a base, and what each further wave adds
+const vec2 WAVES_ALONG = vec2(2.0, 1.2);  // cycles in a copy of the texture, in the same form
+const float CREST_BEND = 1.5;             // radians by which a second sine bends each crest
+const float WAVE_RATE = 0.4;              // cycles in a turn of `flicker` that each further wave adds, rounded up
+
 // A sum of small waves, each shorter than the last, all with whole numbers of cycles in a copy of the texture
 // and in a turn of `flicker`.
 vec3 waterNormal(vec3 point, float range) {
     vec2 place = vec2(point.x, point.z * copies.y + flown), tilt = vec2(0.0);
     for (float i = 1.0; i <= WAVE_COUNT; i++) {
-        vec2 wave = vec2((4.0 + 3.0 * i) * cos(GOLDEN_ANGLE * i), TAU * round((2.0 + 1.2 * i) * sin(GOLDEN_ANGLE * i)));
-        tilt += normalize(wave) * sin(dot(wave, place) + 1.5 * sin(TAU * place.y + i * place.x) + flicker * ceil(0.4 * i));
+        vec2 wave = vec2((WAVES_ACROSS.x + WAVES_ACROSS.y * i) * cos(GOLDEN_ANGLE * i),
+                         TAU * round((WAVES_ALONG.x + WAVES_ALONG.y * i) * sin(GOLDEN_ANGLE * i)));
+        float bent = CREST_BEND * sin(TAU * place.y + i * place.x);
+        tilt += normalize(wave) * sin(dot(wave, place) + bent + flicker * ceil(WAVE_RATE * i));
     }
     return normalize(vec3(tilt.x, WATER_FLATNESS + WATER_FLATTENING * range, tilt.y));
 }

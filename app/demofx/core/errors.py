@@ -8,8 +8,7 @@ from difflib import get_close_matches
 from functools import cache
 from itertools import groupby
 
-# For what the user should know when nothing can be raised: news (info), a notice (warning), a failure
-# (error).
+# For all that cannot be raised: news (info), a notice (warning), or a failure that is survived (error).
 log = logging.getLogger("demofx")
 
 

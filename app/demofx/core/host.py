@@ -4,6 +4,8 @@
     host.advance_to(2 * SECOND)
     host.show(ctx.screen)
 
+`advance_to` and `show` are the whole of a frame. The rest is starting up, setting values and reloading.
+
 The studio's Renderer runs many effects at once, with sound and keyframes. It does so with the same Instance,
 drivers and output pass, and so gets the same pixels.
 """
@@ -114,7 +116,7 @@ class Host:
         self._instance.effect.point(self._env.pointer, self.time)
 
     def resize(self, size: Size) -> None:
-        """The effect's buffers follow on its next frame, and keep their contents."""
+        """The effect's buffers follow on its next frame. Ping-pong buffers keep their contents, stretched."""
         self.conditions.size = self.conditions.output_size = check_size(size, longest_side(self._gpu.ctx))
 
     def set(self, **values: object) -> None:

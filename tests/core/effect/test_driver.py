@@ -107,3 +107,15 @@ def test_a_table_may_be_doubles_with_no_channel_axis(drawn):
     assert np.abs(with_table(np.full((2, 2), 0.2159))[..., 0] - 128.0).max() <= 1
     with pytest.raises(InputError, match=r"the table ramp must be .* it is \(4,\) of float32"):
         with_table(np.zeros(4))
+    with pytest.raises(InputError, match=r"for one row of colours, give colours\[None\]"):
+        with_table(np.zeros((256, 3)))
+
+
+def test_a_table_that_hides_a_buffer_gets_a_notice(drawn, caplog):
+    def draw(self, light):
+        self.run("second", self.gpu.target("clouds", (2, 2)))
+        self.run("draw", light)
+
+    tables = staticmethod(lambda values, seed: {"clouds": np.zeros((2, 2))})
+    drawn(draw, "uniform sampler2D clouds;", "texture(clouds, uv)", make_tables=tables)
+    assert "clouds names both a buffer and a table, and the shader gets the table" in caplog.text

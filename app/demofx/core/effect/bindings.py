@@ -125,7 +125,9 @@ class Bindings:
         if nearest := get_close_matches(name, known, n=1, cutoff=_NEAR):
             return f"did you mean {nearest[0]!r}?"
         if "sampler" in uniform.type:
-            return f"declare it in effect.toml, or have the driver pass a buffer, as {name}=..."
+            return (
+                f"declare it in effect.toml, or have the driver pass a buffer as {name}=..., or make a table"
+            )
         return "for a slider, add // 0.5 [0, 1], with the default first in the comment"
 
     def _warn_of_slips(
@@ -142,6 +144,16 @@ class Bindings:
         for name, uniform in program.used.items():
             if name in given and name in env.definition.groups.get(SHADER_SLIDERS, ()):
                 warn_once(f"{uniform.line.file}: the driver sets {name}, so its slider does nothing here")
+            rival = "parameter" if name in self._params else "table" if name in env.resources.tables else None
+            if (
+                rival
+                and name not in given
+                and name in env.gpu.buffers
+                and name not in env.definition.engine_inputs
+            ):
+                warn_once(
+                    f"{file}: {name} names both a buffer and a {rival}, and the shader gets the {rival}"
+                )
             if isinstance(target, Target) and (uniforms[name] is target or uniforms[name] is target.texture):
                 warn_once(
                     f"{file} reads {name}, the buffer that it draws into, which GL leaves undefined; "

@@ -37,9 +37,8 @@ def shrunk(gpu: BufferPool, name: str, source: Buffer, rows: int, knee: float | 
     """
     width, height = texture_of(source).size
     target = gpu.target(name, (min(max(round(rows * width / height), 1), _MOST_COLUMNS), rows))
-    texels_a_tap = (
-        2 if knee is None else 1
-    )  # a bilinear tap averages two each way, but sums cannot be blended
+    # A bilinear tap averages two each way, but sums cannot be blended.
+    texels_a_tap = 2 if knee is None else 1
     taps = min(math.ceil(height / rows / texels_a_tap), _MOST_TAPS)
     if knee is None:
         gpu.shader(SHRINK)(target, source=source, cell=_texel(target), taps=taps)

@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 
 from ..clock import TICK
 from ..errors import InputError, unknown
-from ..gl.buffers import Masked, PingPong, Table, Target
+from ..gl.buffers import Masked, PingPong, Table, Target, checked_table
 from ..gl.passes import Pass, PassSource
 from ..gl.source import Source
 from ..sizes import Size
@@ -55,17 +55,15 @@ class Driver(Effect):
     passes: ClassVar[tuple[str, ...]] = ("draw",)  # each is the .frag of that name in the folder
     shapes: ClassVar[Mapping[str, Shapes]] = {}  # by name, the passes that `add` draws
     needs: ClassVar[tuple[str, ...]] = ()  # the parameters that its Python reads; the manifest must have them
-    limits: ClassVar[
-        Mapping[str, tuple[float, float]]
-    ] = {}  # by parameter, the widest range that it can work with
+    # By parameter, the widest range that it can work with.
+    limits: ClassVar[Mapping[str, tuple[float, float]]] = {}
     # Builds of the shaders that leave costly code out. Each lists the macros that are 1 in it; the others
     # are 0. The leanest comes first, and the last has them all. `switches` picks one for each draw, and all
     # are compiled as the effect loads, so that moving a slider never compiles a shader.
     variants: ClassVar[tuple[tuple[str, ...], ...]] = ((),)
     tick_length: ClassVar = TICK  # flicks between two calls of `tick`
-    # Whether the studio can make a seamless video of it, by rounding each rate to whole cycles. That needs
-    # all
-    # its motion to come from `self.accumulator(name)`, which integrates a parameter over time; see phase.py.
+    # Whether the studio can make a seamless video of it, by rounding each rate to whole cycles. For that,
+    # all its motion must come from `self.accumulator(name)`, which integrates a parameter over time.
     fits_loops: ClassVar = False
     version: ClassVar = 1  # raised when older copies of its folder would no longer draw rightly
 
@@ -78,12 +76,15 @@ class Driver(Effect):
 
     @staticmethod
     def make_tables(values: Values, seed: int) -> Mapping[str, Table]:
-        """Lookup tables by name. Each is uploaded once, and reaches the sampler2D of that name."""
+        """Lookup tables by name. Each is uploaded as the effect loads, for the sampler2D of that name.
+
+        If a table depends on `values`, override `load_key` too, or it will not follow a change.
+        """
         return {}
 
     @classmethod
     def load_key(cls, values: Values) -> Hashable:
-        """The values that its macros and tables depend on. It is loaded again when they change."""
+        """The effect is loaded again when this changes. By default it covers the macros, and no table."""
         return tuple(cls.macros(values, "full").values())
 
     @staticmethod
@@ -151,7 +152,7 @@ class Driver(Effect):
         return Assets(
             cls,
             {
-                name: table.checked(name)
+                name: checked_table(name, table)
                 for name, table in cls.make_tables(request.values, request.seed).items()
             },
             passes,

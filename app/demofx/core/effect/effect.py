@@ -86,11 +86,13 @@ class Effect:
     """
 
     feedback = False  # whether `tick` must run; otherwise the picture follows from the time alone
+    takes_many_pointers = False  # otherwise `point` is told only of the one that has been held longest
+
+    # Only the studio reads these four.
     moves = True  # whether its picture changes with time
     is_fixed = False  # whether `draw` gives the same frame at every time and size, until it is loaded again
     is_footage = False  # whether it has a first frame from which it must start, as a video has
-    reads_keys = False  # whether it takes the keyboard from the studio's window
-    takes_many_pointers = False  # otherwise `point` is told only of the one that has been held longest
+    reads_keys = False  # whether it takes the keyboard from the window
 
     def __init__(self, env: Environment) -> None:
         self.env = env
@@ -122,25 +124,8 @@ class Effect:
     def point(self, pointer: Pointer, time: int) -> None:
         """Called when a pointer has moved, or its button has."""
 
-    def press(self, key: Key, time: int) -> None:
-        """Called when a key has gone down or up."""
-
     def reloaded(self) -> None:
         """Called when `env.resources` have been replaced, as after a save. Its buffers are kept."""
-
-    def check(self, values: Values) -> None:
-        """Raises InputError for values that are within their ranges, but that it could not draw."""
-
-    def draw_srgb(self, time: int) -> DisplayFrame | None:
-        """Gives the picture as sRGB with straight alpha, if it has it that way, which saves converting it.
-
-        Only the studio asks for this.
-        """
-        return None
-
-    def maps(self) -> dict[str, Map]:
-        """Gives the inner buffers and tables that users may read, by name."""
-        return {}
 
     def release(self) -> None:
         """Frees whatever it made other than through `gpu`."""
@@ -162,3 +147,19 @@ class Effect:
             if effect.feedback:
                 effect.tick(env.definition.tick)
             effect.draw(env.definition.tick)
+
+    # Only the studio calls the rest.
+
+    def press(self, key: Key, time: int) -> None:
+        """Called when a key has gone down or up."""
+
+    def check(self, values: Values) -> None:
+        """Raises InputError for values that are within their ranges, but that it could not draw."""
+
+    def draw_srgb(self, time: int) -> DisplayFrame | None:
+        """Gives the picture as sRGB with straight alpha, if it has it that way, which saves converting it."""
+        return None
+
+    def maps(self) -> dict[str, Map]:
+        """Gives the inner buffers and tables that users may read, by name."""
+        return {}

@@ -15,8 +15,7 @@ class Map(NamedTuple):
     """A view of one buffer, for Renderer.map and the panel's inspector."""
 
     buffer: Buffer
-    # A row for each channel of the map, with the share of each of the buffer's. Empty leaves them as they
-    # are.
+    # For each channel of the map, the share of each of the buffer's. Empty leaves them as they are.
     weights: tuple[tuple[float, ...], ...] = ()
     is_top_first: bool = False
     is_state: bool = False  # whether only ticks change it, so that it is up to date with no picture drawn

@@ -23,6 +23,7 @@ CONVERT, OUTPUT = "picture/convert.frag", "picture/output.frag"
 
 _BLOOM_SHARE = 0.15  # of all light that the lens scatters, when `bloom` is 1
 _ALPHA_MACROS = {f"ALPHA_{alpha.name}": int(alpha) for alpha in Alpha}
+# As FrameKind's fields.
 _KIND_MACROS = (
     "ALPHA",
     "HDR",
@@ -31,7 +32,7 @@ _KIND_MACROS = (
     "BACKGROUND",
     "SUMMED",
     "ENLARGE",
-)  # as FrameKind's fields
+)
 
 
 class FrameKind(NamedTuple):

@@ -457,9 +457,8 @@ class Image(Param):
     side: int | None = None  # stills are resized to this square
     repeats: bool = True
     mipmaps: bool = False
-    keywords: tuple[
-        str, ...
-    ] = ()  # values such as "none", which name no picture; the effect gives them meaning
+    # Values such as "none", which name no picture; the effect gives them meaning.
+    keywords: tuple[str, ...] = ()
     # The rest matter only in the studio, where another effect can be the picture.
     follows_alpha: bool = True  # that effect leaves out its background whenever this one does
     is_mask: bool = False  # that effect always leaves out its background

@@ -31,18 +31,6 @@ class Table(NamedTuple):
     repeats: bool = False  # whether reading past an edge wraps round
     mipmaps: tuple[NDArray[Any], ...] | None = None  # the levels after the first; GL makes any left out
 
-    def checked(self, name: str) -> "Table":
-        """The table in a form that GL takes. Doubles become floats, and a 2D array gets one channel."""
-        texels = np.asarray(self.texels)
-        texels = texels.astype("f4") if texels.dtype == np.float64 else texels
-        texels = texels[..., None] if texels.ndim == 2 else texels
-        if texels.ndim != 3 or not 1 <= texels.shape[2] <= 4 or texels.dtype.name not in DTYPES:
-            raise InputError(
-                f"the table {name} must be (rows, columns, 1 to 4 channels) of {', '.join(DTYPES)}; "
-                f"it is {texels.shape} of {texels.dtype}"
-            )
-        return self._replace(texels=texels)
-
     def allocate(self, ctx: moderngl.Context) -> moderngl.Texture:
         """An empty texture of the right size and type."""
         rows, columns, channels = self.texels.shape
@@ -59,6 +47,22 @@ class Table(NamedTuple):
             if level == 0 and self.mipmaps is not None:
                 texture.build_mipmaps()  # moderngl has no other way to allocate the levels that follow
                 yield
+
+
+def checked_table(name: str, given: Table | NDArray[Any]) -> Table:
+    """A driver's table in a form that GL takes. Doubles become floats, and a 2D array gets one channel."""
+    table = given if isinstance(given, Table) else Table(given)
+    texels = np.asarray(table.texels)
+    texels = texels.astype("f4") if texels.dtype == np.float64 else texels
+    is_like_a_ramp = texels.ndim == 2 and 2 <= texels.shape[1] <= 4 < len(texels)
+    texels = texels[..., None] if texels.ndim == 2 and not is_like_a_ramp else texels
+    if texels.ndim != 3 or not 1 <= texels.shape[2] <= 4 or texels.dtype.name not in DTYPES:
+        hint = "; for one row of colours, give colours[None]" if is_like_a_ramp else ""
+        raise InputError(
+            f"the table {name} must be (rows, columns, 1 to 4 channels) of {', '.join(DTYPES)}; "
+            f"it is {texels.shape} of {texels.dtype}{hint}"
+        )
+    return table._replace(texels=texels)
 
 
 def new_texture(

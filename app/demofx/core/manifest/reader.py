@@ -130,9 +130,8 @@ def _with_driver(
     sources = _drivers_sources(file.parent, driver)
 
     from_driver: dict[str, Uniform] = {}  # the uniforms that the driver sets in some pass
-    found_by_name: dict[
-        str, Uniform
-    ] = {}  # and those that some pass finds among the parameters or the host's
+    # And those that some pass finds among the parameters or the host's.
+    found_by_name: dict[str, Uniform] = {}
     for pass_name, source in sources.items():
         known = original.set_by_driver(pass_name) if original else None
         set_by_driver = _read_uniforms(source, found, known, extensions)

@@ -108,9 +108,8 @@ def _path_in(entry: str, folder: Path, listing: _Listing) -> Path:
 
 
 def _entries_in(file: Path) -> list[str]:
-    text = read_text(
-        file, limits.PLAYLIST_BYTES, errors="surrogateescape"
-    )  # a title's encoding does not matter
+    # A title's encoding does not matter.
+    text = read_text(file, limits.PLAYLIST_BYTES, errors="surrogateescape")
     if file.suffix.lower() == ".xspf":
         try:
             locations = ElementTree.fromstring(text.strip()).iterfind(".//{*}track/{*}location[1]")
