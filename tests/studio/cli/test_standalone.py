@@ -68,6 +68,7 @@ def test_the_files_are_copies_and_the_folder_still_opens_in_demofx(main, still, 
     for file in (mine / "core").rglob("*.py"):
         if file.parent.name not in ("shaders", "textures"):
             assert file.read_bytes() == (CORE / file.relative_to(mine / "core")).read_bytes()
+    assert (mine / "core/LICENSE").read_text() == (ROOT / "LICENSE").read_text()
     assert main("--time", "1").returncode == 0
     assert np.array_equal(Image.open(tmp_path / "a.png"), still(mine, 1, size=(96, 54))[..., :3])
     assert main("--set", "sped=1").stderr == "unknown parameter 'sped'; did you mean 'speed'?\n"

@@ -144,13 +144,10 @@ class Bindings:
         for name, uniform in program.used.items():
             if name in given and name in env.definition.groups.get(SHADER_SLIDERS, ()):
                 warn_once(f"{uniform.line.file}: the driver sets {name}, so its slider does nothing here")
-            rival = "parameter" if name in self._params else "table" if name in env.resources.tables else None
-            if (
-                rival
-                and name not in given
-                and name in env.gpu.buffers
-                and name not in env.definition.engine_inputs
-            ):
+            is_found_by_name = name not in given and uniform.type == "sampler2D"
+            is_a_parameter, is_a_table = name in env.definition.params, name in env.resources.tables
+            if is_found_by_name and name in env.gpu.buffers and (is_a_parameter or is_a_table):
+                rival = "parameter" if is_a_parameter else "table"
                 warn_once(
                     f"{file}: {name} names both a buffer and a {rival}, and the shader gets the {rival}"
                 )

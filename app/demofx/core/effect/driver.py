@@ -55,7 +55,7 @@ class Driver(Effect):
     passes: ClassVar[tuple[str, ...]] = ("draw",)  # each is the .frag of that name in the folder
     shapes: ClassVar[Mapping[str, Shapes]] = {}  # by name, the passes that `add` draws
     needs: ClassVar[tuple[str, ...]] = ()  # the parameters that its Python reads; the manifest must have them
-    # By parameter, the widest range that it can work with.
+    # By parameter, the widest range that the driver can work with.
     limits: ClassVar[Mapping[str, tuple[float, float]]] = {}
     # Builds of the shaders that leave costly code out. Each lists the macros that are 1 in it; the others
     # are 0. The leanest comes first, and the last has them all. `switches` picks one for each draw, and all

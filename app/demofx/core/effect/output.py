@@ -23,7 +23,7 @@ CONVERT, OUTPUT = "picture/convert.frag", "picture/output.frag"
 
 _BLOOM_SHARE = 0.15  # of all light that the lens scatters, when `bloom` is 1
 _ALPHA_MACROS = {f"ALPHA_{alpha.name}": int(alpha) for alpha in Alpha}
-# As FrameKind's fields.
+# The macros of picture/read.glsl, in the order of FrameKind's fields.
 _KIND_MACROS = (
     "ALPHA",
     "HDR",

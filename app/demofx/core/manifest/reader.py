@@ -130,7 +130,7 @@ def _with_driver(
     sources = _drivers_sources(file.parent, driver)
 
     from_driver: dict[str, Uniform] = {}  # the uniforms that the driver sets in some pass
-    # And those that some pass finds among the parameters or the host's.
+    # The uniforms that some pass finds among the parameters or the host's.
     found_by_name: dict[str, Uniform] = {}
     for pass_name, source in sources.items():
         known = original.set_by_driver(pass_name) if original else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 
 import PIL.Image
@@ -45,6 +46,11 @@ def host_files(effect: Path) -> dict[Path, Path]:
     shaders |= {SHADERS / "__init__.py", *SHADERS.glob("lib/*")}
 
     places = {Path("main.py"): MAIN}
+    places |= {
+        Path("core/LICENSE"): Path(file.locate())
+        for file in metadata.files("demofx") or ()
+        if file.name == "LICENSE"
+    }
     for files, source, folder in (
         (python, CORE, "core"),
         (shaders, SHADERS, "core/shaders"),
