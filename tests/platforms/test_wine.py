@@ -13,6 +13,7 @@ from multiprocessing.connection import Listener
 
 import numpy as np
 import pytest
+from PIL import Image, ImageGrab
 
 from demofx import render
 from helpers import (
@@ -181,6 +182,15 @@ def test_devices_are_listed(python):
         1280,
         900,
     ]
+
+
+def test_a_standalone_folder_draws_a_still_and_opens_its_window(python, x_display, still, tmp_path):
+    output_of(python("-m", "demofx", "new", "mine", "--from", "marble", "--standalone"))
+    output_of(python("mine/main.py", "-o", "a.png", "--size", "96x54", "--time", 1))
+    assert difference(np.asarray(Image.open(tmp_path / "a.png")), rgb(still("marble", 1, size=(96, 54)))) < 1
+    window = python("mine/main.py", "--size", "320x200")
+    eventually(lambda: np.std(ImageGrab.grab(xdisplay=x_display)) > 10 or window.poll(), PATIENCE)
+    assert window.poll() is None, window.stdout.read()
 
 
 def test_tab_and_then_escape_quits(play):

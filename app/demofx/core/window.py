@@ -82,4 +82,9 @@ class EffectWindow(WindowConfig):
 def run_window(title: str, size: Size, open_host: Callable[[moderngl.Context, Size], Host]) -> None:
     """Runs until the window is closed. Escape closes it, and F11 makes it fullscreen."""
     EffectWindow.title, EffectWindow.open_host = title, staticmethod(open_host)
-    moderngl_window.run_window_config(EffectWindow, args=["--size", f"{size[0]}x{size[1]}"])
+    try:
+        moderngl_window.run_window_config(EffectWindow, args=["--size", f"{size[0]}x{size[1]}"])
+    except Exception as error:  # each system's windowing code has errors of its own
+        if moderngl_window.ContextRefs.WINDOW:  # the window did open, so the fault lies elsewhere
+            raise
+        raise DemofxError(f"cannot open a window with OpenGL 3.3 ({error}); -o draws without one") from None

@@ -100,6 +100,7 @@ class Renderer:
             quality=str(QUALITY.parse(options.get("quality") or "full")), is_live=is_live
         )
         self._compiled_for: object = None  # see `_compile_ahead`
+        self._compiled_outputs: set[tuple[Size | None, bool]] = set()
         self._guard = guard = ContextGuard(self, ctx, device, is_guest=not is_live)
         self._has_own_context = not ctx
         with guard.visit(), ExitStack() as undo:
@@ -232,9 +233,11 @@ class Renderer:
         `size` is that of the screen or the file, if the frame went to one.
         """
         mixer, conditions = self._player.mixer, self._conditions
-        state = self._loader.taken, mixer.node, conditions.size, conditions.quality, size, for_file
+        state = self._loader.taken, mixer.node, conditions.size, conditions.quality
         if state != self._compiled_for:
-            self._compiled_for = state
+            self._compiled_for, self._compiled_outputs = state, set()
+        if (size, for_file) not in self._compiled_outputs:  # one frame may go to a window and to a projector
+            self._compiled_outputs.add((size, for_file))
             passes = [*passes_within(mixer.node), *passes_within(mixer.overlay)]
             if size:
                 passes += output_passes(mixer.node, size, TRANSPARENT=self._transparent, FILE=for_file)

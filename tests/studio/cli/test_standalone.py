@@ -116,6 +116,17 @@ def test_an_effect_that_needs_the_studio_is_refused_before_anything_is_written(w
     assert not (tmp_path / "mine").exists()
 
 
+def test_with_no_display_it_says_how_to_draw_a_still(bare_python, tmp_path):
+    write_new(tmp_path / "mine", None, force=False, standalone=True)
+    command, variables = bare_python
+    result = subprocess.run(
+        [*command, tmp_path / "mine/main.py"], env=variables, capture_output=True, text=True
+    )
+    assert result.returncode == 1 and re.fullmatch(
+        r"cannot open a window .*; -o draws without one\n", result.stderr
+    )
+
+
 def test_its_window_follows_the_mouse_and_each_save(bare_python, x_display, tmp_path):
     write_new(mine := tmp_path / "mine", "smoke", force=False, standalone=True)
     command, variables = bare_python

@@ -328,7 +328,8 @@ class Node(Group):
             return frame
         if placement["opacity"] == 1:
             return filtered
-        return cross_faded(self.gpu, frame, filtered, placement["opacity"], f"through {name}")
+        buffer = f"filtered {list(self.filters).index(name)}"
+        return cross_faded(self.gpu, frame, filtered, placement["opacity"], buffer)
 
     @contextmanager
     def _given(self, inputs: Mapping[str, Frame]) -> Iterator[None]:
