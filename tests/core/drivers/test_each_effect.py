@@ -100,14 +100,14 @@ def test_without_swirl_or_turbulence_the_wind_settles_to_an_updraft(fx):
     smoke.advance(2)
     smoke.set(autopilot=False)
     smoke.advance(20)
-    assert np.allclose(buffer_of(smoke, "wind")[..., :2], (0, smoke.values["updraft"]), atol=1e-3)
+    assert np.allclose(buffer_of(smoke, "airflow")[..., :2], (0, smoke.values["updraft"]), atol=1e-3)
 
 
 def test_swirl_takes_the_divergence_out_of_the_wind(fx):
     def divergence_over_curl(swirl):
         smoke = fx("smoke", size=(64, 64), params={"swirl": swirl})
         smoke.advance(1.5)
-        (u_y, u_x), (v_y, v_x) = (np.gradient(buffer_of(smoke, "wind")[..., axis]) for axis in (0, 1))
+        (u_y, u_x), (v_y, v_x) = (np.gradient(buffer_of(smoke, "airflow")[..., axis]) for axis in (0, 1))
         return np.abs(u_x + v_y).mean() / np.abs(v_x - u_y).mean()
 
     assert divergence_over_curl(1) < 0.15 and divergence_over_curl(0) > 0.7

@@ -5,8 +5,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from demofx import Driver
 from demofx.core.clock import SECOND
+from demofx.core.effect.bindings import HOST_VALUES, Bindings
 from demofx.core.gl.source import Source
 from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_FILTERS, SHADERS
 from demofx.studio.engine.compositor import cross_faded
@@ -43,16 +43,14 @@ UNDEFINED_IS_WRONG = """
 
 @pytest.fixture(autouse=True)
 def cautious_drivers(monkeypatch):
-    """Notes all that a driver's pass could be given, as the host's own passes do."""
+    """Notes all that a driver's pass could be given, as the library passes do."""
 
-    def noted(self, draw, size, given, plain=Driver._uniforms):
-        bound = (
-            name for name, (kind, _) in draw.program.declared.items() if self._bindings.getter(name, kind)
-        )
-        draw.program._checked.add((*given, *bound, *self.tables))
-        return plain(self, draw, size, given)
+    def noted(self, program, target, given, plain=Bindings.uniforms):
+        definition, tables = self._env.definition, self._env.resources.tables
+        program._checked.add((*given, *definition.params, *definition.phases, *HOST_VALUES, *tables))
+        return plain(self, program, target, given)
 
-    monkeypatch.setattr(Driver, "_uniforms", noted)
+    monkeypatch.setattr(Bindings, "uniforms", noted)
 
 
 def assert_every_declared_uniform_is_given(program):
