@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
@@ -46,10 +46,10 @@ def collect(start, tmp_path):
 
 
 def link(path, target):
-    try:
+    with suppress(OSError):
         path.symlink_to(target)
-    except OSError:
-        pytest.skip("this account may not make links")
+    if not path.is_symlink():  # Windows may refuse, and Wine reports success without making one
+        pytest.skip("no link can be made here")
 
 
 def test_only_files_that_load_as_their_kind_are_copied(collect, write, caplog):
