@@ -113,6 +113,7 @@ def test_swirl_takes_the_divergence_out_of_the_wind(fx):
     assert divergence_over_curl(1) < 0.15 and divergence_over_curl(0) > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(54, 96), (384, 108)])
 def test_a_puff_is_round_and_at_the_pointer_at_any_aspect(fx, size):
     smoke = fx("smoke", size=size, params=STILL_AIR)
@@ -320,6 +321,7 @@ def test_draft_makes_trails_cheaper_and_only_fine_lines_get_a_canvas_of_4k(fx):
     assert canvas_rows(quality="draft") < canvas_rows() < canvas_rows(params={"width": 0.0003}) == 2160
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("amount", [0, 1])
 def test_smoke_from_a_logo_has_only_its_colours_and_shows_it_exactly(still, amount):
     logo = np.zeros((36, 64, 4), np.uint8)

@@ -61,6 +61,7 @@ def test_it_looks_like_its_reference_image(tmp_path, effect):
     assert error.mean() <= 0.5 and np.percentile(error, 99.9) <= 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effect", ["marble", "tunnel", *SLOW_FEEDBACK])
 def test_size_changes_only_the_sharpness(still, effect):
     small, large = (reduced(still(effect, 4, size=size), (160, 90)) for size in ((640, 360), (1920, 1080)))
@@ -228,6 +229,7 @@ def test_the_seed_changes_the_picture(still, effect):
     assert difference(*(still(effect, 1, size=NARROW, seed=seed) for seed in (1, 2))) > 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effect", ["smoke", "trails"])
 def test_resizing_keeps_what_is_on_screen(fx, effect):
     renderer = fx(effect, size=(160, 90))

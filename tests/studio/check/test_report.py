@@ -4,6 +4,7 @@ import pytest
 
 from demofx.core.gl import context
 from demofx.studio.check import pictures
+from demofx.studio.gl_tools import discrete_card_advice
 from helpers import NO_DISPLAY, ROOT, demofx, slow
 
 
@@ -63,7 +64,7 @@ def test_the_command_fails_for_spoilt_shaders_and_passes_all_else(pulse, jack, x
 )
 def test_windows_is_told_how_to_use_its_discrete_card(monkeypatch, system, name, is_advised):
     monkeypatch.setattr(context.sys, "platform", system)
-    advice = context.discrete_card_advice(context.Device(1, name))
+    advice = discrete_card_advice(context.Device(1, name))
     assert ("High performance" in advice and "python" in advice.lower()) == is_advised
 
 

@@ -74,6 +74,7 @@ def test_the_files_are_copies_and_the_folder_still_opens_in_demofx(main, still, 
     assert main("--set", "sped=1").stderr == "unknown parameter 'sped'; did you mean 'speed'?\n"
 
 
+@pytest.mark.slow
 def test_a_pass_is_added_as_the_architecture_page_says(main, tmp_path):
     write_new(mine := tmp_path / "mine", "smoke", force=False, standalone=True)
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("### Adding a pass")[2]

@@ -95,6 +95,7 @@ def test_a_song_is_cut_on_its_bars_calm_where_it_is_quiet_and_hard_on_the_drop(t
     assert names[0] == names[1] != names[2] and len(set(names[0])) == len(names[0])
 
 
+@pytest.mark.slow
 def test_new_writes_the_show_that_a_render_of_the_song_has(track, tmp_path):
     assert demofx("new", tmp_path / "video.toml", "--from", track, "--seed", 3).returncode == 0
     written, cut = load(tmp_path / "video.toml"), load(track, seed=3)
@@ -157,6 +158,7 @@ def test_the_last_of_a_round_waits_one_cut_if_it_would_spoil_a_drop_or_a_quiet_p
     assert casting.choose(roles, Cut(0, 0.55)) == 3
 
 
+@pytest.mark.slow
 def test_in_a_session_it_cuts_by_events_and_a_take_replays_them(booth_for, bank, track, fx, tmp_path):
     session = (booth := booth_for(bank, track)).session
     session.start_take(tmp_path / "take.jsonl")
@@ -170,6 +172,7 @@ def test_in_a_session_it_cuts_by_events_and_a_take_replays_them(booth_for, bank,
     assert np.array_equal(replay.read(), last)
 
 
+@pytest.mark.slow
 def test_it_gives_way_to_a_hand_but_not_to_a_clock(booth_for, bank, track):
     booth = booth_for(bank, track)
     eventually(lambda: booth.shape)
@@ -313,6 +316,7 @@ def test_a_video_is_a_song_when_it_is_opened_and_an_image_when_it_is_dropped(boo
 FADES_OUT = 'keys."show.master" = [[2, 1], [3, 0]]\n' + '[[scenes]]\neffect = "a.fs"\n' * 2
 
 
+@pytest.mark.slow
 def test_a_show_that_fades_out_is_never_directed_into_the_dark(booth_for, bank, track, write, still):
     own = write("own.toml", f"audio = '{track}'\nduration = 3\n{FADES_OUT}")
     assert (show := load(own, auto=True)).length == 3 * SECOND and not show.events

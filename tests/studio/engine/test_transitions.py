@@ -81,6 +81,7 @@ def test_scenes_and_a_layer_over_them_can_use_one_transition_at_once(fx, write):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "time"), [("logo", 1.7), ("signature", 1), ("lyrics", 1.3)])
 def test_the_example_titles_render(ctx, tmp_path, name, time):
     render(ROOT / f"examples/titles/{name}.toml", tmp_path / "a.png", time=time, size=(96, 54), ctx=ctx)

@@ -154,6 +154,7 @@ EDITS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.sampled_from([COMMENTED, INLINE, NESTED]), st.lists(st.sampled_from(EDITS), max_size=5), st.booleans()

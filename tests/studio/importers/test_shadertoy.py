@@ -377,6 +377,7 @@ def test_junk_code(write, words, frame):
         assert read_shader_definition(write("a.glsl", toy(FIRST, frame.format(" ".join(words))))).files
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.data())
 def test_json_of_the_wrong_shape(ctx, write, data):

@@ -83,6 +83,7 @@ def test_an_address_without_quotes_gets_advice(write):
         load(write("a.toml", 'effect = "tunnel"\n[params]\ntexture = "trails"\ntexture.waves = 2'))
 
 
+@pytest.mark.slow
 def test_every_change_goes_down_the_one_path_that_a_take_replays(fx, still, write):
     def record(event):
         pointer = {"pointer": event.pointer[:2], "down": event.pointer.down} if event.pointer else {}

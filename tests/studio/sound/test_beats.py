@@ -123,6 +123,7 @@ def test_bars_begin_where_the_chords_change_and_formulas_count_them(fx, tmp_path
     assert np.diff(counts).min() > -0.02
 
 
+@pytest.mark.slow
 def test_sections_have_their_energy_whatever_the_gain(fx, tmp_path):
     path = song(tmp_path / "a.wav", (8, False), (8, True), (8, False))
     ffmpeg("-i", path, "-af", "volume=-15dB", quiet := tmp_path / "b.wav")

@@ -123,6 +123,7 @@ def test_playback_runs_on_with_no_output_and_joins_in_when_one_comes(stopped_pul
         assert playback.position() is None
 
 
+@pytest.mark.slow
 def test_a_sweep_is_played_whole_and_at_its_pitch(pulse, tmp_path):
     listener = pulse.listen()
     with closing(Playback(sweep(tmp_path / "a.wav", 2))) as playback:
@@ -142,6 +143,7 @@ def test_the_picture_shows_a_kick_as_it_is_heard_or_by_the_delay_later(pulse, tm
     assert shown_at - (listener.began_at + heard) == pytest.approx(delay, abs=0.04)
 
 
+@pytest.mark.slow
 def test_the_volume_changes_with_no_break(pulse, tmp_path):
     listener = pulse.listen()
     with closing(Playback(tones(tmp_path / "a.wav", (440, 2)))) as playback:

@@ -65,6 +65,7 @@ def test_a_render_does_not_listen(tmp_path):
         render("smoke", tmp_path / "a.mp4", audio="mic", duration=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effect", EFFECTS)
 def test_silence_and_react_0_change_nothing(still, track, tmp_path, effect):
     plain, silence = still(effect, 0.5, size=(48, 27)), write_wav(tmp_path / "silence.wav", np.zeros(44_100))
@@ -73,6 +74,7 @@ def test_silence_and_react_0_change_nothing(still, track, tmp_path, effect):
     assert np.array_equal(still(effect, 0.5, size=(48, 27), params={"react": 3}), plain)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("effect", "preset"), PRESETS)
 def test_every_preset_shows_a_kick_within_three_frames(fx, tmp_path, effect, preset):
     track = kick_track(tmp_path / "a.wav", [0.7], 1)
@@ -140,6 +142,7 @@ def play_for(session, seconds):
         last = now
 
 
+@pytest.mark.slow
 def test_the_time_follows_the_track_that_is_heard_through_pause_and_restart(pulse, start, lamp, tmp_path):
     session = start(lamp, audio=kick_track(tmp_path / "a.wav", [0.5], 60))
 
@@ -157,6 +160,7 @@ def test_the_time_follows_the_track_that_is_heard_through_pause_and_restart(puls
     assert session.renderer.time < SECOND
 
 
+@pytest.mark.slow
 def test_a_take_keeps_its_live_sound_and_renders_with_it(pulse, start, lamp, ctx, tmp_path, caplog):
     session = start(lamp, audio="system")
     pulse.play(kick_track(tmp_path / "a.wav", np.arange(0.2, 40, 0.5), 40))

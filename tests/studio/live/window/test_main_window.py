@@ -84,6 +84,7 @@ def test_keys(play, tmp_path):
     assert "Unsaved" not in window.quit()
 
 
+@pytest.mark.slow
 def test_the_panel_changes_the_picture_and_saves_a_preset_that_renders_the_same(play, still, tmp_path):
     window = play("tunnel --classic --size 480x480")
     window.pause()

@@ -72,6 +72,7 @@ def test_the_desktop_is_asked_to_stay_awake_for_as_long_as_that_is_wanted(monkey
             assert answer() == "UnInhibit"
 
 
+@pytest.mark.slow
 def test_with_no_vsync_frames_come_at_about_the_monitors_rate(play, write, tmp_path):
     counter = "import sys, time, glfw\nswap = glfw.swap_buffers\n"
     counter += "glfw.swap_buffers = lambda window: (swap(window), print(time.perf_counter()))\n"
