@@ -120,7 +120,7 @@ def without_comments(text: str) -> str:
 def find_include(name: str, chain: tuple[Path, ...], line: int) -> Path:
     """The file that an #include names. `chain` runs from the outermost file to the one that includes it."""
     file = chain[-1]
-    places = [absolute(name, folder) for folder in (file.parent, SHADERS)]
+    places = (absolute(name, folder) for folder in (file.parent, SHADERS))
     found = next((place for place in places if os.path.lexists(place)), None)
     if found is None:
         hint = f"; did you mean 'lib/{name}'?" if os.path.lexists(SHADERS / "lib" / name) else ""
