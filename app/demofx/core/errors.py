@@ -46,6 +46,11 @@ def _in_brief(names: Iterable[str]) -> Iterator[str]:
         yield from [f"{run[0]} to {run[-1]}"] if len(run) > 8 else run
 
 
+def likely_meant(name: str, known: Iterable[str]) -> str | None:
+    """The known name that this one is so like that it is probably a misspelling of it, if there is one."""
+    return next(iter(get_close_matches(name, known, n=1, cutoff=0.8)), None)
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a wrong name, with the nearest right one or else all of them."""
     names = {option.lower(): option for option in known}

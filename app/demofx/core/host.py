@@ -194,9 +194,11 @@ class Host:
         return stills
 
     def _image(self, name: str) -> DisplayFrame:
+        """What the effect gets from `env.image`."""
         return self._stills[name].frame
 
     def _accumulator(self, rate: str) -> PhaseAccumulator:
+        """What the effect gets from `env.accumulator`."""
         return self._accumulators.get(rate) or _steady_accumulator(self._env.values, rate)
 
     def _release_pools(self) -> None:

@@ -5,17 +5,16 @@ This is how a slider reaches the GPU with no Python that names it: `uniform floa
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from difflib import get_close_matches
 from functools import partial
 from typing import Any, NamedTuple
 
 import moderngl
 
 from ..clock import SECOND, TICK, TICK_SECONDS
-from ..errors import warn_once
+from ..errors import likely_meant, warn_once
 from ..gl.buffers import Buffer, Masked, PingPong, Target
 from ..gl.passes import Program, as_type
-from ..gl.source import Uniform
+from ..gl.source import SAMPLER_2D, Uniform
 from ..sizes import Size
 from .colours import Stops, derived, gradient, light_of
 from .definition import SHADER_SLIDERS
@@ -42,7 +41,6 @@ def _signal(name: str, env: Environment, _: Size) -> float:
     return env.signals(env.time)[name]
 
 
-_NEAR = 0.8  # how alike two names must be, from 0 to 1, for one to be taken as a slip for the other
 _BEAT_NAMES = ("beat", "bar", "pulse")
 CLOCKS = frozenset({"time", "frame", *_BEAT_NAMES})  # a shader that reads one cannot be fitted to a loop
 HOST_VALUES = {
@@ -78,8 +76,9 @@ class Bindings:
         definition = self._env.definition
         self._params: Mapping[str, Param] = {**definition.params, **definition.engine_inputs}
         self._phases = definition.phases
-        self._called: set[Program] = set()
+        self._called: set[Program] = set()  # the programs that `_warn_of_slips` has looked at
         passes = set(self._env.resources.passes.values())
+        # The uniforms that any of the effect's passes declares.
         self._declared = {name for shader in passes for name in shader.program.declared}
 
     def uniforms(self, program: Program, target: Target | PingPong | Masked, given: Values) -> Values:
@@ -120,10 +119,11 @@ class Bindings:
         )
 
     def _advice(self, name: str, uniform: Uniform, given: Iterable[str]) -> str:
+        """What to tell the user of a uniform that nothing gives a value."""
         env = self._env
         known = [*given, *self._params, *self._phases, *HOST_VALUES, *env.resources.tables, *env.gpu.buffers]
-        if nearest := get_close_matches(name, known, n=1, cutoff=_NEAR):
-            return f"did you mean {nearest[0]!r}?"
+        if nearest := likely_meant(name, known):
+            return f"did you mean {nearest!r}?"
         if "sampler" in uniform.type:
             return (
                 f"declare it in effect.toml, or have the driver pass a buffer as {name}=..., or make a table"
@@ -137,14 +137,12 @@ class Bindings:
         env, file = self._env, program.fragment.lines[-1].file
         # A driver may give one set of keywords to several passes, so only one that no pass has can be a slip.
         for name in given.keys() - self._declared:
-            if nearest := get_close_matches(name, program.declared.keys() - given.keys(), n=1, cutoff=_NEAR):
-                warn_once(
-                    f"{file} has no uniform {name}, which its driver sets; did you mean {nearest[0]!r}?"
-                )
+            if nearest := likely_meant(name, program.declared.keys() - given.keys()):
+                warn_once(f"{file} has no uniform {name}, which its driver sets; did you mean {nearest!r}?")
         for name, uniform in program.used.items():
             if name in given and name in env.definition.groups.get(SHADER_SLIDERS, ()):
                 warn_once(f"{uniform.line.file}: the driver sets {name}, so its slider does nothing here")
-            is_found_by_name = name not in given and uniform.type == "sampler2D"
+            is_found_by_name = name not in given and uniform.type == SAMPLER_2D
             is_a_parameter, is_a_table = name in env.definition.params, name in env.resources.tables
             if is_found_by_name and name in env.gpu.buffers and (is_a_parameter or is_a_table):
                 rival = "parameter" if is_a_parameter else "table"

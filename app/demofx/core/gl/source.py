@@ -12,6 +12,7 @@ from .. import limits
 from ..errors import InputError
 from ..paths import SHADERS, absolute, read_text
 
+SAMPLER_2D = "sampler2D"  # the GLSL type that takes an image, a palette, a table or a buffer
 VERSION = re.compile(r"\s*#\s*version\b")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]\s*')

@@ -10,6 +10,7 @@ from ..effect.params import Choice, Image, Integer, Number, Palette, parse_switc
 from ..effect.pass_list import BufferSpec, ListedPass, PassList
 from ..errors import InputError, located, quoted, unknown
 from ..gl.passes import PassSource
+from ..gl.source import SAMPLER_2D
 from ..toml import check_table
 from .parameters import Declarations, check_name
 
@@ -75,7 +76,7 @@ def check_wiring(listed: PassList, sources: Mapping[str, PassSource], found: Dec
     for shader, target in listed.passes:
         for name, (glsl_type, line) in sources[shader].fragment.uniforms.items():
             if name in buffers:
-                if glsl_type != "sampler2D":
+                if glsl_type != SAMPLER_2D:
                     raise line.error(
                         f"the uniform {name} is the buffer of that name, so declare it as sampler2D"
                     )

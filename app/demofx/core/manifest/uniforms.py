@@ -3,20 +3,18 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from difflib import get_close_matches
 
 from ..effect.bindings import HOST_VALUES
 from ..effect.definition import SHADER_SLIDERS
 from ..effect.params import Colour, File, Image, Numbers, Palette, Param, Vector
-from ..errors import InputError, located, warn_once
+from ..errors import InputError, likely_meant, located, warn_once
 from ..gl.passes import PassSource
-from ..gl.source import Line, Uniform
+from ..gl.source import SAMPLER_2D, Line, Uniform
 from .parameters import Declarations
 from .sliders import declarations_as_written
 
 ReadSliders = Callable[[Mapping[str, Uniform]], Iterable[Param]]  # as `sliders_in_comments`
 
-_SAMPLER = "sampler2D"
 
 # An initialiser, or a comment that opens with a default or a range.
 _GIVES_A_DEFAULT = re.compile(
@@ -92,9 +90,9 @@ def _warn_of_a_rival(param: Param, uniform: Uniform, read_sliders: ReadSliders) 
 
 def _check_undescribed(name: str, line: Line, found: Declarations) -> None:
     """A uniform that says nothing of its default is a slider at 0, unless its name looks like a slip."""
-    if nearest := get_close_matches(name, [*found.params, *found.phases, *HOST_VALUES], n=1, cutoff=0.8):
+    if nearest := likely_meant(name, [*found.params, *found.phases, *HOST_VALUES]):
         raise line.error(
-            f"nothing is called {name}; did you mean {nearest[0]!r}? For a new slider, add // 0.5 [0, 1]"
+            f"nothing is called {name}; did you mean {nearest!r}? For a new slider, add // 0.5 [0, 1]"
         )
     advice = "give its default and range, as // 0.5 [0, 1]"
     warn_once(f"{line.file}:{line.number}: {name} is a slider that starts at 0; {advice}")
@@ -106,7 +104,7 @@ def _type_wanted(name: str, found: Declarations) -> tuple[str, str] | None:
         if isinstance(param, Numbers):  # it was made from the uniform
             return None
         if isinstance(param, Image | Palette):
-            return _SAMPLER, f"the {param.kind} of that name"
+            return SAMPLER_2D, f"the {param.kind} of that name"
         count = len(param.low) if isinstance(param, Vector) else 3 if isinstance(param, Colour) else 1
         return "float" if count == 1 else f"vec{count}", "the parameter of that name"
     if name in found.phases:
@@ -120,7 +118,7 @@ def check_types(uniforms: Mapping[str, Uniform], found: Declarations, passed_ove
         if name not in passed_over and isinstance(found.params.get(name), File):
             raise line.error(f"{name} is a path or a font, which no uniform can hold")
         if name not in passed_over and (wanted := _type_wanted(name, found)):
-            shapes = (_SCALAR, re.compile("i?vec[234]"), re.compile(_SAMPLER))
+            shapes = (_SCALAR, re.compile("i?vec[234]"), re.compile(SAMPLER_2D))
             if not any(shape.fullmatch(glsl_type) and shape.fullmatch(wanted[0]) for shape in shapes):
                 raise line.error(f"the uniform {name} is {wanted[1]}, so declare it as {wanted[0]}")
 

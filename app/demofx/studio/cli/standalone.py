@@ -34,10 +34,11 @@ def host_files(effect: Path) -> dict[Path, Path]:
         definitions = [read_definition(effect, look) for look in looks_of(locate(effect))]
         textures = {file for definition in definitions for file in _textures_of(definition)}
     driver = INSTALLED.get(str(read_toml(effect / MANIFEST).get("driver")))
-    others = [CORE / "drivers" / name for name in BUILT_IN_EFFECTS if not driver or name != driver.effect]
-    others += [] if driver else [CORE / "drivers"]
-    python = [file for file in CORE.rglob("*.py") if not any(map(file.is_relative_to, others))]
+    drivers = CORE / "drivers"
+    left_out = [drivers / name for name in BUILT_IN_EFFECTS if name != driver.effect] if driver else [drivers]
+    python = [file for file in CORE.rglob("*.py") if not any(map(file.is_relative_to, left_out))]
 
+    # The library passes that the copied Python names, with their includes; and the effect's own includes.
     named = {name for file in python for name in _LIBRARY_SHADER.findall(file.read_text(encoding="utf-8"))}
     shaders = {file for name in named for file in load_source(name).files}
     shaders |= {
@@ -61,7 +62,10 @@ def host_files(effect: Path) -> dict[Path, Path]:
 
 
 def _textures_of(definition: Definition) -> Iterator[Path]:
-    """The built-in textures that the defaults and the presets name, and the tunnel's baked walls."""
+    """The built-in textures that the defaults and the presets name, and the tunnel's baked walls.
+
+    This raises if a default is not a still image, since the core could not show it.
+    """
     presets = [read_toml(file).get("params", {}) for file in presets_of(definition.effect).values()]
     for name, param in definition.params.items():
         if not isinstance(param, Image):
