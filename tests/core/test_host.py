@@ -119,3 +119,12 @@ def test_a_reload_keeps_the_feedback(host, tmp_path):
     before = mine.read()
     mine.reload()
     assert np.array_equal(mine.read(), before)
+
+
+def test_a_slider_of_a_pass_that_is_not_listed_names_that_pass(host, tmp_path):
+    folder = shutil.copytree(SHADERS / "smoke", tmp_path / "mine")
+    (folder / "echo.frag").write_text("uniform float echo_kept; // 0.9 [0, 1]\n")
+    with pytest.raises(InputError, match=r"echo\.frag declares it, but is not listed"):
+        host(folder, {"echo_kept": 0.5})
+    with pytest.raises(InputError, match=r"unknown parameter 'to_light'[^(]*$"):
+        host(folder, {"to_light": 0.5})

@@ -10,6 +10,7 @@ The studio's Renderer runs many effects at once, with sound and keyframes. It do
 drivers and output pass, and so gets the same pixels.
 """
 
+import re
 from collections.abc import Container, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -36,6 +37,7 @@ from .errors import InputError, located, unknown
 from .gl.buffer_pool import BufferPool
 from .gl.context import longest_side
 from .gl.shaders import Shaders
+from .gl.source import read_shader
 from .manifest.reader import read_definition
 from .paths import absolute
 from .sizes import Size, check_size
@@ -217,7 +219,16 @@ def _parsed(definition: Definition, given: Mapping[str, object]) -> Values:
     values = dict(definition.defaults)
     for name, value in given.items():
         if name not in definition.params:
-            raise unknown("parameter", name, definition.params)
+            raise _unknown_parameter(name, definition)
         with located(name):
             values[name] = definition.params[name].parse(value)
     return values
+
+
+def _unknown_parameter(name: str, definition: Definition) -> InputError:
+    """A slider that is missing may be that of a new pass, which has yet to be listed."""
+    error = unknown("parameter", name, definition.params)
+    for file in set(Path(definition.effect).glob("*.frag")) - definition.files:
+        if re.search(rf"uniform\s+\w+\s+{re.escape(name)}\s*[;=]", read_shader(file)):
+            return InputError(f"{error} ({file.name} declares it, but is not listed among the passes)")
+    return error

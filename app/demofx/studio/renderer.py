@@ -35,8 +35,7 @@ from demofx.studio.notebook import Clip, record_clip
 from demofx.studio.opening.library import Library
 from demofx.studio.opening.options import Options
 from demofx.studio.opening.overrides import QUALITY, SCALE, length_of_show, load_among
-from demofx.studio.opening.samples import with_samples_in_a_file
-from demofx.studio.opening.sounds import Sounds
+from demofx.studio.opening.sounds import Sounds, with_samples_in_a_file
 from demofx.studio.opening.trial import Trial
 from demofx.studio.show.events import KEY_CODE, POINTER_ID, Cue
 from demofx.studio.show.scene import Scene
@@ -233,14 +232,16 @@ class Renderer:
         `size` is that of the screen or the file, if the frame went to one.
         """
         mixer, conditions = self._player.mixer, self._conditions
-        state = self._loader.taken, mixer.node, conditions.size, conditions.quality
+        state = self._loader.taken, mixer.scenes.current, conditions.size, conditions.quality
         if state != self._compiled_for:
             self._compiled_for, self._compiled_outputs = state, set()
         if (size, for_file) not in self._compiled_outputs:  # one frame may go to a window and to a projector
             self._compiled_outputs.add((size, for_file))
-            passes = [*passes_within(mixer.node), *passes_within(mixer.overlay)]
+            passes = [*passes_within(mixer.scenes.current), *passes_within(mixer.overlay)]
             if size:
-                passes += output_passes(mixer.node, size, TRANSPARENT=self._transparent, FILE=for_file)
+                passes += output_passes(
+                    mixer.scenes.current, size, TRANSPARENT=self._transparent, FILE=for_file
+                )
             run_to_end(self._gpu.shader.compile_ahead(passes))
 
     @in_its_context

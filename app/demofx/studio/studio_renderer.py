@@ -97,7 +97,11 @@ class StudioRenderer(Renderer):
         """Whether all that moves can be made to end the loop as it began it."""
         nodes = [node for _, node in self.mixer.walk()]
         is_moved_otherwise = any(node.effect.moves for node in nodes[1:]) or self.opened.events
-        if is_moved_otherwise or self.mixer.node.has_feedback or not self.scene.definition.fits_loops:
+        if (
+            is_moved_otherwise
+            or self.mixer.scenes.current.has_feedback
+            or not self.scene.definition.fits_loops
+        ):
             return False
         self.draw()  # shows which values are rates
         return all(modulation.closes(loop) for modulation in self._every_modulation().values())
@@ -149,7 +153,7 @@ class StudioRenderer(Renderer):
 
     def shape_of_layer(self, address: str) -> float | None:
         """The width over the height of a layer of the scene or of the show, once it has been drawn."""
-        group = self.mixer.overlay if address.startswith(PREFIX) else self.mixer.node
+        group = self.mixer.overlay if address.startswith(PREFIX) else self.mixer.scenes.current
         return group.shapes.get(address.removeprefix(PREFIX))
 
     @property

@@ -94,7 +94,9 @@ def test_a_trails_line_is_one_pixel_wide_with_no_dots_at_its_joins(fx):
         for x in (100.5, 200.5, 300.5)
     ]
     to_clip = np.array([[2 / 900, 0, 0, 0], [0, 2 / 450, 0, 0], [0, 0, 1, 0], [-1, -1, 0, 1]], "f4")
-    trails.mixer.node.effect.add("classic_line", trails.buffers["trails"], np.array(spans), to_clip=to_clip)
+    trails.mixer.scenes.current.effect.add(
+        "classic_line", trails.buffers["trails"], np.array(spans), to_clip=to_clip
+    )
     drawn = np.frombuffer(trails.buffers["trails"].texture.read(), "f4").reshape(450, 900, 4)
     assert set(drawn[:, 102:398, 0].sum(axis=0)) == {100}
 

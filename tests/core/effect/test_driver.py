@@ -45,6 +45,12 @@ def replaced(self, light):
         (plain, "uniform sampler2D source;", "texture(source, uv)", "have the driver pass a buffer"),
         (replaced, "uniform sampler2D source;", "texture(source, uv)", "draw.frag:3: .* has been freed"),
         (lambda self, light: self.run("draw.frag", light), "", "vec4(1)", "did you mean 'draw'"),
+        (
+            lambda self, light: self.run("draw", light, source=0),
+            "uniform sampler2D source;",
+            "texture(source, uv)",
+            "is given a number",
+        ),
         (lambda self, light: light, "", "vec4(1)", r"Mine.draw must return a frame"),
     ],
 )

@@ -11,7 +11,7 @@ from demofx.core.gl.source import Source
 from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_FILTERS, SHADERS
 from demofx.studio.engine.compositor import cross_faded
 from demofx.studio.export.planes import Layout, plane_maker
-from demofx.studio.export.shutter import exposed
+from demofx.studio.export.timeline import exposed
 from demofx.studio.opening.library import presets_of
 from demofx.studio.show.names import TRANSITIONS
 from helpers import difference, isf, validate

@@ -195,11 +195,11 @@ def test_a_driver_reads_only_what_it_says_and_sets_no_uniform_of_a_parameters_na
     images = {"emitter": "tiles", "obstacle": "tiles"} if name == "smoke" else {}
     for params in ({}, images | {"fire": 1} if images else {}, images):
         renderer = fx(effect, classic=look == "classic", params=params, **SMALL)
-        modulation = renderer.mixer.node.modulation
+        modulation = renderer.mixer.scenes.current.modulation
         modulation.values = modulation._evaluated = Noting(modulation.values)
         renderer.advance(0.1)
         renderer.read()
-    assert read | renderer.mixer.node.modulation.rates <= set(driver.needs)
+    assert read | renderer.mixer.scenes.current.modulation.rates <= set(driver.needs)
     assert not given & renderer.scene.definition.params.keys()
     assert "From the shaders" not in renderer.scene.definition.groups
 

@@ -183,7 +183,7 @@ def test_scenes_that_have_played_are_let_go_of_at_once(fx, write, level):
             for number in range(30):
                 renderer.advance_to(number * SECOND + 1)
                 renderer.draw()
-                nodes.add(renderer.mixer.node.parts["tiles"].effect)
+                nodes.add(renderer.mixer.scenes.current.parts["tiles"].effect)
             assert len(nodes) <= 13
     finally:
         gc.enable()

@@ -218,7 +218,7 @@ def test_a_paused_scene_keeps_no_picture_that_it_can_draw_again(fx, show):
     tail = 'layers = ["red.fs", "blue.fs"]\nfilters = [{ effect = "vignette", opacity = 0.5 }]'
     renderer = fx(show("fade = 0", "marble", tail), size=(40, 24))
     renderer.cue(2)
-    paused, before = renderer.mixer.node, renderer.read()
+    paused, before = renderer.mixer.scenes.current, renderer.read()
     renderer.cue(1)
     assert not [
         name for _, node in paused.walk() for name, one in node.gpu.buffers.items() if one.size == (40, 24)

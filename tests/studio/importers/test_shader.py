@@ -11,7 +11,7 @@ from demofx import InputError
 from demofx.core.effect.inputs import AudioFeatures
 from demofx.core.gl.passes import Pass
 from demofx.core.paths import SHADERS
-from demofx.studio.importers.isf_sizes import side_length
+from demofx.studio.importers.isf_header import side_length
 from demofx.studio.importers.shader import sources_of
 from demofx.studio.opening.library import LIBRARY
 from helpers import QUADRANTS, corners, isf, validate

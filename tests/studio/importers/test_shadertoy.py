@@ -165,7 +165,7 @@ def test_the_keyboard_is_held_pressed_and_toggled(run, text):
         renderer.advance(1 / 60)
         seen.append(pixel(renderer))
     assert seen == [[0, 0, 0], [1, 1, 1], [1, 0, 1], [0, 0, 1], [1, 1, 0]]
-    assert renderer.mixer.node.effect.reads_keys
+    assert renderer.mixer.scenes.current.effect.reads_keys
 
 
 def test_a_buffer_sees_a_press_on_one_tick(run):

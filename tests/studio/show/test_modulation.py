@@ -118,7 +118,7 @@ def test_a_driven_rate_never_jumps(fx):
     places = []
     for _ in range(130):
         renderer.advance(Fraction(1, 60))
-        places.append(renderer.mixer.node.effect.accumulator("speed").distance(renderer.time))
+        places.append(renderer.mixer.scenes.current.effect.accumulator("speed").distance(renderer.time))
     assert np.diff(places).min() == pytest.approx(1 / 60) and np.diff(places).max() == pytest.approx(9 / 60)
 
 

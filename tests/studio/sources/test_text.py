@@ -13,6 +13,7 @@ from demofx.studio.opening.overrides import load
 from demofx.studio.show.setting import Setting
 from demofx.studio.sources.lettering import fonts
 from demofx.studio.sources.lettering.fonts import BUILT_IN_FONT, font_named, system_fonts
+from demofx.studio.sources.lettering.layout import _pieces
 from demofx.studio.sources.lettering.shaping import shaped
 from demofx.studio.sources.lettering.style import weighted
 from demofx.studio.sources.text import font_for
@@ -168,17 +169,38 @@ def require_font(family):
         )
 
 
-def glyph_names(text, family="default", is_rtl=False):
-    return [
-        one.font.hb.glyph_to_string(one.number) for one in shaped(text, font_named(family), is_rtl).glyphs
+def glyph_names(text, family="default"):
+    return [glyph.font.hb.glyph_to_string(glyph.number) for glyph in shaped(text, font_named(family)).glyphs]
+
+
+def test_brackets_are_paired_and_isolates_followed_in_text_of_mixed_directions():
+    require_font("DejaVu Sans")
+    # Unpaired, the closing bracket would take the paragraph's direction, and land at the far left.
+    assert glyph_names("\u05d0 a (b)", "DejaVu Sans") == [
+        "a",
+        "space",
+        "parenleft",
+        "b",
+        "parenright",
+        "space",
+        "uni05D0",
     ]
+    isolated = [name for name in glyph_names("a \u2067\u05d0!\u2069 1", "DejaVu Sans") if name != "space"]
+    assert isolated == ["a", "exclam", "uni05D0", "one"]
+
+
+@pytest.mark.parametrize(
+    "words", [["ฉัน", "รัก", "ภาษา", "ไทย"], ["ຂ້ອຍ", "ຮັກ", "ພາສາ", "ລາວ"], ["ខ្ញុំ", "ស្រលាញ់"]]
+)
+def test_scripts_with_no_spaces_wrap_between_words(words):
+    assert [piece.text for piece in _pieces("".join(words), font_named("default"))] == words
 
 
 def test_scripts_are_joined_and_in_the_order_that_they_are_seen():
     require_font("DejaVu Sans")
     # Final, medial, initial.
-    assert glyph_names("بيت", "DejaVu Sans", True) == ["uniFE96", "uniFEF4", "uniFE91"]
-    assert glyph_names("אב (12)", "DejaVu Sans", True) == [
+    assert glyph_names("بيت", "DejaVu Sans") == ["uniFE96", "uniFEF4", "uniFE91"]
+    assert glyph_names("אב (12)", "DejaVu Sans") == [
         *("parenleft", "one", "two", "parenright", "space", "uni05D1", "uni05D0")
     ]
     require_font("Noto Sans Devanagari")
@@ -225,7 +247,7 @@ def made_up_system(tmp_path, monkeypatch):
 def test_a_stand_in_is_chosen_for_the_whole_text(made_up_system):
     def families(line, other_lines=""):
         font = font_for(line, "default", other_lines)
-        return {glyph.font.family for glyph in shaped(line, font, False).glyphs}
+        return {glyph.font.family for glyph in shaped(line, font).glyphs}
 
     assert families("你好") == {"Plain Gothic"}
     assert families("你好，你们") == families("你好", "你们") == {"Song"}  # noqa: RUF001

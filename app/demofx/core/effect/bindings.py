@@ -142,6 +142,10 @@ class Bindings:
         for name, uniform in program.used.items():
             if name in given and name in env.definition.groups.get(SHADER_SLIDERS, ()):
                 warn_once(f"{uniform.line.file}: the driver sets {name}, so its slider does nothing here")
+            if uniform.type == SAMPLER_2D and isinstance(uniforms[name], int | float):
+                raise uniform.line.error(
+                    f"the sampler {name} is given a number; give it a buffer or a texture"
+                )
             is_found_by_name = name not in given and uniform.type == SAMPLER_2D
             is_a_parameter, is_a_table = name in env.definition.params, name in env.resources.tables
             if is_found_by_name and name in env.gpu.buffers and (is_a_parameter or is_a_table):

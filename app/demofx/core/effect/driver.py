@@ -129,7 +129,11 @@ class Driver(Effect):
         They follow the parameters `bloom` and `background`. An effect with no background is always opaque.
         """
         env = self.env
-        bloom, background, knee = env.values["bloom"], env.values.get("background"), self._knee
+        bloom, background, knee = (
+            env.values["bloom"],
+            env.values.get("background"),
+            env.resources.request.definition.knee,
+        )
         if background and env.transparent:
             return HdrFrame(light.texture, bloom, knee, Alpha.GLOW, None, overlay)
         return HdrFrame(
@@ -168,12 +172,10 @@ class Driver(Effect):
     def __init__(self, env: Environment) -> None:
         super().__init__(env)
         self._bindings = Bindings(env)
-        self._knee = env.definition.knee
         self._primed: set[tuple[str, str]] = set()  # by pass and quality; see `_builds`
 
     def reloaded(self) -> None:
         self._bindings.reloaded()
-        self._knee = self.env.definition.knee
         self._primed.clear()
 
     def fire(self, trigger: str, time: int) -> None:

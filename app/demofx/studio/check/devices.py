@@ -10,7 +10,7 @@ import numpy as np
 from demofx.core.errors import DemofxError, InputError
 from demofx.studio.check.finding import Finding
 from demofx.studio.check.pictures import context, error_between
-from demofx.studio.export.hardware import MAKERS
+from demofx.studio.export.formats import MAKERS
 from demofx.studio.export.render import render
 from demofx.studio.live.remote.midi_port import MidiPort, ports
 from demofx.studio.studio_renderer import StudioRenderer

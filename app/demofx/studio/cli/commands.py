@@ -232,7 +232,7 @@ def beats(
 ) -> None:
     """Print a track's tempo, and its beats, bars and sections in seconds."""
     from demofx.core.paths import absolute
-    from demofx.studio.cli.beats import print_beats
+    from demofx.studio.cli.catalogue import print_beats
     from demofx.studio.sound.shape import shape_of
 
     with _progress_bar() as progress:

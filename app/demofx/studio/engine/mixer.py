@@ -36,24 +36,19 @@ class Mixer:
         self.overlay.start_clocks(-show.position, only_footage=True)
 
     @property
-    def node(self) -> Node:
-        """The node of the scene that is on."""
-        return self.scenes.entrances[-1].node
-
-    @property
     def _on_screen(self) -> list[Group]:
         return [self.overlay] if self.is_waiting_for_a_cut else [*self.scenes.on_screen, self.overlay]
 
     def walk(self) -> Iterator[tuple[str, Node]]:
         """Every part of the scene that is on and of the show's layers, by the start of its addresses."""
-        yield from self.node.walk()
+        yield from self.scenes.current.walk()
         for name, layer in self.overlay.parts.items():
-            yield from layer.walk(f"{PREFIX}{name}." if name in self.node.parts else f"{name}.")
+            yield from layer.walk(f"{PREFIX}{name}." if name in self.scenes.current.parts else f"{name}.")
 
     def node_at(self, address: str) -> Node:
         """The innermost node that a full address leads into. That of a placement is its layer's."""
         names = address.removeprefix(PREFIX).split(".")[:-1]
-        node = self.overlay.parts[names.pop(0)] if address.startswith(PREFIX) else self.node
+        node = self.overlay.parts[names.pop(0)] if address.startswith(PREFIX) else self.scenes.current
         for name in names:
             if not (name == PLACEMENT and node.placement):
                 node = node.parts[name]
@@ -97,7 +92,7 @@ class Mixer:
             self.transitions.build(str(cue.transition))
         self.scenes.make_ready(cue, scene, is_skipped)
         for pointer in self._held:
-            self.node.point(pointer._replace(down=False), time)
+            self.scenes.current.point(pointer._replace(down=False), time)
         self.scenes.cut(cue, scene, time)
         self.is_waiting_for_a_cut = False
 
@@ -117,11 +112,11 @@ class Mixer:
         if oldest := self._held.crowded_out_by(pointer):
             self.point(oldest, time)
         self._held.follow(pointer)
-        self.node.point(pointer, time)
+        self.scenes.current.point(pointer, time)
         self.overlay.point(pointer, time)
 
     def press(self, key: Key, time: int) -> None:
-        self.node.press(key, time)
+        self.scenes.current.press(key, time)
         self.overlay.press(key, time)
 
     def evaluate(self, time: int) -> None:

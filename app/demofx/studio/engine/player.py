@@ -22,11 +22,10 @@ from demofx.studio.engine.node import Inherited
 from demofx.studio.engine.preparation import Preparation
 from demofx.studio.engine.scenes import WARM_UP
 from demofx.studio.show.events import Cue, Event, Music
-from demofx.studio.show.keyframes import value_at
 from demofx.studio.show.modulation import Modulation
 from demofx.studio.show.names import is_missing
 from demofx.studio.show.scene import Library, Scene, ValueSet, is_same
-from demofx.studio.show.setting import Setting
+from demofx.studio.show.setting import Setting, value_at
 from demofx.studio.show.show import Show
 from demofx.studio.show.show_params import LONGEST_FADE, PREFIX
 from demofx.studio.show.signals import Signals
@@ -84,7 +83,7 @@ class Player:
     @property
     def scene_position(self) -> int:
         """Flicks since the present scene came on."""
-        return self.time - self.mixer.node.modulation.entered
+        return self.time - self.mixer.scenes.current.modulation.entered
 
     @property
     def position(self) -> int:
@@ -102,7 +101,7 @@ class Player:
     def draw_srgb(self) -> DisplayFrame | None:
         """The picture as sRGB with straight alpha, if it comes that way and nothing is done to it."""
         is_untouched = self._level() == 1 and not self.mixer.is_fading and not self.mixer.overlay.parts
-        return self.mixer.node.draw_srgb(self.time) if is_untouched else None
+        return self.mixer.scenes.current.draw_srgb(self.time) if is_untouched else None
 
     def _level(self) -> float:
         """The master fader, or 0 in a blackout. An endless show stays lit past its closing fade."""
@@ -278,7 +277,7 @@ class Player:
             self.mixer.press(event.key, self.time)
         for listener in list(self.listeners):
             listener(event)
-        if event.cue and self.mixer.node.modulation.entered == self.time:
+        if event.cue and self.mixer.scenes.current.modulation.entered == self.time:
             self._reach_keyframes()
 
     def _evaluate_now(self) -> None:
@@ -387,7 +386,7 @@ class Player:
             if tick > drop_until:
                 self.mixer.tick(tick)
             else:
-                self.dropped_ticks += self.mixer.node.has_feedback
+                self.dropped_ticks += self.mixer.scenes.current.has_feedback
             if self.on_tick:
                 self.on_tick(tick)
         self.time = max(self.time, time)

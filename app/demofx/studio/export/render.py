@@ -18,14 +18,13 @@ from demofx.studio.export.formats import check_sides, choose_format, warn_of_pla
 from demofx.studio.export.pipeline import Planes, Writer, deliver
 from demofx.studio.export.plan import Output, Timing, refuse
 from demofx.studio.export.planes import Layout, Srgb, plane_maker
-from demofx.studio.export.shutter import exposed
 from demofx.studio.export.stills import SequenceSink, check_still, save_still, still_layout
-from demofx.studio.export.timeline import Quantity, blended_loop, frames
+from demofx.studio.export.timeline import Quantity, blended_loop, exposed, frames
 from demofx.studio.files.saving import check_output
 from demofx.studio.opening.library import Library
 from demofx.studio.opening.options import Options
 from demofx.studio.opening.overrides import QUALITY, length_of_show, load_among
-from demofx.studio.opening.samples import with_samples_in_a_file
+from demofx.studio.opening.sounds import with_samples_in_a_file
 from demofx.studio.progress import Progress, unreported
 from demofx.studio.show.show import Show
 from demofx.studio.show.sound import is_track

@@ -1,20 +1,37 @@
 """Which pictures an export is made of, and when each is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
 from demofx.core.clock import SECOND, flicks
-from demofx.core.effect.frames import Frame
+from demofx.core.effect.frames import Alpha, DisplayFrame, Frame
+from demofx.core.effect.output import converted
 from demofx.core.effect.params import finite
 from demofx.core.errors import InputError, located, quoted
 from demofx.studio import limits
 from demofx.studio.engine.compositor import cross_faded
-from demofx.studio.export.shutter import exposed
 from demofx.studio.progress import Progress
 from demofx.studio.studio_renderer import StudioRenderer
+
+
+def exposed(renderer: StudioRenderer, moments: Sequence[int]) -> Frame:
+    """Motion blur: the mean of the pictures at several moments, in linear light."""
+    if len(moments) == 1:
+        renderer.advance_to(moments[0])
+        return renderer.draw()
+    gpu, alpha = renderer.gpu, Alpha.OPAQUE
+    total = gpu.target("exposed", renderer.size, dtype="f4")  # half floats would lose the small shares
+    total.framebuffer.clear()
+    for moment in moments:
+        renderer.advance_to(moment)
+        picture = converted(gpu, "moment", renderer.draw())
+        gpu.shader("picture/weighted.frag").add(total, source=picture.texture, weight=1 / len(moments))
+        alpha = max(alpha, picture.alpha)
+    return DisplayFrame(total.texture, alpha)
+
 
 Result = TypeVar("Result")
 Quantity = float | Fraction | str

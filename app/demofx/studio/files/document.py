@@ -96,6 +96,17 @@ def remove(table: Any, key: str) -> None:
         table.add(tomlkit.comment(f"{key} = {' '.join(item.as_string().split())}  {item.trivia.comment}"))
 
 
+def update(table: Any, values: dict[str, Any]) -> None:
+    """Makes a table hold just these values, at every depth. Each line that stays keeps its comment."""
+    for key in table.keys() - values.keys():
+        remove(table, key)
+    for key, value in values.items():
+        if isinstance(value, dict) and isinstance(table.get(key), dict):
+            update(table[key], value)
+        else:
+            put(table, key, value)
+
+
 def inline(values: dict[str, Any]) -> InlineTable:
     (table := tomlkit.inline_table()).update(values)
     return table

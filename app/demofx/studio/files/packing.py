@@ -11,8 +11,7 @@ from demofx.core.clock import SECOND
 from demofx.core.effect.params import Colour, Integer, Number, Param, Vector
 from demofx.core.errors import InputError, located, quoted
 from demofx.studio import limits
-from demofx.studio.show.events import Event
-from demofx.studio.show.moves import Moves, pointer_address, pointer_id, split_column
+from demofx.studio.show.events import Event, Moves, pointer_address, pointer_id, split_column
 from demofx.studio.show.show import Show
 
 _COUNTER = "show.beat"  # setting it is an act, so two at one time are not the same as the second alone

@@ -8,7 +8,7 @@ from typing import Any
 
 from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, located
-from demofx.studio.files.document import Document, put, rearrange, remove
+from demofx.studio.files.document import Document, put, rearrange, remove, update
 from demofx.studio.files.editing import bring_in_line, leaves
 from demofx.studio.files.preset import (
     PLACE_KEYS,
@@ -112,19 +112,35 @@ def _still_shared(shared: Table, show: Show, path: Path, library: Library) -> Ta
     return {address: value for address, value in shared.items() if holds(address)}
 
 
+def _write_own_layers(root: Any, layers: list[Table], before: list[Table]) -> None:
+    """`before` are the file's layers, as they would be written. Each keeps its comments."""
+    places = {
+        layer["name"]: index for index, layer in enumerate(before) if isinstance(root["layers"][index], dict)
+    }
+    rearrange(root, "layers", [places.get(layer["name"], layer) for layer in layers])
+    for table, layer in zip(root["layers"], layers, strict=True):
+        update(table, layer)
+
+
 def _write_own_values(root: Any, own: Table, before: Table | None, shared: Container[str]) -> None:
     """Writes the show's own layers and values, unless they are as `before`. The `shared` addresses stay."""
     is_rewritten = not before or any(own[key] != before.get(key) for key in ("layers", *SECTIONS))
     for section in SECTIONS if is_rewritten else ():  # a value may have moved from one to another
+        unwritten = dict(own[section] or {})
         for address, holder, key in leaves(root.get(section)):
-            if address not in shared:
+            if address in unwritten:
+                put(holder, key, unwritten.pop(address))
+            elif address not in shared:
                 remove(holder, key)
-        for address, value in (own[section] or {}).items():
+        for address, value in unwritten.items():
             root.setdefault(section, {})
             root[section][address] = value
         if section in root and not root[section]:
             remove(root, section)
-    others = (key for key in own if key not in SECTIONS)
+    others = [key for key in own if key not in SECTIONS]
+    if is_rewritten and own["layers"] and before and before["layers"] and "layers" in root:
+        _write_own_layers(root, own["layers"], before["layers"])
+        others.remove("layers")
     _set(root, {key: own[key] for key in others if is_rewritten or own[key] != (before or {}).get(key)})
 
 

@@ -29,8 +29,7 @@ from demofx.studio.files.preset import (
 )
 from demofx.studio.files.replay import Replay
 from demofx.studio.files.values import paths_from, stored_values
-from demofx.studio.show.events import KEY_CODE, POINTER_ID, Cue, Event, Music
-from demofx.studio.show.moves import Moves, split_column
+from demofx.studio.show.events import KEY_CODE, POINTER_ID, Cue, Event, Moves, Music, split_column
 from demofx.studio.show.scene import Library, Orphan
 from demofx.studio.show.show import Show
 

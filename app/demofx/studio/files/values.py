@@ -14,7 +14,6 @@ from demofx.core.paths import absolute_reference, is_name
 from demofx.core.references import is_literal
 from demofx.core.toml import check_table
 from demofx.studio import limits
-from demofx.studio.show.keyframes import parse_keyframes
 from demofx.studio.show.layers import PLACEMENT, PLACEMENTS, Entry, Stack, entry_for
 from demofx.studio.show.scene import (
     STACKS,
@@ -26,7 +25,7 @@ from demofx.studio.show.scene import (
     in_order,
     parse_seed,
 )
-from demofx.studio.show.setting import NO_FORMULA, Setting, as_setting
+from demofx.studio.show.setting import NO_FORMULA, Setting, as_setting, parse_keyframes
 from demofx.studio.show.show import Show
 from demofx.studio.show.show_params import PREFIX
 

@@ -20,6 +20,7 @@ from demofx.studio.importers.glsl.tokens import Text
 from demofx.studio.importers.host_uniforms import HOST_UNIFORMS, ISF
 from demofx.studio.importers.isf_header import (
     Table,
+    buffer_size,
     identifier,
     is_on,
     listed,
@@ -28,7 +29,6 @@ from demofx.studio.importers.isf_header import (
     table,
 )
 from demofx.studio.importers.isf_inputs import read_inputs
-from demofx.studio.importers.isf_sizes import buffer_size
 from demofx.studio.importers.passes.samplers import CUBE, FLAT, LINEAR
 from demofx.studio.importers.passes.steps import Channel, Files, Stage, Step
 from demofx.studio.importers.shader import UserShader

@@ -12,9 +12,9 @@ from demofx.core.errors import InputError, located, warn_once
 from demofx.core.paths import is_name
 from demofx.studio.engine.mixer import Mixer
 from demofx.studio.engine.node import Node
-from demofx.studio.show.keyframes import keyframe_place, value_at
 from demofx.studio.show.layers import CROSS_FADE
 from demofx.studio.show.scene import Library, Scene, ValueSet
+from demofx.studio.show.setting import keyframe_place, value_at
 from demofx.studio.show.show import Show
 
 

@@ -9,8 +9,8 @@ from demofx.core.effect.inputs import BEATS_A_BAR
 from demofx.core.effect.params import Param, Values
 from demofx.core.effect.phase import PhaseAccumulator
 from demofx.studio.show.formula import Formula, FormulaScope, parse_formula
-from demofx.studio.show.keyframes import Keyframes, value_at
 from demofx.studio.show.scene import ValueSet, is_same
+from demofx.studio.show.setting import Keyframes, value_at
 from demofx.studio.show.signals import Signals
 
 _MANY_BARS = 960  # whole periods of any usual wave

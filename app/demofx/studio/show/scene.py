@@ -17,7 +17,6 @@ from demofx.core.errors import InputError, located, quoted, unknown
 from demofx.core.paths import is_name
 from demofx.core.references import closed
 from demofx.studio import limits
-from demofx.studio.show.keyframes import keyframe_place
 from demofx.studio.show.layers import (
     AS_A_LAYER,
     CROSS_FADE,
@@ -28,7 +27,7 @@ from demofx.studio.show.layers import (
     Stack,
     Transition,
 )
-from demofx.studio.show.setting import STILL, Motion, applied, as_setting, whole
+from demofx.studio.show.setting import STILL, Motion, applied, as_setting, keyframe_place, whole
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,79 @@
 """A video file's frames by number, with three in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple, cast
 
 import av
+import numpy as np
 
 from demofx.core.effect.images import check_pixel_count
 from demofx.core.errors import InputError, log
-from demofx.studio.sources.dxv import PaddedCodec
 from demofx.studio.sources.hevc_alpha import LayeredCodec, alpha_use
-from demofx.studio.sources.joins import Joins
 from demofx.studio.sources.timetable import Timetable
 from demofx.studio.sources.video_frames import has_alpha
+
+_LONGEST_OVERLAP, _LONGEST_GAP = 0.2, 60  # seconds by which a stamp may be off, and still be of the same part
+_JOINABLE = ("mpegts", "mpeg", "ogg", "flv")
+
+
+class Joins:
+    """Finds streams that were joined end to end, as .ts files are: each part's clock starts again."""
+
+    def __init__(self) -> None:
+        self.are_found = False
+
+    def closed(
+        self, packets: Iterable["av.Packet[av.VideoStream]"], container: str
+    ) -> Iterator["av.Packet[av.VideoStream]"]:
+        """Packets from the start of the file, with stamps that run on through every part."""
+        shift, expected, shown_until = 0, None, 0
+        for packet in packets:
+            if (
+                container in _JOINABLE
+                and packet.dts is not None
+                and packet.pts is not None
+                and packet.time_base
+            ):
+                late = 0 if expected is None else (packet.dts + shift - expected) * packet.time_base
+                if not -_LONGEST_OVERLAP < late < _LONGEST_GAP:
+                    shift, self.are_found = shown_until - packet.pts, True
+                packet.dts, packet.pts = packet.dts + shift, packet.pts + shift
+                expected = packet.dts + (packet.duration or 0)
+                shown_until = max(shown_until, packet.pts + (packet.duration or 1))
+            elif shift:
+                packet.dts = packet.pts = None
+            yield packet
+
+
+_BLOCK = 16
+
+
+class PaddedCodec:
+    """Stands in for a DXV stream's codec: it decodes the padding too, and crops it.
+
+    DXV stores whole blocks of 16 pixels. FFmpeg 8 forgets the padding, and shears the picture.
+    """
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._width, self._height = width, height = stream.width, stream.height
+        self._codec = av.CodecContext.create("dxv", "r")
+        self._codec.width, self._codec.height = width + -width % _BLOCK, height + -height % _BLOCK
+
+    def decode(self, packet: "av.Packet[av.VideoStream] | None") -> list[av.VideoFrame]:
+        return [self._cropped(frame) for frame in self._codec.decode(packet)]
+
+    def _cropped(self, padded: av.VideoFrame) -> av.VideoFrame:
+        pixels = padded.to_ndarray(format="rgba")[: self._height, : self._width]
+        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels, np.uint8), "rgba")
+        frame.pts = padded.pts
+        return frame
+
+    def flush_buffers(self) -> None:
+        self._codec.flush_buffers()
+
 
 # Only real video files: FFmpeg would also follow playlists, to other files and to the network.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,ogg,flv,mxf,asf,nut,yuv4mpegpipe,ivf,dv,h264,hevc,mpegvideo"

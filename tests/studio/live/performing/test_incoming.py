@@ -123,7 +123,7 @@ def test_a_late_start_warms_up_no_scene_that_it_skips(start, write, monkeypatch)
     session, ticks = start(write("a.toml", scenes)), []
     monkeypatch.setattr(Trails, "tick", lambda self, time: ticks.append(self))
     session.start_at(9 * SECOND)
-    assert ticks.count(session.renderer.mixer.node.effect) == 180 and len(ticks) <= 183
+    assert ticks.count(session.renderer.mixer.scenes.current.effect) == 180 and len(ticks) <= 183
 
 
 def test_a_banks_layer_is_there_once_whatever_is_done_to_a_scene(start, write, tmp_path):

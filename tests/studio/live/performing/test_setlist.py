@@ -92,14 +92,14 @@ def test_scenes_are_named_for_their_presets(booth):
 def test_the_picture_runs_on_through_every_change_of_the_list(booth):
     session, setlist = booth.session, booth.setlist
     run(booth, 2.5)
-    renderer, node = session.renderer, session.renderer.mixer.node
+    renderer, node = session.renderer, session.renderer.mixer.scenes.current
     setlist.duplicate(2)
     setlist.rename(3, " the  copy ")
     setlist.add("geode")
     setlist.move(2, -1)
     setlist.remove(4)
     assert names(booth) == ["half", "a", "the copy", "geode"] and session.show.current == 1
-    assert (session.renderer, renderer.mixer.node, red(session)) == (renderer, node, 128)
+    assert (session.renderer, renderer.mixer.scenes.current, red(session)) == (renderer, node, 128)
     setlist.undo()
     assert names(booth)[3] == "gilded" and session.opened.times == {1: 0, 2: 2 * SECOND, 4: 4 * SECOND}
     setlist.set_time(2, "0:03")
@@ -460,3 +460,14 @@ def test_a_shared_value_stays_shared_until_one_scene_differs(booth_of, write):
     show = load(path)
     assert [scene.values.get("zoom") for scene in show.scenes.values()] == [None, 3, 1]
     assert show.parameters["bpm"] == 90 and path.read_text().count("polish") == 1
+
+
+def test_comments_in_a_shows_own_layers_and_values_outlast_an_edit_of_them(booth_of, write):
+    own = '[keys]\n"show.master" = [[0, 0], [1, 1]]  # fade in\n\n# The title\n[[layers]]\n'
+    own += 'effect = "text:a"  # its words\nopacity = 0.5  # faint\n\n[[scenes]]\neffect = "none"\n'
+    booth = booth_of(path := write("own.toml", own))
+    booth.session.set({"text.layer.opacity": 0.25})
+    with pytest.raises(InputError, match="exists"):
+        save(booth, path)
+    save(booth, path)
+    assert all(note in path.read_text() for note in ("fade in", "The title", "its words", "0.25  # faint"))

@@ -22,10 +22,14 @@ from ..shared.noise import clouds
 
 MAP_SIDE = 512
 ROUGHNESSES = (0.0, 0.4, 0.7, 1.0)  # maps are made for these and mixed, so that the slider costs nothing
+SMOOTHEST_FALLOFF, ROUGHENING = 2.9, 1.1  # amplitude goes as frequency ** -falloff; roughness 1 takes 1.1 off
+# Each map drifts its own way: tiles a second at speed 1, as x + iy.
+X_DRIFT, Y_DRIFT, FOLD_DRIFT = 0.013 + 0.0018j, -0.002 + 0.0115j, -0.005 - 0.0033j
+WOBBLE_RATE, SWEEP_RATE = 0.1, 0.05  # cycles a second, at speed 1
 
 
 def _cloud_maps(seed: int, roughness: float) -> NDArray[np.float32]:
-    rng, falloff = np.random.default_rng(seed), 2.9 - 1.1 * roughness
+    rng, falloff = np.random.default_rng(seed), SMOOTHEST_FALLOFF - ROUGHENING * roughness
     return np.dstack([clouds(rng, MAP_SIDE, falloff, lowest=2.5, highest=MAP_SIDE / 10) for _ in "xy"])
 
 
@@ -79,12 +83,11 @@ class Marble(Driver):
             maps=cloud_maps,  # the sampler of that name in the shader
             rougher_share=rougher_share,
             to_signed=(*to_signed(self.env, "xmap"), *to_signed(self.env, "ymap")),
-            # Each map drifts its own way: tiles a second, as x + iy.
-            x_scroll=speed.drift(time, 0.013 + 0.0018j),
-            y_scroll=speed.drift(time, -0.002 + 0.0115j),
-            fold_scroll=speed.drift(time, -0.005 - 0.0033j),
-            wobble_angle=math.tau * (speed.phase(time, 0.1) + self._wobble_start),
-            sweep=math.tau * speed.phase(time, 0.05),
+            x_scroll=speed.drift(time, X_DRIFT),
+            y_scroll=speed.drift(time, Y_DRIFT),
+            fold_scroll=speed.drift(time, FOLD_DRIFT),
+            wobble_angle=math.tau * (speed.phase(time, WOBBLE_RATE) + self._wobble_start),
+            sweep=math.tau * speed.phase(time, SWEEP_RATE),
             texture_size=(height * shape, height),
         )
         return self.hdr(light)

@@ -30,7 +30,11 @@ class Autopilot:
         self._waves = [(stream.uniform(0.9, 1.1), stream.uniform(0, math.tau)) for _ in range(7)]
 
     def at(self, seconds: float) -> tuple[Point, bool]:
-        """Where the hand is, and whether it is pressed."""
+        """Where the hand is, and whether it is pressed.
+
+        It is a small loop on a wide sweep. The sizes are fractions of the picture, and the rates, in radians
+        a second, are unrelated, so that the path never repeats.
+        """
 
         def angle(index: int, rate: float) -> float:
             detune, phase = self._waves[index]

@@ -47,6 +47,25 @@ RELIEF = 0.0035  # picture heights over which an edge is seen to face the light
 THIN = 0.015  # smoke thinner than this is gone in about 1 / fade seconds
 SWELL = 0.25  # share of its area by which fresh smoke spreads in a second
 BURN = 5.0  # a flame's heat falls as exp(-BURN * seconds)
+FLAME_FLOOR = 0.1  # as THIN, for a flame's heat
+AIR_COOLING, FIRE_COOLING = 0.9, 1.6  # the air's heat falls as exp(-rate * seconds); fire adds the second
+VEILS_CALM = 0.6  # share of `swirl` that full veils take away, since tight, flat spirals look like liquid
+FULL_PRESSURE_FROM = 0.25  # the `swirl` from which the whole pressure solve is applied
+DYE_OUTLASTS = 20  # times by which dye that only colours the veils evaporates more slowly than they do
+# Picture heights a second by which neighbouring slabs slide apart, for each parameter at 1.
+SHEAR = {"swirl": 0.045, "turbulence": 0.04, "fire": 0.05}
+CLOUD_SIZE = 0.035  # of one cloud in the cloud map, in tiles
+LABEL_RENEWAL = 0.25  # share of the labels that is laid afresh in a second
+DIFFUSION = {"thickness": 0.2, "labels": 0.015, "flame_heat": 0.1}  # texels squared a tick, at 720 rows
+# How fast each use of a noise map scrolls, in tiles a second: x and y, twice where two layers are mixed.
+# The rates are unrelated, so that no pattern comes round again.
+SCROLL = {
+    "gusts": (0.021, -0.034, -0.027, -0.013),
+    "shear": (0.013, -0.05, -0.011, -0.03),
+    "thickness": (0.08, -0.11),
+    "labels": (0.03, -0.05),
+    "flame_heat": (0.2, -0.7),
+}
 
 # Sheets and flames are contours of smooth fields, so they stay sharp however far these are enlarged.
 DETAIL_ROWS = {"full": 720, "draft": 288}
@@ -66,9 +85,9 @@ def _slice_weights(slices: int) -> NDArray[np.float32]:
     return np.asarray((1 + np.cos(math.tau * turns)) ** 2 / 6, "f4")
 
 
-def _scrolled(time: int, *rates: float) -> tuple[float, ...]:
-    """Offsets into a tiling texture that scrolls at these rates, in tiles a second."""
-    return tuple(rate * time / SECOND % 1 for rate in rates)
+def _scrolled(time: int, use: str) -> tuple[float, ...]:
+    """The present offsets into a tiling texture, for one of SCROLL."""
+    return tuple(rate * time / SECOND % 1 for rate in SCROLL[use])
 
 
 class Smoke(Driver):
@@ -218,7 +237,7 @@ class Smoke(Driver):
         }
         for_dye = carried | fading
         if values["veils"] >= 1:  # the dye then only colours the veils: it is coarse, and must outlast them
-            for_dye |= {"source": coarse_source, "evaporated": fading["evaporated"] / 20}
+            for_dye |= {"source": coarse_source, "evaporated": fading["evaporated"] / DYE_OUTLASTS}
         cooled = 1 - math.exp(-values["cooling"] * TICK_SECONDS)
         self.run("advect_dye", self._dye, dye=self._dye, cooled=cooled, **for_dye)
         if values["veils"] or values["fire"]:
@@ -241,13 +260,13 @@ class Smoke(Driver):
             are_down=are_down,
             wind_to_signed=to_signed(self.env, "wind"),
             motion=self._stirring.motion(wind.size, time),
-            heat_kept=math.exp(-(0.9 + 1.6 * min(values["fire"], 1)) * TICK_SECONDS),
+            heat_kept=math.exp(-(AIR_COOLING + FIRE_COOLING * min(values["fire"], 1)) * TICK_SECONDS),
             calmed=1 - math.exp(-values["drag"] * TICK_SECONDS),
-            gust_scroll=_scrolled(time, 0.021, -0.034, -0.027, -0.013),
-            vorticity=values["swirl"] * (1 - 0.6 * values["veils"]),  # tight, flat spirals look like liquid
+            gust_scroll=_scrolled(time, "gusts"),
+            vorticity=values["swirl"] * (1 - VEILS_CALM * values["veils"]),
         )
         # Air must flow round an obstacle, so that needs the whole pressure solve, whatever `swirl` is.
-        pressure_share = 1 if has_image(values, "obstacle") else min(1, 4 * values["swirl"])
+        pressure_share = 1 if has_image(values, "obstacle") else min(1, values["swirl"] / FULL_PRESSURE_FROM)
         if pressure_share:
             project(self, wind, pressure_share, SWELL * values["veils"])
 
@@ -259,46 +278,42 @@ class Smoke(Driver):
             shear,
             airflow=self._wind,
             solid=fading["solid"],
-            strength=0.045 * min(values["swirl"], 1)
-            + 0.04 * values["turbulence"]
-            + 0.05 * min(values["fire"], 1),
+            strength=SHEAR["swirl"] * min(values["swirl"], 1)
+            + SHEAR["turbulence"] * values["turbulence"]
+            + SHEAR["fire"] * min(values["fire"], 1),
             laminar=values["sheer"] ** 2,
+            # Fire has finer eddies, and sheer veils have broader ones.
             fineness=1.0 + 0.9 * min(values["fire"], 1) - 0.25 * values["sheer"] ** 2,
-            scroll=_scrolled(time, 0.013, -0.05, -0.011, -0.03),
+            scroll=_scrolled(time, "shear"),
         )
         carried = carried | {"shear": shear}
-        grain = 0.035 / values["radius"]  # cloud maps to a picture height: a cloud or so across the brush
+        grain = CLOUD_SIZE / values["radius"]  # cloud maps to a picture height: one cloud across the brush
 
-        def advect(shader: str, name: str, diffusion: float, **uniforms: Any) -> None:
-            """Runs one pass on the field `name`. `diffusion` is in texels squared a tick, at 720 rows."""
+        def advect(shader: str, name: str, **uniforms: Any) -> None:
+            """Runs one pass on the field `name`."""
             slabs = self._field(name)
             self.run(
                 shader,
                 slabs,
                 slabs=slabs,
-                diffusion=diffusion * max(slabs.size[1] / 720, 0.6) ** 2,
+                diffusion=DIFFUSION[name] * max(slabs.size[1] / 720, 0.6) ** 2,
+                grain_scroll=_scrolled(time, name),
                 **carried,
                 **uniforms,
             )
 
         if values["veils"]:
             self._billows.tick(self._wind, time)
-            uneven = {
-                "grain": 1.8 * grain,
-                "grain_scroll": _scrolled(time, 0.08, -0.11),
-                "unevenness": 0.45 - 0.35 * values["sheer"],
-            }
-            advect("advect_slabs", "thickness", 0.2, **fading, **uneven, gain=1)
-            uneven = {"grain": grain, "grain_scroll": _scrolled(time, 0.03, -0.05)}
-            renewal = {"thickness": self._field("thickness"), "renewed": 0.25 * TICK_SECONDS}
-            advect("advect_labels", "labels", 0.015, **renewal, **uneven)
+            unevenness = 0.45 - 0.35 * values["sheer"]  # sheer veils are given off almost evenly
+            advect("advect_slabs", "thickness", **fading, grain=1.8 * grain, unevenness=unevenness, gain=1)
+            renewal = {"thickness": self._field("thickness"), "renewed": LABEL_RENEWAL * TICK_SECONDS}
+            advect("advect_labels", "labels", **renewal, grain=grain)
         if values["fire"]:
             cooling = fading | {
                 "kept": math.exp(-BURN * TICK_SECONDS),
-                "evaporated": 0.1 * BURN * TICK_SECONDS,
+                "evaporated": FLAME_FLOOR * BURN * TICK_SECONDS,
             }
-            uneven = {"grain": 2.0, "grain_scroll": _scrolled(time, 0.2, -0.7), "unevenness": 0.6}
-            advect("advect_slabs", "flame_heat", 0.1, **cooling, **uneven, gain=1.15)
+            advect("advect_slabs", "flame_heat", **cooling, grain=2.0, unevenness=0.6, gain=1.15)
 
     def _face(self, time: int) -> moderngl.Texture:
         """The emitter in its exact colours, to be laid over the tone-mapped smoke."""

@@ -18,6 +18,13 @@ from ..shared.images import has_image
 MOST_PLUMES = 48
 EMITTER_AMOUNT = 0.1  # smoke that the emitter gives off in a tick, when `amount` is 1
 PLUME_AMOUNT = 2.0  # smoke that a plume gives off, as a multiple of the brush's
+PLUME_RADIUS = 0.75  # as a share of the brush's
+PLUME_HEIGHT, FIRE_SINKS = 0.06, 0.05  # picture heights from the floor; a fire starts this much lower
+PLUME_SWAY = 0.3  # share of the way to the next plume, at `wander` 1
+PLUME_SWELL = 0.3  # share by which a plume's amount comes and goes
+SLOW_SWAY, QUICK_SWAY, SWELLING = 0.47, 1.7, 1.1  # radians a second
+EMITTER_SOFTNESS, OBSTACLE_SOFTNESS = 0.006, 0.004  # the width of each one's edge, in picture heights
+GOLDEN_STEP = 0.382  # of the palette, from one seed's first colour to the next; no two come close
 
 
 class Brush(NamedTuple):
@@ -36,7 +43,7 @@ class Sources:
         self._smoke = weakref.proxy(smoke)
         self._env = env = smoke.env
         self._surveyed: dict[str, object] = {}
-        self._first_colour = (0.5 + 0.382 * (env.seed % 1000)) % 1
+        self._first_colour = (0.5 + GOLDEN_STEP * (env.seed % 1000)) % 1
         stream = random.Random(f"plumes {env.seed}")
         self._phases = [[stream.uniform(0, math.tau) for _ in range(3)] for _ in range(MOST_PLUMES)]
 
@@ -79,21 +86,28 @@ class Sources:
     def solid(self, grid: str, size: Size) -> Target:
         """The obstacle, drawn on the grid of that name. Alpha is 1 inside it."""
         if has_image(self._env.values, "obstacle"):
-            return self._stamp("obstacle", self._env.gpu.target(f"{grid} solid", size), 0.004, 1, (0, 0, 0))
+            return self._stamp(
+                "obstacle", self._env.gpu.target(f"{grid} solid", size), OBSTACLE_SOFTNESS, 1, (0, 0, 0)
+            )
         return self._env.gpu.target("no obstacle", (1, 1))
 
     def plumes(self, time: int) -> list[list[float]]:
         """A row for puff.vert for each plume. Each sways, swells and ebbs; a wide picture has more."""
         values, aspect, seconds = self._env.values, self._env.conditions.aspect, time / SECOND
         count = min(math.ceil(values["plumes"] * aspect / WIDE - 0.01), MOST_PLUMES)
-        sway = 0.3 * aspect / max(count, 1) * values["wander"]
+        sway = PLUME_SWAY * aspect / max(count, 1) * values["wander"]
         rows = []
         for index, (slow, quick, swell) in enumerate(self._phases[:count]):
             x = aspect * (index + 0.5) / count
-            x += sway * (math.sin(0.47 * seconds + slow) + 0.3 * math.sin(1.7 * seconds + quick))
-            amount = PLUME_AMOUNT * values["amount"] * (1 + 0.3 * math.sin(1.1 * seconds + swell))
-            colour, y = self.colour(time, 0.5 * (index + 1) / count), 0.06 - 0.05 * min(values["fire"], 1)
-            rows.append([x, y, x, y, *colour, amount, 0.75 * values["radius"], 0, 0, 0])
+            x += sway * (math.sin(SLOW_SWAY * seconds + slow) + 0.3 * math.sin(QUICK_SWAY * seconds + quick))
+            amount = (
+                PLUME_AMOUNT * values["amount"] * (1 + PLUME_SWELL * math.sin(SWELLING * seconds + swell))
+            )
+            colour, y = (
+                self.colour(time, 0.5 * (index + 1) / count),
+                PLUME_HEIGHT - FIRE_SINKS * min(values["fire"], 1),
+            )
+            rows.append([x, y, x, y, *colour, amount, PLUME_RADIUS * values["radius"], 0, 0, 0])
         return rows
 
     def fresh(
@@ -103,7 +117,9 @@ class Sources:
         env, values = self._env, self._env.values
         source = env.gpu.target(f"{grid} source", size)
         if has_image(values, "emitter"):
-            self._stamp("emitter", source, 0.006, EMITTER_AMOUNT * values["amount"], self.colour(time))
+            self._stamp(
+                "emitter", source, EMITTER_SOFTNESS, EMITTER_AMOUNT * values["amount"], self.colour(time)
+            )
         else:
             source.framebuffer.clear()
         puffs = list(plumes)

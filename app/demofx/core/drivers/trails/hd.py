@@ -36,6 +36,11 @@ BLUR = 0.012  # deviation after one second at blur 1, in picture heights
 CANVAS_ROWS, DRAFT_ROWS = 1440, 1080  # at most; a line of the usual width gains nothing from more
 FLOOR = 2e-6  # light that is subtracted in each tick, so that old sheets reach zero
 PATH_LIGHT, LINE_LIGHT = 0.03, 0.003  # light of all the waves round a path, and of the one that keeps to it
+PATH_RATES = (0.5, 0.37)  # cycles a second, at speed 1, of the two ripples that run along a path
+PATH_SWELL = 0.16  # how far a loud band pushes a path's waves out
+PALETTE_SPREAD, PATH_PALETTE_SPREAD = 0.62, 0.4  # share of the palette from the first wave to the last
+BAND_ATTACK, BAND_RELEASE = 0.5, 0.12  # share of the way to what is heard that a band goes in a tick
+LEAST_SOFTNESS = 1.2  # pixels; a line with a smaller half width would alias
 LEAST_ROWS = 360  # a smaller canvas would save nothing
 
 Spans = NDArray[np.complex128]  # (waves, spans, 4)
@@ -107,7 +112,7 @@ class Trails(Driver):
     def _softness(self, rows: int) -> float:
         """A line's half width. On a canvas that is enlarged, the enlarging does a pixel's softening."""
         widen = math.hypot if rows == self.conditions.feedback_size[1] else max
-        return float(widen(self.values["width"], 1.2 / rows))
+        return float(widen(self.values["width"], LEAST_SOFTNESS / rows))
 
     def _curves(self, time: int) -> tuple[NDArray[np.complex128], list[float]]:
         """Every wave's spans, in picture heights from the centre, and its brightness."""
@@ -138,7 +143,7 @@ class Trails(Driver):
         """Shifts, blurs and fades the canvas, and then adds the sheet that each wave has swept since."""
         self._has_fine_lines |= self.values["width"] < 1 / CANVAS_ROWS
         values, canvas, heard = self.values, self._canvas(), self.env.audio.bands
-        self._bands += (heard - self._bands) * np.where(heard > self._bands, 0.5, 0.12)
+        self._bands += (heard - self._bands) * np.where(heard > self._bands, BAND_ATTACK, BAND_RELEASE)
         rows = canvas.size[1]
         flowed = complex(values["flow"], values["lift"]) * self._heading * self._breadth * TICK_SECONDS
         owed = (self._lag + flowed) * rows
@@ -179,7 +184,9 @@ class Trails(Driver):
         waves, span_count = spans.shape[:2]
         style = np.empty((waves, span_count, 4), "f4")
         style[..., 0] = np.array(lights)[:, None] * TICK_SECONDS
-        style[..., 1] = np.arange(waves)[:, None] * 0.62 / waves + self.accumulator("cycle").phase(time)
+        style[..., 1] = np.arange(waves)[:, None] * PALETTE_SPREAD / waves + self.accumulator("cycle").phase(
+            time
+        )
         style[..., 2] = np.arange(span_count) / span_count
         style[..., 3] = 1 / span_count
         return np.hstack([as_vec4s(spans), as_vec4s(last * (1 + grown) + self._moved), style.reshape(-1, 4)])
@@ -202,13 +209,13 @@ class Trails(Driver):
     def _follow_path(self, canvas: PingPong, time: int, grown: float, drawing: dict[str, Any]) -> None:
         """The first wave keeps to the path, so that it can be read. The others stray round it."""
         count, speed = self.values["waves"], self.accumulator("speed")
-        phases = [math.tau * speed.phase(time, rate, may_stop=False) for rate in (0.5, 0.37)]
-        spectrum = 0.16 * self.values["react"] * self._bands**3
+        phases = [math.tau * speed.phase(time, rate, may_stop=False) for rate in PATH_RATES]
+        spectrum = PATH_SWELL * self.values["react"] * self._bands**3
         last_phases, last_spectrum = self._followed or (phases, spectrum)
         self._followed, self._spans = (phases, spectrum), self._spans[:0]
         numbers = np.arange(count + 1)
         lights = np.where(numbers, PATH_LIGHT / math.sqrt(count), LINE_LIGHT) * TICK_SECONDS
-        cycles = numbers * 0.4 / count + self.accumulator("cycle").phase(time)
+        cycles = numbers * PATH_PALETTE_SPREAD / count + self.accumulator("cycle").phase(time)
         waves = np.column_stack([lights, cycles, numbers, np.sqrt(numbers / count)])
         starts = range(0, self.tables["path_steps"].width, RUN)
         self.add(

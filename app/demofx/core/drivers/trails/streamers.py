@@ -12,6 +12,9 @@ from .waves import smooth_curve_through
 
 POINTS = 12
 _FOLLOWING = 0.2  # share of the way to the point before, a tick
+_HEAD_FOLLOWING = 0.6  # the same for the head, towards the pointer
+_FLUTTER, _FLUTTER_LAG = 3.1, 0.8  # radians a second, and radians from one point to the next
+_FADING = 10  # the brightness nears its goal as exp(-_FADING * seconds)
 _DRIFT = 0.003  # picture heights that each point is blown in a tick, so that a resting wave hangs out
 _SWING = 0.002  # picture heights that a point flutters across the wind in a tick
 
@@ -25,10 +28,12 @@ class Streamer:
     def tick(self, seconds: float, downwind: complex) -> NDArray[np.complex128]:
         """Moves on by one tick, and returns the spans as they were before it."""
         before, order = self.spans, np.arange(1, POINTS)
-        blown = downwind * (_DRIFT + 1j * _SWING * np.sin(3.1 * seconds - 0.8 * order) * np.sqrt(order))
+        blown = downwind * (
+            _DRIFT + 1j * _SWING * np.sin(_FLUTTER * seconds - _FLUTTER_LAG * order) * np.sqrt(order)
+        )
         self._points[1:] += _FOLLOWING * (self._points[:-1] - self._points[1:]) + blown
-        self._points[0] += 0.6 * (self.place - self._points[0])
-        self.brightness += (self.is_held - self.brightness) * (1 - math.exp(-10 * TICK_SECONDS))
+        self._points[0] += _HEAD_FOLLOWING * (self.place - self._points[0])
+        self.brightness += (self.is_held - self.brightness) * (1 - math.exp(-_FADING * TICK_SECONDS))
         self.spans = smooth_curve_through(self._points)
         return before
 

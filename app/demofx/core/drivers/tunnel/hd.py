@@ -28,9 +28,16 @@ from .tube import MOST_FACETS, PROFILE_TEXELS, hull_of, profile_of, usable_shape
 SWAY_CYCLES = (0.043, 0.059, 0.071, 0.053, 0.031)  # a second; unrelated, so the path never repeats
 GAZE_SECONDS = 0.35  # for the view to turn most of the way to the pointer
 BEND = 0.04  # radii off the straight at one radius ahead, at sway 1
+YAW, PITCH = 0.16, 0.1  # radians by which the view swings, at sway 1
+EYE_ACROSS, EYE_UP = 0.35, 0.3  # radii by which the camera leaves the axis, at sway 1
+UPWARD_BEND = 0.6  # as a share of the sideways bend
+RELIEF_ABOVE = 0.25  # share of the wall's relief that stands proud of the tube's radius
 END_GAIN = 3.0  # brightness of the light at the far end, when `light` is 1
 LAMPS, TORCHES = 4, 6  # in sight at once
 LAMP_SPACING = 4.0  # radii
+LAMP_PLACE, TORCH_PLACE = (0.4, 0.1), (0.7, 0.16)  # radii to the side of the axis, and above it
+LAMP_SCATTER, TORCH_SCATTER = 0.0015, 0.004  # share of their light that one radius of air scatters
+TORCH_FLICKER = 0.12  # share by which a torch's brightness wavers
 LAMP_PACE = 0.8  # at which the lamps draw ahead, as a share of the speed
 LONGEST_PERIOD = 256  # copies of the texture along the tube, after which its stains repeat
 MOST_FINE_COLUMNS = 2048  # of a prepass that is finer than half the picture
@@ -115,14 +122,14 @@ class Tunnel(Driver):
         )
         yaw, pitch, eye_x, eye_y = (swing.imag for swing in swings)
         gaze = self._gaze(time) * values["follow"] * 2 * lens
-        pan = matrix33.create_from_y_rotation(0.16 * yaw + math.atan(gaze.real * min(aspect, 2)))
-        turn = pan @ matrix33.create_from_x_rotation(0.1 * pitch - math.atan(gaze.imag))
+        pan = matrix33.create_from_y_rotation(YAW * yaw + math.atan(gaze.real * min(aspect, 2)))
+        turn = pan @ matrix33.create_from_x_rotation(PITCH * pitch - math.atan(gaze.imag))
         bend = BEND * bending
         dry = 1 - min(5 * values["water"], 1)  # water needs a level tube
         return {
             "camera": (turn * [[lens * aspect], [lens], [1]]).astype("f4"),
-            "eye": (0.35 * eye_x, 0.3 * eye_y * (0.5 + dry / 2)),
-            "bend": (bend.real, 0.6 * bend.imag * dry),
+            "eye": (EYE_ACROSS * eye_x, EYE_UP * eye_y * (0.5 + dry / 2)),
+            "bend": (bend.real, UPWARD_BEND * bend.imag * dry),
         }
 
     def _material(self, finish: Finish) -> dict[str, Any]:
@@ -143,18 +150,19 @@ class Tunnel(Driver):
         values = self.values
         flicker = math.tau * PhaseAccumulator(1.0, self.conditions.loop).phase(time, 0.25, may_stop=False)
         if values["torches"]:
-            spacing, passed, off_axis = copy_length, -flown, (0.7, 0.16)
+            spacing, passed, off_axis = copy_length, -flown, TORCH_PLACE
         else:
             passed = 2 * self.accumulator("speed").phase(time, LAMP_PACE / LAMP_SPACING / 2)
-            spacing, off_axis = LAMP_SPACING, (0.4, 0.1)
+            spacing, off_axis = LAMP_SPACING, LAMP_PLACE
         count = TORCHES if values["torches"] else LAMPS
         slots = np.arange(count) + passed % 1
         sides = (np.arange(count) - math.floor(passed)) % 2
-        z = (slots - 0.75) * spacing
+        z = (slots - 0.75) * spacing  # the first slot is behind the camera
+        # Each lamp fades in at the far end of the row, and out again once it has passed.
         strengths = values["lamps"] * np.interp(slots, (0.1, 0.8, count - 1, count), (0, 1, 1, 0))
         colours = self._accents()[sides[:2] * (not values["torches"])]
         if values["torches"]:
-            strengths *= 1 + 0.12 * np.sin(7 * flicker + sides) * np.sin(11 * flicker + 3 * sides)
+            strengths *= 1 + TORCH_FLICKER * np.sin(7 * flicker + sides) * np.sin(11 * flicker + 3 * sides)
         elif finish is PICTURE:
             colours = 0.6 + 0.4 * colours  # a picture must keep its own colours
         x, y = (1 - 2 * sides) * off_axis[0] + bend[0] * z * z, off_axis[1] + bend[1] * z * z
@@ -163,7 +171,7 @@ class Tunnel(Driver):
         return {
             "lamp_row": row,
             "lamp_colours": colours,
-            "scatter": 0.004 if values["torches"] else 0.0015,
+            "scatter": TORCH_SCATTER if values["torches"] else LAMP_SCATTER,
             "flicker": flicker,
         }, tuple(values["lamps"] * finish.headlamp * colours[sides.argmax()])
 
@@ -191,7 +199,7 @@ class Tunnel(Driver):
         """The uniforms of tube.glsl."""
         sides, turned = self.values["sides"], self.accumulator("spin").phase(time)
         shape, depth = usable_shape(self.values["shape"], sides), finish.depth * self.values["relief"]
-        hull, crest = hull_of(sides, shape), 1 - 0.25 * depth
+        hull, crest = hull_of(sides, shape), 1 - RELIEF_ABOVE * depth
         normals = np.exp(1j * math.tau * ((np.arange(hull.facets) + 0.5) / hull.facets - turned))
         return {
             "profiles": self._profiles(sides, shape),

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from uniseg.graphemecluster import grapheme_clusters
-from uniseg.linebreak import line_break_units
+from icu4py.breakers import LineBreaker
 
 from demofx.studio.sources.lettering.fonts import Font
-from demofx.studio.sources.lettering.shaping import Line, is_right_to_left, shaped
+from demofx.studio.sources.lettering.shaping import Line, embedding_levels, grapheme_clusters, shaped
 
 LEADING = 1.2  # ems from one baseline to the next
 MOST_OF_THE_PICTURE = 0.9  # each way
@@ -44,10 +43,10 @@ def cleaned(words: str) -> str:
 @lru_cache(maxsize=512)
 def _pieces(paragraph: str, font: Font) -> tuple[_Piece, ...]:
     def piece(text: str) -> _Piece:
-        width = shaped(text, font, False).width
-        return _Piece(text, width, width - shaped(text.rstrip(), font, False).width)
+        width = shaped(text, font).width
+        return _Piece(text, width, width - shaped(text.rstrip(), font).width)
 
-    words = map(piece, line_break_units(paragraph))
+    words = map(piece, LineBreaker(paragraph, "en"))  # it has dictionaries for Thai, Lao and Khmer
     parts = (
         map(piece, grapheme_clusters(word.text)) if word.width > _LONGEST_WORD else [word] for word in words
     )
@@ -58,20 +57,24 @@ def _filled(pieces: tuple[_Piece, ...], room: float) -> Iterator[str]:
     line, width = "", 0.0
     for piece in pieces:
         if line and width + piece.width - piece.space > room:
-            yield line.rstrip()
+            yield line
             line, width = "", 0.0
         line, width = line + piece.text, width + piece.width
-    yield line.rstrip()
+    yield line
 
 
 def _wrapped(paragraph: str, font: Font, room: float) -> list[Line]:
     """Wraps a paragraph into as few lines as fit in `room` ems, and makes those as even as can be."""
-    pieces, low, is_rtl = _pieces(paragraph, font), 0.0, is_right_to_left(paragraph)
+    pieces, low = _pieces(paragraph, font), 0.0
     count = len(list(_filled(pieces, room)))
     while count > 1 and room - low > 0.1:
         middle = (low + room) / 2
         low, room = (middle, room) if len(list(_filled(pieces, middle))) > count else (low, middle)
-    return [shaped(line, font, is_rtl) for line in _filled(pieces, room)]
+    levels, lines = embedding_levels(paragraph), []  # a pair of brackets may span two lines
+    for text in _filled(pieces, room):
+        lines.append(shaped(text.rstrip(), font, levels[: len(text)]))
+        levels = levels[len(text) :]
+    return lines
 
 
 def _fitted(lines: list[Line], size: float, aspect: float) -> Block:
@@ -83,9 +86,7 @@ def _fitted(lines: list[Line], size: float, aspect: float) -> Block:
 def laid_out(words: str, font: Font, size: float, aspect: float) -> Block:
     """Lays the words out at `size` if they fit, and otherwise smaller."""
     paragraphs, readable = words.split("\n"), min(size, _READABLE * min(aspect, 1))
-    best = _fitted(
-        [shaped(paragraph, font, is_right_to_left(paragraph)) for paragraph in paragraphs], size, aspect
-    )
+    best = _fitted([shaped(paragraph, font) for paragraph in paragraphs], size, aspect)
     while best.size < readable:
         room = MOST_OF_THE_PICTURE * aspect / readable - _SIDE_BEARING
         block = _fitted(

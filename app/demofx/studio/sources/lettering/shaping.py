@@ -1,22 +1,25 @@
 """One line of text as glyphs: in the order that it is seen, joined, and each from a font that has it."""
 
-import unicodedata
+import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
+import bidi
+import regex
 import uharfbuzz as hb
-from bidi import algorithm as bidi
 from fontTools.unicodedata import script
-from uniseg.emoji import emoji_presentation
-from uniseg.graphemecluster import grapheme_clusters
+from icu4py.breakers import CharacterBreaker
 
 from demofx.studio.sources.lettering.fonts import Font, is_drawn, stand_in_for
 
 _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
 _SHARED_SCRIPTS = ("Zyyy", "Zinh", "Zzzz")  # digits, spaces and signs go with the letters round them
-_UNKNOWN_TO_BIDI = ("", "LRI", "RLI", "FSI", "PDI")  # python-bidi has no isolates
+_EMOJI_BY_DEFAULT = regex.compile(r"\p{Emoji_Presentation}")
+
+# For each character, its embedding level in the Unicode bidirectional algorithm. Odd is right to left.
+Levels = tuple[int, ...]
 
 
 class Glyph(NamedTuple):
@@ -43,11 +46,25 @@ def is_right_to_left(paragraph: str) -> bool:
     return bool(bidi.get_base_level(paragraph))
 
 
+def embedding_levels(paragraph: str) -> Levels:
+    """python-bidi gives the levels only in its report, where there is one for each byte of UTF-8."""
+    listed = str(bidi.get_display(paragraph, debug=True)).rpartition("levels: [")[2].partition("]")[0]
+    by_byte = re.findall(r"\d+", listed)
+    return tuple(int(by_byte[end - 1]) for end in accumulate(len(letter.encode()) for letter in paragraph))
+
+
+def grapheme_clusters(text: str) -> list[str]:
+    """What a reader takes for one character each, such as a letter with its accents."""
+    return list(CharacterBreaker(text, "en"))
+
+
 def _fonts_for(clusters: list[str], font: Font) -> Iterator[Font]:
     """A stand-in is kept for as long as it will do, since letters join only within one font."""
     stand_in = None
     for cluster in clusters:
-        is_emoji = _AS_EMOJI in cluster or (emoji_presentation(cluster[0]) and _AS_TEXT not in cluster)
+        is_emoji = _AS_EMOJI in cluster or (
+            bool(_EMOJI_BY_DEFAULT.match(cluster)) and _AS_TEXT not in cluster
+        )
         if font.has(cluster) and (font.is_colour or not is_emoji):
             yield font
             continue
@@ -63,35 +80,24 @@ def _scripts_of(clusters: list[str]) -> Iterator[str]:
         yield (last := last if own in _SHARED_SCRIPTS else own)
 
 
-def _as_seen(clusters: list[str], is_rtl: bool) -> list[tuple[int, int]]:
-    """Each cluster's index and level, from left to right, by the Unicode bidirectional algorithm."""
-    storage = bidi.get_empty_storage() | {"base_level": int(is_rtl), "base_dir": "LR"[is_rtl]}
-    firsts = (
-        "!" if unicodedata.bidirectional(cluster[0]) in _UNKNOWN_TO_BIDI else cluster[0]
-        for cluster in clusters
-    )
-    bidi.get_embedding_levels("".join(firsts), storage)
-    for index, character in enumerate(storage["chars"]):
-        character["index"] = index
-    for step in (
-        bidi.explicit_embed_and_overrides,
-        bidi.resolve_weak_types,
-        bidi.resolve_neutral_types,
-        bidi.resolve_implicit_levels,
-        bidi.reorder_resolved_levels,
-    ):
-        step(storage, False)
-    return [(character["index"], character["level"]) for character in storage["chars"]]
+def _as_seen(levels: list[int]) -> list[tuple[int, int]]:
+    """Each cluster's index and level, from left to right (rule L2 of Unicode's UAX #9)."""
+    order = list(enumerate(levels))
+    for lowest in range(max(levels, default=0), 0, -1):
+        runs = groupby(order, lambda pair: pair[1] >= lowest)  # noqa: B023 (it is used up in this turn)
+        order = [pair for is_deep, run in runs for pair in list(run)[:: -1 if is_deep else 1]]
+    return order
 
 
 @lru_cache(maxsize=2048)
-def shaped(text: str, font: Font, is_rtl: bool) -> Line:
-    """`is_rtl` is of its paragraph."""
-    clusters = list(grapheme_clusters(text))
+def shaped(text: str, font: Font, levels: Levels | None = None) -> Line:
+    """Give `levels` if the text is only a part of its paragraph."""
+    levels, clusters = levels or embedding_levels(text), grapheme_clusters(text)
+    starts = list(accumulate(map(len, clusters), initial=0))[:-1]
     styles = list(zip(_fonts_for(clusters, font), _scripts_of(clusters), strict=True))
     glyphs, pen = [], 0.0
     for (level, (own, name)), run in groupby(
-        _as_seen(clusters, is_rtl), lambda pair: (pair[1], styles[pair[0]])
+        _as_seen([levels[start] for start in starts]), lambda pair: (pair[1], styles[pair[0]])
     ):
         indices = [index for index, _ in run]
         buffer = hb.Buffer()
