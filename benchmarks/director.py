@@ -16,7 +16,7 @@ from memory import allocated, resident
 
 from demofx.core.clock import SECOND
 from demofx.core.gl.context import create_headless
-from demofx.studio.live.performing.booth import Booth
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.performing.request import Request
 from demofx.studio.live.performing.session import Session
 from demofx.studio.studio_renderer import StudioRenderer
@@ -27,13 +27,13 @@ STEPS_A_LOOK = 15
 BLACK = 8  # of 255, in the brightest pixel
 
 
-def catch_up(booth: Booth) -> None:
+def catch_up(performance: Performance) -> None:
     """In real time, all this would have been done between frames."""
-    session = booth.session
-    booth.update()
-    while not booth.shape or (booth.jukebox and not booth.jukebox.coming):
+    session = performance.session
+    performance.update()
+    while not performance.shape or (performance.jukebox and not performance.jukebox.coming):
         time.sleep(0.01)
-        booth.update()
+        performance.update()
     while not all(map(session.cueing.is_ready, session.cueing.standby)):
         session.work_ahead(has_time_to_spare=True)
 
@@ -43,17 +43,17 @@ def perform(effects: list[str], hours: float, take: Path) -> dict[int, bytes]:
     request, frames, cuts, black = Request(effects, {"quality": "draft"}), {}, [], 0
     memory: list[tuple[float, float]] = []  # since the last line; it swings with the scenes that are paused
     with (
-        closing(Session(create_headless(), request.starts(), SIZE, 1, False)) as session,
-        closing(Booth(session)) as booth,
+        closing(Session(create_headless(), request.openings(), SIZE, 1, False)) as session,
+        closing(Performance(session)) as performance,
     ):
         session.renderer.quality = "draft"
-        request.hand_to(booth)
+        request.hand_to(performance)
         session.start_take(take)
         session.renderer.player.listeners.append(lambda event: cuts.append(event) if event.cue else None)
         steps = round(hours * 3600 / STEP / 12) * 12
         for step in range(1, steps + 1):
             session.advance(STEP)
-            catch_up(booth)
+            catch_up(performance)
             if not step % STEPS_A_LOOK:
                 session.renderer.advance_to(session.renderer.time)
                 pixels = session.renderer.read()

@@ -26,8 +26,8 @@ from demofx.studio.export.planes import plane_maker
 from demofx.studio.export.timeline import Timeline
 from demofx.studio.export.video import VideoSink
 from demofx.studio.live.background.workers import ShaderCacheWarmer
-from demofx.studio.live.performing.bank import openings
 from demofx.studio.live.performing.choosing import choose
+from demofx.studio.live.performing.opener import openings
 from demofx.studio.live.performing.session import Session
 from demofx.studio.show.events import Cue
 from demofx.studio.show.modulation import Modulation

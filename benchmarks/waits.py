@@ -19,8 +19,8 @@ from demofx.core.gl.context import create_headless
 from demofx.core.paths import BUILT_IN_EFFECTS
 from demofx.studio.live.app import App, WindowOptions
 from demofx.studio.live.background.workers import thumbnail
-from demofx.studio.live.performing.bank import openings
-from demofx.studio.live.performing.editing import choose_preset
+from demofx.studio.live.performing.editor import Editor
+from demofx.studio.live.performing.opener import openings
 from demofx.studio.live.performing.session import Session
 from demofx.studio.opening.library import presets_of
 from demofx.studio.studio_renderer import StudioRenderer
@@ -62,7 +62,10 @@ def presets(folder: Path) -> None:
             frame(session)
             waits, frames = [], []
             for name in list(presets_of(effect))[::-1]:
-                times = [seconds(partial(choose_preset, session, name)) + seconds(partial(frame, session))]
+                times = [
+                    seconds(partial(Editor(session, session.on_air.id).choose_preset, name))
+                    + seconds(partial(frame, session))
+                ]
                 while session.is_loading:
                     time.sleep(max(1 / 60 - times[-1], 0))
                     times.append(seconds(partial(frame, session)))

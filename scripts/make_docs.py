@@ -1,20 +1,22 @@
-"""Makes the `tables`, `pictures`, `titles`, `thumbnails` and `clip`, or those named.
+"""Makes the `tables`, `pictures`, `titles`, `textures`, `thumbnails` and `clip`, or those named.
 
 `check` fails if a table is stale.
 """
 
 import re
+import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from demofx.core.clock import SECOND
 from demofx.core.effect.definition import Definition
-from demofx.core.paths import BUILT_IN_EFFECTS
+from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_TEXTURES
 from demofx.studio.live.background.workers import THUMBNAIL_SIZE
-from demofx.studio.live.panel.thumbnails import built_in_thumbnails
+from demofx.studio.live.panel.thumbnails import built_in_thumbnails, texture_thumbnail
+from demofx.studio.live.performing.commands import KEYS, REMOTE
 from demofx.studio.opening.library import LIBRARY, presets_of
 from demofx.studio.show.names import BUILT_IN_SCENES, TRANSITIONS
 from demofx.studio.studio_renderer import StudioRenderer
@@ -23,7 +25,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 CLIP_FPS = 20
 TILE = (400, 225)
 TIMES = {"smoke": 5.0}  # seconds; 4 for the others
-_TABLE = re.compile(r"(<!-- parameters: (hd|classic) -->\n).*?(<!-- end -->)", re.DOTALL)
+_TABLE = re.compile(r"(<!-- (?:parameters: )?(hd|classic|keys|commands) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def table(definition: Definition) -> str:
@@ -36,23 +38,42 @@ def table(definition: Definition) -> str:
     return "\n".join(rows) + "\n"
 
 
-def stored(effect: str) -> str:
-    return (DOCS / f"{effect}.md").read_text(encoding="utf-8")
-
-
-def with_tables(effect: str) -> str:
-    return _TABLE.sub(
-        lambda found: found[1] + table(LIBRARY.find_definition(effect, found[2])) + found[3], stored(effect)
+def keys_table() -> str:
+    rows = (f"| {key}{' *' * command.is_risky} | {command.help} |\n" for key, command in KEYS.items())
+    return "| key | does |\n|---|---|\n| 1 to 9, 0 | brings on one of the first ten scenes |\n" + "".join(
+        rows
     )
 
 
+def commands_table() -> str:
+    rows = (
+        f"| `/{name}` | {command.takes.value} | {command.help} |\n"
+        for name, command in REMOTE.items()
+        if command.takes
+    )
+    return "| address | takes | does |\n|---|---|---|\n" + "".join(rows)
+
+
+def with_tables(page: Path) -> str:
+    def filled(found: re.Match[str]) -> str:
+        others = {"keys": keys_table, "commands": commands_table}
+        rows = (
+            others[found[2]]() if found[2] in others else table(LIBRARY.find_definition(page.stem, found[2]))
+        )
+        return found[1] + rows + found[3]
+
+    return _TABLE.sub(filled, page.read_text(encoding="utf-8"))
+
+
 def tables() -> None:
-    for effect in BUILT_IN_EFFECTS:
-        (DOCS / f"{effect}.md").write_text(with_tables(effect), encoding="utf-8")
+    for page in DOCS.glob("*.md"):
+        page.write_text(with_tables(page), encoding="utf-8")
 
 
 def check() -> None:
-    if stale := [effect for effect in BUILT_IN_EFFECTS if with_tables(effect) != stored(effect)]:
+    if stale := [
+        page.name for page in DOCS.glob("*.md") if with_tables(page) != page.read_text(encoding="utf-8")
+    ]:
         sys.exit(f"The tables of {', '.join(stale)} are stale: run scripts/make_docs.py tables")
 
 
@@ -115,11 +136,23 @@ def _thumbnail(source: str) -> None:
     image.resize(THUMBNAIL_SIZE, Image.Resampling.LANCZOS).save(built_in_thumbnails()[source], quality=75)
 
 
+def textures() -> None:
+    """The panel's thumbnails of the built-in textures, and of the tunnel with each of its own walls."""
+    for name, path in BUILT_IN_TEXTURES.items():
+        ImageOps.fit(Image.open(path).convert("RGB"), THUMBNAIL_SIZE).save(
+            texture_thumbnail(name), quality=75
+        )
+    for path in presets_of("tunnel").values():
+        if (wall := LIBRARY.open_scene(str(path)).values["texture"]) not in BUILT_IN_TEXTURES:
+            shutil.copy(built_in_thumbnails()[str(path)], texture_thumbnail(wall))
+
+
 def thumbnails() -> None:
     """The panel's, and a sheet of the director's scenes from the calmest to the strongest."""
     presets = [str(path) for effect in BUILT_IN_EFFECTS for path in presets_of(effect).values()]
     with ProcessPoolExecutor() as pool:
         list(pool.map(_thumbnail, [*presets, *BUILT_IN_SCENES]))
+    textures()
     names = sorted(BUILT_IN_SCENES, key=lambda name: LIBRARY.open_scene(name).energy or 0)
     save_sheet(
         "scenes.webp", {name: Image.open(built_in_thumbnails()[name]) for name in names}, 6, (224, 126)
@@ -141,6 +174,6 @@ def clip() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tables, pictures, titles, thumbnails, clip)}
+    parts = {part.__name__: part for part in (tables, pictures, titles, textures, thumbnails, clip)}
     for name in sys.argv[1:] or parts:
         (parts | {"check": check})[name]()

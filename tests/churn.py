@@ -10,7 +10,7 @@ import glfw
 
 from demofx.core.paths import SHADERS
 from demofx.studio.live.app import App, WindowOptions
-from demofx.studio.live.performing.bank import Bank
+from demofx.studio.live.performing.opener import opening_of
 from demofx.studio.opening.overrides import load
 
 SCENES = [
@@ -48,7 +48,7 @@ with ExitStack() as cleanup:
     )
     app.session.paused = True
     for turn in range(210):
-        app.session.open([Bank.for_show(SCENES[turn % 5], {})])
+        app.session.open([opening_of(SCENES[turn % 5], {})])
         app._redraw()
         app.session.step()
         app.display.window.size = 64 + turn % 10 * 8, 64

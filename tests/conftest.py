@@ -1,17 +1,19 @@
 import os
 import subprocess
-from contextlib import ExitStack, closing
+import sys
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from demofx.core.gl.context import create_headless
 from demofx.studio.gl_tools import make_current
-from demofx.studio.live.performing.bank import openings
+from demofx.studio.live.performing.opener import openings
 from demofx.studio.live.performing.session import Session
 from demofx.studio.studio_renderer import StudioRenderer
-from helpers import DEMOFX, NO_DISPLAY
+from helpers import DEMOFX, NO_DISPLAY, ROOT
 from servers import jack, pulse, stopped_jack, stopped_pulse
+from sessions import performed
 from windows import Window, xvfb
 
 __all__ = ["jack", "pulse", "stopped_jack", "stopped_pulse"]
@@ -94,7 +96,7 @@ def start(ctx, caplog):
 
         def start_session(*effects, **options):
             starts = openings([str(one) for one in effects], options)
-            return stack.enter_context(closing(Session(ctx, starts, (48, 32), 1, False)))
+            return stack.enter_context(performed(Session(ctx, starts, (48, 32), 1, False)))
 
         yield start_session
 
@@ -117,8 +119,9 @@ def x_display():
 def play(x_display, tmp_path):
     with ExitStack() as stack:
 
-        def start(line, cwd=tmp_path, variables=(), is_first=False, **options):
-            env = NO_DISPLAY | {"DISPLAY": x_display}
+        def start(line, cwd=tmp_path, variables=(), is_first=False, finds_widgets=False, **options):
+            env = NO_DISPLAY | {"DISPLAY": x_display, "WIDGETS": str(tmp_path / ".widgets.json")}
+            (tmp_path / ".widgets.json").unlink(missing_ok=True)
             env.update(variables)
             if not is_first:  # or a hint would lie over the picture
                 (tmp_path / "config/demofx").mkdir(parents=True, exist_ok=True)
@@ -126,7 +129,10 @@ def play(x_display, tmp_path):
             pipe = subprocess.PIPE
             subprocess.run(["xdotool", "mousemove", "1270", "890"], env=env, check=True)
             process = subprocess.Popen(
-                [*DEMOFX, *line.split()],
+                [
+                    *([sys.executable, ROOT / "tests/panel_probe.py"] if finds_widgets else DEMOFX),
+                    *line.split(),
+                ],
                 cwd=cwd,
                 env=env,
                 stdout=pipe,

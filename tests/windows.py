@@ -1,21 +1,19 @@
 """Works a real window with xdotool."""
 
+import json
 import os
+import re
 import subprocess
-import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 from PIL import ImageGrab
 
 from helpers import NO_DISPLAY, eventually, load, require
 
-# Where the panel's controls are, in pixels, for a built-in effect.
-SAVE_BUTTON, FIRST_SLIDER_ROW, SLIDER_LEFT, SLIDER_RIGHT, TYPED_VALUE = (245, 210), 262, 108, 252, 290
-
 
 @contextmanager
-def xvfb():
+def xvfb(size="1280x900"):
     require("Xvfb", "xdotool")
     reading, writing = os.pipe()
     command = [
@@ -24,7 +22,7 @@ def xvfb():
         str(writing),
         "-screen",
         "0",
-        "1280x900x24",
+        f"{size}x24",
         "-nolisten",
         "tcp",
         "-noreset",
@@ -72,13 +70,6 @@ class Window:
             pause,
         )
 
-    def slide(self, row, to):
-        """Holds the button until the handle has followed, since a slow frame can miss a short drag."""
-        y = FIRST_SLIDER_ROW + 26 * row
-        self.xdotool("mousemove", SLIDER_LEFT + 70, y, "mousedown", 1, "sleep", 0.1, "mousemove", to, y)
-        eventually(lambda: self.seen((300, y + 1))[y, to - 6 : to + 6, 2].max() > 200)
-        self.xdotool("mouseup", 1)
-
     def seen(self, size):
         return np.asarray(ImageGrab.grab((0, 0, *size), xdisplay=self.display))
 
@@ -107,22 +98,54 @@ class Window:
         assert self.process.returncode == 0, (output, errors)
         return output + (errors or "")
 
-    def point_at(self, place, patience=0.7):
-        """Waits for the control to light up, since ImGui can miss a press that comes with the pointer."""
+    @property
+    def _probe(self):
+        file = self.folder / ".widgets.json"
+        assert self.process.poll() is None, self.process.communicate()
+        return (
+            json.loads(file.read_text()) if file.exists() else {"frame": 0, "is_idle": False, "widgets": {}}
+        )
 
-        def look():
-            return self.seen((place[0] + 8, place[1] + 8))[-16:, -16:]
+    def find(self, name):
+        """The first widget in sight whose path ends as `name` does, and holds its other words in order."""
+        pattern = "(^|/)" + "/(.*/)?".join(map(re.escape, name.split("/"))) + "$"
+        matches = (widget for path, widget in self._probe["widgets"].items() if re.search(pattern, path))
+        return next((widget for widget in matches if widget["is_seen"]), None)
 
-        before, deadline = look(), time.perf_counter() + patience  # not every control does
-        self.xdotool("mousemove", *place)
-        eventually(lambda: (look() != before).any() or time.perf_counter() > deadline)
+    def place(self, name, across=0.5):
+        """The middle of a widget, or a place part of the way across it. It waits for the widget to appear."""
+        try:
+            left, top, right, bottom = eventually(lambda: self.find(name))["box"]
+        except AssertionError:
+            raise AssertionError(f"no {name} among {list(self._probe['widgets'])}") from None
+        return round(left + across * (right - left)), round((top + bottom) / 2)
 
-    def click(self, *places):
-        for place in places:
-            self.point_at(place)
-            self.xdotool("sleep", 0.1, "click", 1, "sleep", 0.3)
+    def act(self, *words):
+        """Sends input, and waits until the panel has taken all of it in and has been drawn again."""
+        self.xdotool(*words)
+        frame = self._probe["frame"]
+        with suppress(AssertionError):  # a paused window with no panel draws nothing more
+            eventually(lambda: (probe := self._probe)["frame"] > frame + 2 and probe["is_idle"], 3)
 
-    def enter(self, place, text):
-        self.click(place)
-        self.xdotool("sleep", 0.3, "type", "--", text)
-        self.xdotool("sleep", 0.15, "key", "Return", "sleep", 0.15)
+    def point_at(self, name, across=0.5):
+        def is_there():
+            self.act("mousemove", *self.place(name, across))
+            return (self.find(name) or {}).get("is_hovered")
+
+        eventually(is_there)
+
+    def click(self, *names, button=1):
+        for name in names:
+            self.point_at(name)
+            self.act("click", button)
+
+    def slide(self, name, across):
+        self.point_at(name)
+        self.act("mousedown", 1)
+        self.act("mousemove", *self.place(name, across))
+        self.act("mouseup", 1)
+
+    def enter(self, name, text):
+        self.click(name)
+        self.act("type", "--", text)
+        self.act("key", "Return")

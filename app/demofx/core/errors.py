@@ -22,6 +22,7 @@ class DemofxError(Exception):
     """The machine could not do what was asked: no GL driver, no display, a full disk."""
 
     exit_status = 1
+    place = ""  # what `located` last put in front of the message
 
 
 class InputError(DemofxError, ValueError):
@@ -68,4 +69,6 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}" if place != "" else str(error)) from None
+        placed = InputError(f"{place}: {error}" if place != "" else str(error))
+        placed.place = str(place) or error.place
+        raise placed from None

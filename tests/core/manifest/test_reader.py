@@ -17,9 +17,6 @@ from demofx.core.effect.params import Number
 from demofx.core.manifest.drivers import INSTALLED
 from demofx.core.paths import SHADERS
 from demofx.studio.cli.new import write_new
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.editing import choose_preset, save_preset
-from demofx.studio.live.performing.incoming import drop
 from demofx.studio.live.performing.reloader import Reloader
 from demofx.studio.opening.library import LIBRARY, presets_of
 from demofx.studio.opening.overrides import load
@@ -252,14 +249,14 @@ def test_a_folder_takes_no_name_that_means_something_already(copy_of, name):
 def test_presets_takes_and_export_work_with_it_after_it_is_moved(copy_of, start, still, ctx, tmp_path):
     copy_of("trails", "set/mine")
     session = start(tmp_path / "set/mine")
-    choose_preset(session, "gold")
+    session.run("preset", "gold")
     session.start_take(tmp_path / "set/a.jsonl")
     session.advance(0.05)
-    session.set({"waves": 2})
+    session.run("set", {"waves": 2})
     session.advance(0.05)
     picture = session.renderer.read()
     session.end_take()
-    save_preset(session, tmp_path / "set/mine/presets/calm.toml")
+    session.run("save_preset", tmp_path / "set/mine/presets/calm.toml")
     shutil.move(tmp_path / "set", tmp_path / "moved")
     assert np.array_equal(still("moved/a.jsonl", load("moved/a.jsonl").length / SECOND), picture)
     render("moved/mine", "a.png", preset="calm", time=0.1, ctx=ctx, **SMALL)
@@ -272,8 +269,8 @@ def test_a_bank_lists_folders_and_one_can_be_dropped(copy_of, start, tmp_path):
     copy_of("trails", "set/2-b"), copy_of(None, "set/1-a")
     session = start(tmp_path / "set")
     session.paused = True
-    drop(Booth(session), copy_of("trails", "c") / "effect.toml")
-    assert [slot.name for slot in session.bank.slots.values()] == [
+    session.run("open", copy_of("trails", "c") / "effect.toml")
+    assert [slot.name for slot in session.document.slots] == [
         "a",
         "b",
         "c",

@@ -1,6 +1,6 @@
 """The director and playlists, in a render and in a session."""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -16,8 +16,6 @@ from demofx.studio.director.casting import Casting, Role
 from demofx.studio.director.cuts import Cut, cuts_of
 from demofx.studio.files.playlist import read_playlist
 from demofx.studio.live.panel.thumbnails import built_in_thumbnails
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.incoming import drop
 from demofx.studio.live.performing.request import Request
 from demofx.studio.live.performing.session import Session
 from demofx.studio.opening.library import LIBRARY
@@ -28,6 +26,7 @@ from demofx.studio.sound import track as demofx_track
 from demofx.studio.sound.shape import Section, Shape
 from helpers import decode_sound, demofx, eventually, ffmpeg, flat, kick_track, notices, song, tones
 from helpers import load as load_image
+from sessions import performed
 
 
 @pytest.fixture(scope="module")
@@ -45,31 +44,31 @@ def bank(write):
 
 
 @pytest.fixture
-def booth_for(ctx, caplog, monkeypatch):
+def performance_for(ctx, caplog, monkeypatch):
     """As the window would open it, but with no sound output to keep time with."""
     caplog.set_level("INFO", "demofx")
     monkeypatch.setattr("demofx.studio.live.performing.pace.Pace.expect", lambda *_: None)
     with ExitStack() as stack:
 
-        def open_booth(*effects, **options):
+        def open_performance(*effects, **options):
             request = Request(list(map(str, effects)), options)
-            session = stack.enter_context(closing(Session(ctx, request.starts(), (8, 8), 1, False)))
-            request.hand_to(booth := stack.enter_context(closing(Booth(session))))
-            return booth
+            session = stack.enter_context(performed(Session(ctx, request.openings(), (8, 8), 1, False)))
+            request.hand_to(session.performance)
+            return session.performance
 
-        yield open_booth
+        yield open_performance
 
 
-def run(booth, seconds):
+def run(performance, seconds):
     """Gives each change of scene: its second, its cue and its scene's energy."""
-    session, cuts = booth.session, []
+    session, cuts = performance.session, []
 
     def note(event):
         cuts.extend([(event.time / SECOND, event.cue, session.scene.energy)] if event.cue else [])
 
     session.renderer.player.listeners.append(note)
     for _ in range(round(seconds * 20)):
-        booth.update()
+        performance.update()
         while any(not session.cueing.is_ready(cue) for cue in session.cueing.standby):
             session.work_ahead(has_time_to_spare=True)
         session.advance(1 / 20)
@@ -159,11 +158,11 @@ def test_the_last_of_a_round_waits_one_cut_if_it_would_spoil_a_drop_or_a_quiet_p
 
 
 @pytest.mark.slow
-def test_in_a_session_it_cuts_by_events_and_a_take_replays_them(booth_for, bank, track, fx, tmp_path):
-    session = (booth := booth_for(bank, track)).session
+def test_in_a_session_it_cuts_by_events_and_a_take_replays_them(performance_for, bank, track, fx, tmp_path):
+    session = (performance := performance_for(bank, track)).session
     session.start_take(tmp_path / "take.jsonl")
-    eventually(lambda: booth.shape)
-    cuts, last = run(booth, 50), session.renderer.read()
+    eventually(lambda: performance.shape)
+    cuts, last = run(performance, 50), session.renderer.read()
     session.end_take()
     assert (cuts[0][0], cuts[0][1].fade) == pytest.approx((16, 0), abs=0.05) and cuts[0][2] >= 0.8
     assert cuts[-1][0] == pytest.approx(48, abs=0.05) and cuts[-1][2] <= 0.2
@@ -173,17 +172,17 @@ def test_in_a_session_it_cuts_by_events_and_a_take_replays_them(booth_for, bank,
 
 
 @pytest.mark.slow
-def test_it_gives_way_to_a_hand_but_not_to_a_clock(booth_for, bank, track):
-    booth = booth_for(bank, track)
-    eventually(lambda: booth.shape)
-    run(booth, 14)
-    booth.session.set({"show.bpm": 120})
-    assert not booth.director.waits_for
-    booth.session.set({"red": 0.3})
-    assert run(booth, 29) == [] and run(booth, 7)
+def test_it_gives_way_to_a_hand_but_not_to_a_clock(performance_for, bank, track):
+    performance = performance_for(bank, track)
+    eventually(lambda: performance.shape)
+    run(performance, 14)
+    performance.session.run("set", {"show.bpm": 120})
+    assert not performance.director.waits_for
+    performance.session.run("set", {"red": 0.3})
+    assert run(performance, 29) == [] and run(performance, 7)
 
 
-def test_live_it_rests_in_silence_cuts_on_bars_and_jumps_on_a_drop(booth_for, bank):
+def test_live_it_rests_in_silence_cuts_on_bars_and_jumps_on_a_drop(performance_for, bank):
     class Room:
         energy = 0.0
 
@@ -193,14 +192,14 @@ def test_live_it_rests_in_silence_cuts_on_bars_and_jumps_on_a_drop(booth_for, ba
         def close(self):
             pass
 
-    booth, room = booth_for(bank, auto=True), Room()
-    booth.session.play_track("a room", room)
-    assert run(booth, 40) == []
+    performance, room = performance_for(bank, auto=True), Room()
+    performance.session.play_track("a room", room)
+    assert run(performance, 40) == []
     room.energy = 0.3
-    calm = run(booth, 45.2)
+    calm = run(performance, 45.2)
     assert len(calm) >= 2 and all(abs((time + 1) % 2 - 1) < 0.03 and cue.fade > 2 for time, cue, _ in calm)
     room.energy = 0.95
-    [(time, cue, energy)] = run(booth, 1)
+    [(time, cue, energy)] = run(performance, 1)
     assert time < 85.4 and cue.fade == 0 and energy >= 0.8
 
 
@@ -236,23 +235,23 @@ def album(write, tmp_path):
     return tmp_path / "Music"
 
 
-def test_a_folder_plays_in_order_round_and_round_and_skips_what_will_not_play(booth_for, album, caplog):
+def test_a_folder_plays_in_order_round_and_round_and_skips_what_will_not_play(performance_for, album, caplog):
     def plays(name):
-        return eventually(lambda: run(booth, 0.05) is None or name in booth.session.show.audio)
+        return eventually(lambda: run(performance, 0.05) is None or name in performance.session.show.audio)
 
-    booth = booth_for("none", audio=album)
+    performance = performance_for("none", audio=album)
     assert plays("one") and plays("two") and plays("three") and plays("one")
     assert [text.split(":")[0] for text in notices(caplog)] == [
         "skipping 0 broken.mp3",
         "skipping 3 broken.mp3",
     ]
-    booth.session.paused = True
+    performance.session.paused = True
     for step, name in ((-1, "three"), (-1, "two"), (1, "three")):
-        booth.jukebox.skip(step)
-        eventually(lambda name=name: booth.update() or name in booth.session.show.audio)
-    drop(booth, kick_track(album.parent / "other.wav", [0], 1))
-    booth.update()
-    assert not booth.jukebox
+        performance.jukebox.skip(step)
+        eventually(lambda name=name: performance.update() or name in performance.session.show.audio)
+    performance.session.run("open", kick_track(album.parent / "other.wav", [0], 1))
+    performance.update()
+    assert not performance.jukebox
 
 
 def test_a_render_of_a_playlist_has_all_of_its_sound(ctx, album, bank, tmp_path):
@@ -305,29 +304,29 @@ def test_a_folder_is_music_whatever_lies_in_it_and_says_what_it_passes_over(writ
     assert notices(caplog)[0].endswith("'extras.zip', 'page.html', 'tags.toml'")
 
 
-def test_a_video_is_a_song_when_it_is_opened_and_an_image_when_it_is_dropped(booth_for, tmp_path):
+def test_a_video_is_a_song_when_it_is_opened_and_an_image_when_it_is_dropped(performance_for, tmp_path):
     sound = tones(tmp_path / "a.wav", (440, 1))
     ffmpeg("-i", sound, "-f", "lavfi", "-i", "color=red:16x16:d=1", video := tmp_path / "song.mp4")
     assert load(video).audio == str(video)
-    drop(booth := booth_for("marble"), video)
-    assert (booth.session.show.audio, booth.session.scene["texture"]) == (None, str(video))
+    (performance := performance_for("marble")).session.run("open", video)
+    assert (performance.session.show.audio, performance.session.scene["texture"]) == (None, str(video))
 
 
 FADES_OUT = 'keys."show.master" = [[2, 1], [3, 0]]\n' + '[[scenes]]\neffect = "a.fs"\n' * 2
 
 
 @pytest.mark.slow
-def test_a_show_that_fades_out_is_never_directed_into_the_dark(booth_for, bank, track, write, still):
+def test_a_show_that_fades_out_is_never_directed_into_the_dark(performance_for, bank, track, write, still):
     own = write("own.toml", f"audio = '{track}'\nduration = 3\n{FADES_OUT}")
     assert (show := load(own, auto=True)).length == 3 * SECOND and not show.events
     assert [still(own, time, size=(2, 2), auto=True)[0, 0, 1] for time in (1, 3)] == [128, 0]
     assert still(write("other.toml", FADES_OUT), 4, size=(2, 2), auto=True, audio=track)[0, 0, 1] == 128
-    run(booth := booth_for(own, auto=True), 4)
-    assert booth.session.renderer.read()[0, 0, 1] == 128
-    booth.director.is_on = False
-    booth.session.restart()
-    run(booth, 4)
-    assert booth.session.renderer.read()[0, 0, 1] == 0
+    run(performance := performance_for(own, auto=True), 4)
+    assert performance.session.renderer.read()[0, 0, 1] == 128
+    performance.director.is_on = False
+    performance.session.restart()
+    run(performance, 4)
+    assert performance.session.renderer.read()[0, 0, 1] == 0
 
 
 def test_a_still_of_a_playlist_hears_only_its_own_track_and_is_the_videos_frame(

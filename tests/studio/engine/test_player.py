@@ -11,9 +11,6 @@ import pytest
 
 from demofx import InputError, render
 from demofx.core.clock import SECOND
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.editing import undo
-from demofx.studio.live.performing.transport import Transport
 from demofx.studio.show.show_params import SHOW_LAYERS
 from helpers import ROOT, decode, flat, load, notices, slow
 from media_files import counting, encode, frame_number, picture
@@ -51,8 +48,8 @@ def test_a_shows_layers_are_recorded_and_can_be_undone(start, fx, tmp_path):
     session.start_take(tmp_path / "a.jsonl")
     for values in ({"text.layer.size": 0.5}, {SHOW_LAYERS: ()}):
         session.advance(0.1)
-        session.set(values)
-    undo(session)
+        session.run("set", values)
+    session.run("undo")
     session.advance(0.1)
     session.end_take()
     replay = fx(tmp_path / "a.jsonl")
@@ -125,7 +122,7 @@ def test_a_show_that_has_ended_says_so_and_its_controls_show_what_is_in_force(st
         return (
             session.has_ended,
             session.renderer.in_force("show.master"),
-            Transport(Booth(session)).is_on("blackout"),
+            session.renderer.in_force("show.blackout"),
         )
 
     session.renderer.advance(3)

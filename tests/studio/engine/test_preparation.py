@@ -1,7 +1,6 @@
 """No slider compiles a shader, and whatever must be loaded comes while the picture runs on."""
 
 import threading
-from contextlib import closing
 
 import moderngl
 import numpy as np
@@ -11,15 +10,14 @@ from PIL import Image
 from demofx.core.clock import SECOND
 from demofx.core.effect.params import Choice, Colour, Number, Palette, Switch, Vector
 from demofx.core.paths import BUILT_IN_EFFECTS, SHADERS
-from demofx.studio.live.performing.bank import openings
-from demofx.studio.live.performing.choosing import choose
-from demofx.studio.live.performing.editing import add_entry, choose_preset, move_entry, save_preset, undo
+from demofx.studio.live.performing.opener import openings
 from demofx.studio.live.performing.session import Session
 from demofx.studio.opening.library import presets_of
 from demofx.studio.opening.overrides import load
 from demofx.studio.show.layers import FILTERS, LAYERS
 from demofx.studio.show.show import Show
 from helpers import eventually, flat
+from sessions import performed
 from shader_texts import channel, project, tab, toy
 
 
@@ -149,7 +147,7 @@ def window(ctx, caplog):
     caplog.set_level("INFO", "demofx")
     gate = threading.Event()
     starts = openings(["tunnel", "trails"], {})
-    with closing(Session(ctx, starts, (48, 32), 1, False, lambda *_: gate.wait(30))) as session:
+    with performed(Session(ctx, starts, (48, 32), 1, False, lambda *_: gate.wait(30))) as session:
         session.gate, session.renderer.quality = gate, "draft"
         gate.set()
         yield session
@@ -170,10 +168,10 @@ def until_loaded(session):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda session: choose_preset(session, "catacomb"),
-        lambda session: session.set({"texture": "landscape"}),
-        lambda session: add_entry(session, LAYERS, "trails"),
-        lambda session: add_entry(session, FILTERS, "mirror"),
+        lambda session: session.run("preset", "catacomb"),
+        lambda session: session.run("set", {"texture": "landscape"}),
+        lambda session: session.run("add_layer", LAYERS, "trails"),
+        lambda session: session.run("add_layer", FILTERS, "mirror"),
     ],
     ids=["preset", "material", "layer", "filter"],
 )
@@ -204,18 +202,18 @@ def test_it_comes_when_it_is_ready_and_a_take_replays_it(
 
 def test_what_is_set_meanwhile_is_applied_as_if_nothing_had_waited(window, start):
     def perform(session):
-        choose_preset(session, "glacier")
-        session.set({"fov": 100, "show.master": 0.5})
+        session.run("preset", "glacier")
+        session.run("set", {"fov": 100, "show.master": 0.5})
         shown_at_once = session.scene["fov"], session.show.parameters["master"]
-        choose_preset(session, "vortex")
-        session.set({"glow": 3})
-        session.set({"texture": "marble"})
-        session.set({"texture.zoom": 2})
+        session.run("preset", "vortex")
+        session.run("set", {"glow": 3})
+        session.run("set", {"texture": "marble"})
+        session.run("set", {"texture.zoom": 2})
         for layer in ("trails", "trails", "text:A"):
-            add_entry(session, LAYERS, layer)
-        session.set({"trails2.waves": 1})
+            session.run("add_layer", LAYERS, layer)
+        session.run("set", {"trails2.waves": 1})
         for words in "BCD":
-            session.set({"text.words": words})
+            session.run("set", {"text.words": words})
         until_loaded(session)
         return shown_at_once, session.scene.tweaks
 
@@ -223,32 +221,32 @@ def test_what_is_set_meanwhile_is_applied_as_if_nothing_had_waited(window, start
 
 
 def test_one_that_fails_says_why_and_holds_up_no_other(window, write, caplog):
-    add_entry(window, LAYERS, write("bad.fs", flat("oops")))
-    window.set({"texture": "gone.png"})
-    add_entry(window, LAYERS, "text:A")
+    window.run("add_layer", LAYERS, write("bad.fs", flat("oops")))
+    window.run("set", {"texture": "gone.png"})
+    window.run("add_layer", LAYERS, "text:A")
     until_loaded(window)
     assert list(window.scene.parts) == ["text"] and "oops" in caplog.text and "gone.png" in caplog.text
 
 
 def test_it_can_be_undone_saved_or_paused_on_while_it_waits(window, tmp_path):
-    window.set({"texture": "tiles"})
-    save_preset(window, tmp_path / "a.toml")
+    window.run("set", {"texture": "tiles"})
+    window.run("save_preset", tmp_path / "a.toml")
     assert load(tmp_path / "a.toml").scene["texture"] == "tiles"
-    choose_preset(window, "glacier")
-    undo(window)
+    window.run("preset", "glacier")
+    window.run("undo")
     until_loaded(window)
     assert window.scene.tweaks == {"texture": "tiles"}
     window.paused = True
-    window.set({"texture": "cells"})
+    window.run("set", {"texture": "cells"})
     assert window.scene["texture"] == "cells"
 
 
-def test_it_never_lands_on_another_scene(window, caplog):
-    window.set({"palette": "lava", "texture": "tiles"})
-    window.renderer.player.add_scene(2, window.bank.open(2))
+def test_it_never_lands_on_another_scene(window):
+    window.run("set", {"palette": "lava", "texture": "tiles"})
+    window.slot(window.document.numbered(2).id)
     window.renderer.cue(2)
     until_loaded(window)
-    assert not window.scene.tweaks and "The scene changed before" in caplog.text
+    assert not window.scene.tweaks and window.show.scenes[1].tweaks.keys() == {"palette", "texture"}
 
 
 def test_what_was_loaded_for_nothing_is_closed(window, write, monkeypatch):
@@ -256,9 +254,9 @@ def test_what_was_loaded_for_nothing_is_closed(window, write, monkeypatch):
     monkeypatch.setattr("demofx.studio.sources.clip.Clip.close", lambda clip: closed.append(clip))
     Image.new("RGB", (4, 4)).save(photo := write("a.png", b""))
     window.gate.clear()
-    window.set({"texture": photo})
+    window.run("set", {"texture": photo})
     frame(window)
-    window.open(openings(["trails"], {}))
+    window.open(openings(["trails"], {}), is_the_same_file=True)
     window.gate.set()
     eventually(lambda: closed)
     assert len(window.renderer.gpu.shader.programs) < 12
@@ -266,19 +264,19 @@ def test_what_was_loaded_for_nothing_is_closed(window, write, monkeypatch):
 
 def test_layers_that_are_moved_or_removed_meanwhile_lose_no_other(window):
     for layer in ("text:A", "clouds", "landscape"):
-        add_entry(window, LAYERS, layer)
+        window.run("add_layer", LAYERS, layer)
     until_loaded(window)
-    add_entry(window, LAYERS, "tiles")
+    window.run("add_layer", LAYERS, "tiles")
     for name, places in (("text", None), ("landscape", None), ("tiles", -1)):
-        move_entry(window, LAYERS, name, places)
+        window.run("move_layer", LAYERS, name, places)
     until_loaded(window)
     assert [entry.name for entry in window.scene.stacks[LAYERS]] == ["tiles", "clouds"]
 
 
-def test_a_scene_that_is_chosen_meanwhile_waits_its_turn(window):
-    choose(window, 2)
+def test_a_scene_that_goes_off_meanwhile_keeps_what_was_loading(window):
+    window.run("scene", 2)
     until_loaded(window)
-    add_entry(window, LAYERS, "tiles")
-    choose(window, 1)
+    window.run("add_layer", LAYERS, "tiles")
+    window.run("scene", 1)
     until_loaded(window)
     assert window.show.current == 1 and list(window.show.scenes[2].parts) == ["tiles"]

@@ -15,8 +15,6 @@ from demofx.core.paths import BUILT_IN_EFFECTS, SHADERS
 from demofx.core.sizes import parse_size
 from demofx.studio import limits
 from demofx.studio.export.timeline import parse_rate
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.transport import Transport
 from demofx.studio.live.remote.osc import messages_in
 from demofx.studio.live.remote.osc_addresses import carry_out
 from demofx.studio.opening.library import LIBRARY
@@ -240,7 +238,7 @@ def test_a_damaged_show(write, data):
 )
 def test_osc_messages(session, address, values):
     with suppress(InputError):
-        carry_out(session, Transport(Booth(session)), address, values)
+        carry_out(session.performance, address, values)
     assert session.renderer.read().shape == (32, 48, 4)
 
 

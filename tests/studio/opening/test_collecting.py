@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 from demofx.studio.cli.new import write_new
-from demofx.studio.live.performing.booth import Booth
 from demofx.studio.opening.collecting import was_collected
 from demofx.studio.opening.overrides import load
 from demofx.studio.sources.lettering.fonts import BUILT_IN_FONT
@@ -34,12 +33,12 @@ def collect(start, tmp_path):
     """Saves a show as out/show.toml with "collect". Gives what it asked, and the files that it wrote."""
 
     def save(show, agrees=True):
-        with closing(Booth(start(show))) as booth:
-            booth.saver.save(tmp_path / "out/show.toml", collects=True)
-            booth.saver.update(waits=True)
-            if question := booth.saver.question:
+        with closing(start(show).performance) as performance:
+            performance.saver.save(tmp_path / "out/show.toml", collects=True)
+            performance.saver.update(waits=True)
+            if question := performance.saver.question:
                 assert not any((tmp_path / "out").iterdir())
-            booth.saver.answer(agrees)
+            performance.saver.answer(agrees)
         return question, sorted(file.name for file in (tmp_path / "out").rglob("*") if file.is_file())
 
     return save

@@ -102,8 +102,8 @@ def test_osc_opens_none_and_a_take_says_that_it_holds_no_picture(start, pipe, pl
     plug_in()
     session = start("marble")
     with pytest.raises(InputError, match="not a built-in"):
-        carry_out(session, None, "/param/texture", ["camera"])
-    session.set({"texture": f"camera:{pipe}"})
+        carry_out(session.performance, "/param/texture", ["camera"])
+    session.run("set", {"texture": f"camera:{pipe}"})
     session.start_take(tmp_path / "a.jsonl")
     session.end_take()
     assert "does not hold the camera's picture" in notices(caplog)[-1]

@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 
 from demofx import InputError
 from demofx.core.clock import SECOND
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.incoming import drop
 from demofx.studio.sources.caption_files import read_captions
 from helpers import kick_track, notices
 
@@ -148,11 +146,11 @@ def test_a_line_that_is_not_read_is_named(write, caplog, text, number):
 
 def test_captions_follow_the_track(start, write, still, tmp_path):
     lyrics, song = write("a.lrc", "[00:01.00]HHH[00:02.00]"), kick_track(tmp_path / "a.wav", [0], 4)
-    booth = Booth(session := start("none"))
+    session = start("none")
     session.renderer.advance(5)
     for file in song, lyrics:
-        drop(booth, file)
-    session.changes.finish()
+        session.run("open", file)
+    session.air.finish()
     for is_sung in False, True, False:
         session.renderer.advance(0.75)
         assert session.renderer.read()[..., :3].any() == is_sung

@@ -279,7 +279,7 @@ def test_a_take_and_osc_hold_several_pointers(start, fx, tmp_path):
     session = start("smoke", params=CALM)
     writer = TakeWriter(tmp_path / "a.jsonl", session.show, False)
     session.renderer.player.listeners.append(lambda event: writer.write(event, session.show))
-    draw_two_lines(lambda *values: carry_out(session, None, "/pointer", list(values)), session.advance)
+    draw_two_lines(lambda *values: carry_out(session.performance, "/pointer", list(values)), session.advance)
     session.renderer.player.send()
     writer.close()
     replay = fx(tmp_path / "a.jsonl", size=session.renderer.size)

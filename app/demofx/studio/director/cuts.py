@@ -25,7 +25,7 @@ class Cut(NamedTuple):
     is_drop: bool = False
 
 
-class Editor:
+class Cutter:
     """Decides when to cut. It is asked about each bar in turn."""
 
     def __init__(self, dice: Random, opening: Cut) -> None:
@@ -73,7 +73,7 @@ def dice_for(shape: Shape, seed: int) -> Random:
 def cuts_of(shape: Shape, dice: Random) -> list[Cut]:
     """The first is at 0. Its transition is for where the window goes on from another track."""
     cuts = [Cut(0, shape.sections[0].energy, 2, "smoke")]
-    editor, ends = Editor(dice, cuts[0]), [*(section.start for section in shape.sections), shape.length]
+    editor, ends = Cutter(dice, cuts[0]), [*(section.start for section in shape.sections), shape.length]
     for time, following in pairwise(shape.bars[1:]):
         section, room = shape.section_at(time), next(end for end in ends if end > time) - time
         if cut := editor.cut_at(time, following - time, section.energy, section.start == time, room):

@@ -196,16 +196,11 @@ class Player:
         latest = self.mixer.scenes.entrances[-1]
         return latest.progress(self.time) if self.mixer.is_fading and latest.toward is not None else None
 
-    def name_scene(self, preset: Path) -> None:
-        """Notes that the scene that is on has been saved as this preset."""
-        show = self.show
-        scenes = {
-            n: replace(scene, file=None) if scene.file == preset else scene
-            for n, scene in show.scenes.items()
-        }
-        self._become(
-            replace(show, scenes=scenes).with_scene(replace(show.scene, file=preset, fired=frozenset()))
-        )
+    def label_scene(self, number: int, like: Scene) -> None:
+        """Notes that a scene is now on another preset: it takes the `file` and `energy` of `like`."""
+        if ((scene := self.show.scenes[number]).file, scene.energy) != (like.file, like.energy):
+            labelled = replace(scene, file=like.file, energy=like.energy, fired=frozenset())
+            self._become(replace(self.show, scenes={**self.show.scenes, number: labelled}))
 
     def reload(self, saved: frozenset[Path]) -> None:
         """Reads edited files again, keeping time, values and feedback. A broken one changes nothing."""

@@ -8,8 +8,8 @@ from typing import Any
 
 from demofx.core.effect.params import Image
 from demofx.core.errors import InputError
-from demofx.studio.files.document import Document, inline, put, rearrange, remove
 from demofx.studio.files.preset import scene_to_table, show_from_table, show_to_table
+from demofx.studio.files.toml_file import TomlFile, inline, put, rearrange, remove
 from demofx.studio.files.values import SECTIONS, entry_table, to_store
 from demofx.studio.show import show_params
 from demofx.studio.show.layers import PLACEMENT, Entry, Stack
@@ -159,7 +159,7 @@ def write_preset(path: Path, scene: Scene, library: Library) -> None:
     def read() -> Scene:
         return show_from_table(document.table, path, library).scene
 
-    document = Document(path)
+    document = TomlFile(path)
     if document.table:
         try:
             bring_in_line(document.root, read, scene, path.parent)

@@ -8,7 +8,6 @@ from typing import Any
 
 from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, located
-from demofx.studio.files.document import Document, put, rearrange, remove, update
 from demofx.studio.files.editing import bring_in_line, leaves
 from demofx.studio.files.preset import (
     PLACE_KEYS,
@@ -18,6 +17,7 @@ from demofx.studio.files.preset import (
     show_from_table,
     show_of_scene,
 )
+from demofx.studio.files.toml_file import TomlFile, put, rearrange, remove, update
 from demofx.studio.files.values import (
     SECTIONS,
     Table,
@@ -165,9 +165,9 @@ def _write_scenes(
         )
 
 
-def show_document(path: Path, show: Show, library: Library) -> Document:
+def show_document(path: Path, show: Show, library: Library) -> TomlFile:
     """Ready to be saved. The show's scenes are numbered from 1, in order."""
-    document, saved = Document(path), None
+    document, saved = TomlFile(path), None
     with suppress(InputError):
         saved = show_from_table(document.table, path, library) if "scenes" in document.root else None
     if not saved:

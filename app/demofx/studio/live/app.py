@@ -1,5 +1,6 @@
 """The window's loop, which moves the picture on by real time."""
 
+import gc
 import sys
 import time
 from collections.abc import Sequence
@@ -18,10 +19,10 @@ from demofx.studio.live.background.workers import ShaderCacheWarmer
 from demofx.studio.live.messages import Message, Messages, printable
 from demofx.studio.live.panel.gui import Gui, banner
 from demofx.studio.live.panel.layout import Panel
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.incoming import drop
+from demofx.studio.live.performing import commands
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.performing.recovery import Recovery
-from demofx.studio.live.performing.reloader import Reloaders
+from demofx.studio.live.performing.reloader import Reloader
 from demofx.studio.live.performing.request import Request
 from demofx.studio.live.performing.session import Session
 from demofx.studio.live.remote.osc import parse_address
@@ -30,7 +31,7 @@ from demofx.studio.live.user_folders import config_folder, working_folder
 from demofx.studio.live.window.actions import Actions
 from demofx.studio.live.window.frame_timing import FrameCap
 from demofx.studio.live.window.main_window import WINDOW_SIZE, Display
-from demofx.studio.live.window.mouse import Mouse, Point
+from demofx.studio.live.window.mouse import Mouse, Point, Receiver
 from demofx.studio.live.window.ndi import NdiSender
 from demofx.studio.live.window.progress import ProgressBar
 from demofx.studio.live.window.view import View
@@ -75,6 +76,7 @@ def run(effects: Sequence[str], window: WindowOptions, options: Options) -> None
     sys.setswitchinterval(_THREAD_SWITCH)
     with ExitStack() as cleanup:
         app = App(effects, window, options, cleanup)
+        gc.freeze()  # a full collection of all that has been imported would take two frames
         while not app.display.window.is_closing:
             app.turn()
 
@@ -91,7 +93,7 @@ class App:
         self._shown: list[Message] = []
         self._frames_owed = _SETTLE_FRAMES
         self._frame_cap = FrameCap()
-        self._panel_was_shown = False
+        self._last_shown = False, False  # whether the panel was, and whether any controls were
         self._panel_was_busy = False  # when it was last drawn; it is drawn again until that work is seen done
         self._waiting_since: float | None = None
 
@@ -103,11 +105,11 @@ class App:
             if window.resume and (recovery.last or not effects)
             else None
         )
-        starts = iter([(resumed.bank, resumed.show)]) if resumed else request.starts()
-        options = resumed.bank.options | options if resumed else options
+        starts = iter([resumed]) if resumed else request.openings()
+        options = resumed.opener.options | options if resumed else options
         if not (first := next(starts, None)):  # bad input is refused before any window opens
             raise InputError("none of those scenes can be opened")
-        show, alpha, has_projector = first[1], options.get("alpha", False), window.projector is not None
+        show, alpha, has_projector = first.show, options.get("alpha", False), window.projector is not None
         size = show.size_or(WINDOW_SIZE)
         self.display = display = Display(WINDOW_SIZE if has_projector else size, window.monitor, alpha)
         cleanup.callback(display.window.destroy)
@@ -128,35 +130,35 @@ class App:
         )
         cleanup.callback(session.close)
         session.progress = progress
-        self.booth = booth = Booth(session, request.seed)
-        cleanup.callback(recovery.keep, booth)
-        cleanup.callback(booth.close)  # first, since the preview may hold a last edit
+        self.performance = performance = Performance(session, request.seed)
+        cleanup.callback(recovery.keep, performance)
+        cleanup.callback(performance.close)  # first, so that a save under way is known to be done
         self._view = view = View(
             display,
-            booth,
+            performance,
             window.auto_scale,
             options.get("quality"),
             partial(self._messages.add, topic="pace"),
         )
         cleanup.callback(view.close)
-        self._reloaders = cleanup.enter_context(
-            closing(Reloaders(booth, display.wake, self._messages.withdraw))
+        self._reloader = cleanup.enter_context(
+            closing(Reloader(session, display.wake, self._messages.withdraw))
         )
         self._actions = actions = cleanup.enter_context(
-            closing(Actions(booth, view, display, self._redraw, self._messages.withdraw))
+            closing(Actions(performance, view, display, self._redraw, self._messages.withdraw))
         )
         self._remotes = remotes = cleanup.enter_context(
-            closing(Remotes(session, actions.transport, display.wake, "bpm" not in options))
+            closing(Remotes(performance, display.wake, "bpm" not in options))
         )
         remotes.listen_for_osc(window.osc)
         remotes.listen_to_midi(window.midi)
-        self._mouse = Mouse(self._session_at, view.fractions)
+        self._mouse = Mouse(self._receiver_at, view.fractions)
         display.connect(
             self._mouse, self._on_key, self._on_key_code, self._on_drop, self._redraw, self._turn_while_held
         )
         self._wakefulness = cleanup.enter_context(closing(Wakefulness()))
         self._gui = cleanup.enter_context(closing(Gui(display)))  # after connect: it chains those callbacks
-        self._panel = cleanup.enter_context(closing(Panel(booth, view, actions, remotes, recovery)))
+        self._panel = cleanup.enter_context(closing(Panel(performance, view, actions, remotes, recovery)))
         last.callback(self._panel.render_dialog.finish_export)
         if has_projector:
             actions.projector_monitor, actions.panel_shown = window.projector, True
@@ -170,11 +172,14 @@ class App:
         session.delay = window.delay
         session.start_at(window.start)
         if resumed:
-            recovery.resume_in(booth, resumed)
+            recovery.resume_in(performance, resumed)
         elif recovery.offer and recovery.offer.table["has_work"]:
             log.info(f"To go on with {recovery.offer.title}, press Tab and Resume, or start with --resume")
-        request.hand_to(booth)
-        if booth.director.is_on and not session.show.audio:
+        request.hand_to(performance)
+        performance.is_inviting &= not (
+            window.fullscreen or has_projector or window.ndi is not None or window.record
+        )
+        if performance.director.is_on and not session.show.audio:
             log.warning("The director rests until there is sound; choose some on the panel's Sound tab")
         self._hint_until = 0 if _panel_is_known().exists() else time.perf_counter() + _HINT_SECONDS
         if window.record:
@@ -194,11 +199,16 @@ class App:
             self._actions.later(lambda: self.session.renderer.key(code, down))
 
     def _on_drop(self, path: Path) -> None:
-        self._actions.later(drop, self.booth, path)
+        self._actions.later(commands.run, self.performance, "open", path, sender=commands.Sender.DROP)
 
-    def _session_at(self, place: Point) -> Session | None:
-        is_on_panel = self._actions.panel_shown and (self._panel.covers(place) or self._gui.has_popup)
-        return None if is_on_panel else self.booth.edited
+    def _receiver_at(self, place: Point) -> Receiver | None:
+        if self._panel.covers(place) or self._gui.has_popup:
+            return None
+        return (self._view.previewed or self.session).point
+
+    @property
+    def _has_controls(self) -> bool:
+        return self._actions.panel_shown or self.performance.is_inviting
 
     def _redraw(self) -> None:
         self._frames_owed = _SETTLE_FRAMES
@@ -207,9 +217,9 @@ class App:
         session, definition, chosen = self.session, self.session.scene.definition, self.session.cueing.chosen
         states = {
             f"warming up scene {chosen.number if chosen else 0}": chosen,
-            "loading": session.changes,
-            "auto": self.booth.director.is_on,
-            "blackout": self._actions.transport.is_on("blackout"),
+            "loading": session.air.is_loading,
+            "auto": self.performance.director.is_on,
+            "blackout": session.renderer.in_force("show.blackout"),
             "paused": session.paused,
             "the show has ended": session.has_ended,
             "recording": session.recorder,
@@ -231,14 +241,14 @@ class App:
 
     def _take_remote_input(self) -> None:
         is_remote = self._remotes.deliver()
-        self.booth.update()
-        if self._reloaders.update() or is_remote:
+        self.performance.update()
+        if (not self.performance.saver.is_saving and self._reloader.update()) or is_remote:
             self._redraw()
         if (messages := self._messages.current) != self._shown:
             self._shown = messages
             self._redraw()
         self._panel.follow_background_work()
-        self._recovery.keep_up(self.booth)
+        self._recovery.keep_up(self.performance)
 
     def _follow_projector(self) -> None:
         if (projector := self._view.projector) and projector.is_closing:
@@ -261,13 +271,13 @@ class App:
         self._wakefulness.want(
             view.has_an_audience or (not display.minimised and (display.fullscreen or not session.paused))
         )
-        if self._actions.panel_shown and self._gui.has_input:
+        if self._has_controls and self._gui.has_input:
             self._redraw()
         is_needless = display.minimised and not (view.has_an_audience or session.is_in_real_time)
         if is_needless or (session.paused and not self._frames_owed and not session.is_loading):
             display.wait(_IDLE_WAIT)
             self._last_turn = time.perf_counter()
-            if view.ndi or (self._actions.panel_shown and (self._gui.is_busy or self._panel_was_busy)):
+            if view.ndi or (self._has_controls and (self._gui.is_busy or self._panel_was_busy)):
                 self._redraw()
             return
         self._draw_frame(was_paused)
@@ -283,8 +293,7 @@ class App:
         display, view, now = self.display, self._view, time.perf_counter()
         elapsed = 0 if was_paused else now - max(self._last_turn, self.session.started_at)
         self._last_turn, self._frames_owed = now, max(self._frames_owed - 1, 0)
-        view.margins = self._panel.margins if self._actions.panel_shown else (0, 0)
-        self.booth.can_show_preview = self._actions.panel_shown
+        view.margins = self._panel.margins
         view.draw(elapsed)
         if (title := self._title()) != display.window.title:
             display.window.title = title
@@ -303,7 +312,7 @@ class App:
 
     def _draw_gui(self) -> None:
         logged = (message.text for message in self._shown if message.is_failure)
-        failures = list(dict.fromkeys(filter(None, [*self._reloaders.errors, self._view.error, *logged])))
+        failures = list(dict.fromkeys(filter(None, [self._reloader.error, self._view.error, *logged])))
         notices = [
             message.text for message in self._shown if not message.is_failure
         ] + self._news_of_waiting()
@@ -313,16 +322,18 @@ class App:
             with suppress(OSError):
                 _panel_is_known().parent.mkdir(parents=True, exist_ok=True)
                 _panel_is_known().touch()
-        if time.perf_counter() < self._hint_until:
+        if time.perf_counter() < self._hint_until and not self.performance.is_inviting:
             notices.append(_HINT)
         if self._is_a_show:
             notices.clear()
-        if not (panel_shown and self._panel_was_shown):  # the Tab that opened it is not for ImGui
+        shown = panel_shown, self._has_controls
+        if shown != self._last_shown or not self._has_controls:  # the Tab that opened it is not for ImGui
             self._gui.forget_input()
-        self._panel_was_shown = panel_shown
-        if panel_shown or failures or notices:
+            self._panel.forget()
+        self._last_shown = shown
+        if self._has_controls or failures or notices:
             with self._gui.frame():
-                if panel_shown:
+                if self._has_controls:
                     self._panel.draw()
                     self._panel_was_busy = self._panel.is_busy
                 if failures or notices:

@@ -1,4 +1,4 @@
-"""The two folders of the user's that the window works in."""
+"""The folders of the user's that the window works in."""
 
 import os
 from pathlib import Path
@@ -24,3 +24,8 @@ def working_folder() -> Path:
         os.chdir(home := Path.home())
         log.error(f"the working folder has gone; files will be saved in {home}")
         return home
+
+
+def presets_folder() -> Path:
+    """Where the panel keeps the user's own presets, so that they are there wherever demofx starts."""
+    return config_folder() / "presets"

@@ -12,8 +12,8 @@ from typing import Any
 from demofx.core.errors import InputError
 from demofx.core.paths import absolute_reference, reading
 from demofx.core.toml import read_toml
-from demofx.studio.files.document import Document
 from demofx.studio.files.saving import copy_file, write_text
+from demofx.studio.files.toml_file import TomlFile
 from demofx.studio.files.values import relative_reference
 from demofx.studio.opening.library import PRESET_SUFFIX
 from demofx.studio.opening.needed_files import (
@@ -60,7 +60,7 @@ def _portable_text(file: Path) -> str | None:
 
     if file.suffix.lower() != PRESET_SUFFIX:
         return None
-    document = Document(file)
+    document = TomlFile(file)
     return document.text if _repoint(document.root, file.parent, if_absolute) else None
 
 

@@ -1,19 +1,16 @@
 """A set outlives a change of track, a long night, a quit and a crash."""
 
 from contextlib import closing
-from dataclasses import asdict
 
 import pytest
 
 from demofx import InputError
 from demofx.core.clock import SECOND
 from demofx.studio import limits
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.choosing import choose
-from demofx.studio.live.performing.editing import save_preset
-from demofx.studio.live.performing.incoming import drop
+from demofx.studio.live.performing.document import SHOW as SHOWS_OWN
 from demofx.studio.live.performing.recovery import Recovery
 from demofx.studio.live.performing.request import Request
+from demofx.studio.live.performing.saving import whole_show
 from demofx.studio.live.user_folders import config_folder
 from demofx.studio.opening.overrides import load
 from demofx.studio.show.events import Music
@@ -31,13 +28,13 @@ keys.zoom = [[0, 1], [2, 3]]
 
 def leave(session, *effects):
     with closing(Recovery(list(map(str, effects)))) as recovery:
-        recovery.keep(Booth(session))
+        recovery.keep(session.performance)
 
 
 def resumed(start, *effects):
     with closing(Recovery(list(map(str, effects)))) as recovery:
-        recovery.resume_in(Booth(session := start("trails")))
-        recovery.keep(Booth(session))
+        recovery.resume_in((session := start("trails")).performance)
+        recovery.keep(session.performance)
     return session
 
 
@@ -46,22 +43,26 @@ def test_a_bank_comes_back_with_its_tweaks_and_its_place(start, write):
     write("set/2-b.toml", 'effect = "tunnel"'), write("set/3-c.toml", 'effect = "marble"')
     session = start(preset.parent, layers=["text:LOGO"], params={"speed": "2"})
     session.paused = True
-    session.set({"texture": "trails", "texture.waves": 2, "text.layer.opacity": 0.5, "show.master": 0.25})
-    choose(session, 2)
-    session.set({"fov": "value + 9 * bass"})
+    session.run(
+        "set", {"texture": "trails", "texture.waves": 2, "text.layer.opacity": 0.5, "show.master": 0.25}
+    )
+    session.run("scene", 2)
+    session.run("set", {"fov": "value + 9 * bass"})
     leave(session)
     again = resumed(start)
-    assert asdict(again.bank)["slots"] == asdict(session.bank)["slots"]
+    assert [(slot.name, slot.source) for slot in again.document.slots] == [
+        (slot.name, slot.source) for slot in session.document.slots
+    ]
     assert again.show.current == 2 and again.paused
     for number, scene in session.show.scenes.items():
         assert (
             not again.show.scenes[number].changes_from(scene) and again.show.scenes[number].file == scene.file
         )
-    assert (
-        not again.show.parameters.changes_from(session.show.parameters)
-        and again.edits.unsaved == session.edits.unsaved
-    )
-    choose(again, 3)
+    assert not again.show.parameters.changes_from(session.show.parameters) and again.history.unsaved == {
+        SHOWS_OWN,
+        *(slot.id for slot in again.document.slots[:2]),
+    }
+    again.run("scene", 3)
     assert again.scene["speed"] == 2
 
 
@@ -81,8 +82,8 @@ def test_a_show_goes_on_from_its_place_and_restarts_from_its_beginning(start, wr
 def test_two_windows_keep_two_files_and_an_idle_one_hides_neither(start):
     sessions, recoveries = [start("marble"), start("tunnel")], [Recovery([]), Recovery([])]
     for session, recovery in zip(sessions, recoveries, strict=True):
-        session.set({"speed": 3})
-        recovery.keep(Booth(session))
+        session.run("set", {"speed": 3})
+        recovery.keep(session.performance)
     eventually(lambda: all(one._file.exists() for one in recoveries))
     with closing(Recovery([])) as third:
         assert not third.last
@@ -99,7 +100,7 @@ def test_a_scene_whose_shader_has_gone_is_left_out_and_its_tweaks_are_not_thrown
     shader = write("a.fs", flat("1.0"))
     session = start(shader, "marble")
     session.paused = True
-    choose(session, 2)
+    session.run("scene", 2)
     leave(session)
     shader.unlink()
     with closing(Recovery([])) as recovery:
@@ -108,13 +109,13 @@ def test_a_scene_whose_shader_has_gone_is_left_out_and_its_tweaks_are_not_thrown
 
 
 def test_a_resume_that_fails_keeps_the_file(start, write):
-    (session := start(shader := write("a.fs", WITH_INPUT))).set({"glow": 0.75})
+    (session := start(shader := write("a.fs", WITH_INPUT))).run("set", {"glow": 0.75})
     leave(session)
     shader.write_text(WITH_INPUT.replace("vec3(glow)", "nonsense"))
     with closing(Recovery([])) as recovery:
         with pytest.raises(InputError, match="nonsense"):
-            recovery.resume_in(Booth(other := start("trails")))
-        recovery.keep(Booth(other))
+            recovery.resume_in((other := start("trails")).performance)
+        recovery.keep(other.performance)
     shader.write_text(WITH_INPUT)
     assert resumed(start).scene["glow"] == 0.75
 
@@ -156,7 +157,7 @@ def test_a_change_of_track_changes_only_the_music(start, write, fx, tmp_path):
     session.start_take(take := tmp_path / "a.jsonl")
     assert (session.show.current, session.renderer.player.track_time) == (2, 3 * SECOND // 2)
     session.renderer.advance(0.5)
-    drop(Booth(session), second)
+    session.run("open", second)
     session.renderer.advance(0.25)
     assert session.recorder and (session.show.current, session.renderer.live("zoom")) == (2, 2.25)
     session.end_take()
@@ -172,8 +173,9 @@ def test_twelve_hours_of_eight_faders_would_fit_in_a_take(start, fx, tmp_path):
     session = start("marble", "tunnel")
     session.start_take(take := tmp_path / "a.jsonl")
     for frame in range(600):
-        session.set(
-            {f"show.cc{n}": (frame * (n + 1) % 128) / 127 for n in range(7)} | {"zoom": 1 + frame / 601}
+        session.run(
+            "set",
+            {f"show.cc{n}": (frame * (n + 1) % 128) / 127 for n in range(7)} | {"zoom": 1 + frame / 601},
         )
         session.renderer.advance(1 / 60)
     session.end_take()
@@ -193,7 +195,7 @@ WITH_INPUT = flat("vec3(glow), 1.0", INPUTS=[{"NAME": "glow", "TYPE": "float"}])
 
 def test_an_input_that_is_missing_for_one_save_comes_back_with_its_value(start, write):
     session = start(shader := write("a.fs", WITH_INPUT))
-    session.set({"glow": 0.75})
+    session.run("set", {"glow": 0.75})
     for text in (flat("1.0"), WITH_INPUT):
         shader.write_text(text)
         session.renderer.reload(frozenset([shader]))
@@ -202,7 +204,7 @@ def test_an_input_that_is_missing_for_one_save_comes_back_with_its_value(start, 
 
 def test_a_lost_inputs_value_outlives_the_window(start, write):
     session = start(shader := write("a.fs", WITH_INPUT))
-    session.set({"glow": 0.75})
+    session.run("set", {"glow": 0.75})
     shader.write_text(flat("1.0"))
     session.renderer.reload(frozenset([shader]))
     leave(session)
@@ -217,17 +219,17 @@ def test_the_window_opens_a_preset_whose_shader_has_lost_an_input(start, write, 
     with pytest.raises(InputError, match="glow"):
         load(preset)
     with pytest.raises(InputError, match="press again"):
-        save_preset(session, preset)
-    save_preset(session, preset)
+        session.run("save_preset", preset)
+    session.run("save_preset", preset)
     assert "glow = 0.75" in preset.read_text()
 
 
 def test_the_director_comes_back_on(start):
-    (booth := Booth(start("marble"))).director.is_on = True
+    (performance := start("marble").performance).director.is_on = True
     with closing(Recovery([])) as recovery:
-        recovery.keep(booth)
+        recovery.keep(performance)
     with closing(Recovery([])) as recovery:
-        recovery.resume_in(again := Booth(start("marble")))
+        recovery.resume_in(again := start("marble").performance)
     Request([], {}).hand_to(again)
     assert again.director.is_on
 
@@ -248,19 +250,19 @@ at = 9
 
 
 def save_again(session, path):
-    with closing(Booth(session)) as booth:
-        with pytest.raises(InputError, match="press again"):
-            booth.saver.save(path, collects=False)
-        booth.saver.save(path, collects=False)
+    with pytest.raises(InputError, match="press again"):
+        session.run("save_show", path, False)
+    session.run("save_show", path, False)
+    session.performance.saver.update(waits=True)
     return load(path)
 
 
 @pytest.mark.parametrize("is_rearranged", [False, True])
 def test_edits_of_the_shows_file_since_and_the_windows_own_are_both_kept(start, write, caplog, is_rearranged):
     session = start(path := write("a.toml", THREE))
-    session.set({"speed": 3, "polish": 0.1})
+    session.run("set", {"speed": 3, "polish": 0.1})
     if is_rearranged:
-        Booth(session).setlist.add("tunnel")
+        session.run("add_scene", "tunnel")
     leave(session)
     edited = THREE.replace("zoom = 2", "zoom = 4\nparams.polish = 0.9").replace("at = 5", "at = 6")
     edited = edited.replace(
@@ -273,7 +275,7 @@ def test_edits_of_the_shows_file_since_and_the_windows_own_are_both_kept(start, 
     )
     again = resumed(start)
     assert "a.toml has been edited" in caplog.text and again.show.current == 2
-    for show in Booth(again).setlist.whole_show(), save_again(again, path):
+    for show in whole_show(again), save_again(again, path):
         assert [show.name_of(n) for n in show.scenes] == ["none", "a", "b", "tunnel"][: 3 + is_rearranged]
         assert [show.scenes[2][name] for name in ("zoom", "polish", "speed")] == [4, 0.9, 3]
         assert show.times == {2: 0, 3: 6 * SECOND, 1: 20 * SECOND}
@@ -284,7 +286,7 @@ def test_edits_of_the_shows_file_since_and_the_windows_own_are_both_kept(start, 
 def test_edits_of_a_preset_since_are_taken_up(start, write, tmp_path, opened):
     preset = write("p.toml", 'effect = "marble"\nparams.zoom = 2\nparams.polish = 0.1')
     write("show.toml", '[[scenes]]\nfile = "p.toml"')
-    (session := start(tmp_path / opened)).set({"speed": 3})
+    (session := start(tmp_path / opened)).run("set", {"speed": 3})
     leave(session)
     preset.write_text('effect = "marble"\nparams.zoom = 4')
     scene = resumed(start).scene
@@ -292,7 +294,7 @@ def test_edits_of_a_preset_since_are_taken_up(start, write, tmp_path, opened):
 
 
 def test_the_tweaks_of_a_scene_that_the_file_has_lost_are_printed(start, write, caplog):
-    (session := start(path := write("a.toml", THREE))).set({"speed": 3})
+    (session := start(path := write("a.toml", THREE))).run("set", {"speed": 3})
     leave(session)
     path.write_text('[[scenes]]\neffect = "trails"')
     assert list(resumed(start).show.scenes) == [1] and "--set speed=3" in caplog.text

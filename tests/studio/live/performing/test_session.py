@@ -16,16 +16,15 @@ from demofx.core.effect.inputs import Pointer
 from demofx.studio import limits
 from demofx.studio.live.background import jobs
 from demofx.studio.live.messages import Messages
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.choosing import choose, choose_effect, choose_neighbour, next_look, reseed
-from demofx.studio.live.performing.editing import choose_preset, reset, save_preset, undo
-from demofx.studio.live.performing.incoming import drop
+from demofx.studio.live.performing.opener import openings
 from demofx.studio.live.performing.reloader import Reloader
+from demofx.studio.live.performing.unsaved import print_tweaks
 from demofx.studio.opening.overrides import load, with_entry
 from demofx.studio.show.events import Cue
 from demofx.studio.show.layers import LAYERS
 from demofx.studio.show.setting import Setting
 from helpers import FIXTURES, QUADRANTS, eventually, flat, isf
+from sessions import broken
 
 
 def comes_on(session):
@@ -36,19 +35,21 @@ def comes_on(session):
 
 
 def test_switching_and_back_keeps_the_tweaks(session):
-    session.set({"waves": 2})
-    next_look(session)
-    choose_effect(session, "smoke")
+    session.run("set", {"waves": 2})
+    session.run("classic")
+    session.run("effect", "smoke")
     assert session.scene.definition.look == "classic"
-    choose_effect(session, "trails")
-    next_look(session)
+    session.run("effect", "trails")
+    session.run("classic")
     assert session.renderer.values["waves"] == 2
 
 
 def test_unsaved_tweaks_are_printed_before_they_are_lost(session, caplog, tmp_path):
-    session.set({"waves": 2, "palette": "red,#0000ff"})
-    reseed(session, 4)
-    choose_preset(session, "gold")
+    session.run("set", {"waves": 2, "palette": "red,#0000ff"})
+    session.run("seed", 4)
+    with pytest.raises(InputError, match="not saved"):
+        session.open(openings(["trails"], {"seed": 4}))
+    session.open(openings(["trails"], {"seed": 4}))
     line = caplog.messages[-1].splitlines()[-1]
     assert shlex.split(line) == [
         "demofx",
@@ -60,11 +61,11 @@ def test_unsaved_tweaks_are_printed_before_they_are_lost(session, caplog, tmp_pa
         "--set",
         "waves=2",
     ]
-    session.set({"waves": 1})
-    save_preset(session, tmp_path / "a.toml")
-    choose_effect(session, "smoke")
-    session.set({"swirl": 2})
-    choose_effect(session, "trails")
+    session.run("set", {"waves": 1})
+    session.run("save_preset", tmp_path / "a.toml")
+    session.run("effect", "smoke")
+    session.run("set", {"swirl": 2})
+    session.run("effect", "trails")
     caplog.clear()
     session.close()
     assert "\n".join(caplog.messages).splitlines()[1:] == ["demofx smoke --seed 4 --set swirl=2.0"]
@@ -77,22 +78,22 @@ def test_a_stall_slows_time_down(session):
 
 def test_dropping_files(session, tmp_path, write):
     Image.fromarray(QUADRANTS).save(photo := tmp_path / "photo.png")
-    with pytest.raises(InputError, match="takes no image"):
-        drop(Booth(session), photo)
-    drop(Booth(session), write("a.toml", 'effect = "tunnel"\nclassic = true'))
-    drop(Booth(session), photo)
+    session.run("open", photo)
+    assert "photo" in session.scene.parts  # trails takes no image, so it is a layer
+    session.run("open", write("a.toml", 'effect = "tunnel"\nclassic = true'))
+    session.run("open", photo)
     assert session.renderer.values["texture"] == str(photo)
     with pytest.raises(InputError):
-        drop(Booth(session), write("broken.fs", isf("oops")))
+        session.run("open", write("broken.fs", isf("oops")))
     assert session.scene.definition.effect == "tunnel"
-    drop(Booth(session), write("white.txt", isf("void main() { gl_FragColor = vec4(1.0); }")))
+    session.run("open", write("white.txt", isf("void main() { gl_FragColor = vec4(1.0); }")))
     assert session.renderer.read().min() == 255
 
 
 def test_a_take_is_on_disk_as_it_goes_and_ends_with_a_restart(session, still, tmp_path):
     session.advance(0.05)
     session.start_take(take := tmp_path / "a.jsonl")
-    choose_preset(session, "laser")
+    session.run("preset", "laser")
     for _ in range(40):
         session.advance(0.047)
     assert session.renderer.time - load(take).length < SECOND
@@ -103,7 +104,7 @@ def test_a_take_is_on_disk_as_it_goes_and_ends_with_a_restart(session, still, tm
 
 
 def test_the_mouse_does_not_disturb_a_take_that_is_playing(session, still):
-    drop(Booth(session), FIXTURES / "version1.jsonl")
+    session.run("open", FIXTURES / "version1.jsonl")
     for _ in range(10):
         session.point(Pointer(0.9, 0.1, True))
         session.advance(0.05)
@@ -139,8 +140,8 @@ def test_saved_presets_images_and_includes_are_followed(session, tmp_path, write
     write("lib/blue.glsl", "#define BLUE 0.0")
     Image.new("RGB", (2, 2)).save(tmp_path / "a.png")
     preset = 'effect = "a.fs"\nparams.picture = "a.png"\nparams.green = {}'
-    drop(Booth(session), write("a.toml", preset.format(0)))
-    session.set({"live": 9})
+    session.run("open", write("a.toml", preset.format(0)))
+    session.run("set", {"live": 9})
     session.advance(0.05)
     with closing(Reloader(session, lambda: None)) as reloader:
         saving(
@@ -170,16 +171,16 @@ def test_a_take_stays_small_and_stops_before_it_is_too_large_to_open(session, tm
 
 
 def test_saving_the_open_preset_keeps_its_size(session, write):
-    drop(Booth(session), preset := write("a.toml", 'effect = "trails"\nsize = "4k"'))
+    session.run("open", preset := write("a.toml", 'effect = "trails"\nsize = "4k"'))
     with pytest.raises(InputError, match="exists"):
-        save_preset(session, preset)
-    save_preset(session, preset)
+        session.run("save_preset", preset)
+    session.run("save_preset", preset)
     assert load(preset).size == (3840, 2160)
 
 
 def asks(session, path):
     try:
-        save_preset(session, path)
+        session.run("save_preset", path)
     except InputError:
         return True
     return False
@@ -188,11 +189,11 @@ def asks(session, path):
 def test_a_preset_is_replaced_unasked_only_if_this_scene_last_wrote_it(session, tmp_path, write):
     look = tmp_path / "look.toml"
     assert [asks(session, look), asks(session, look)] == [False, False]
-    choose_effect(session, "smoke")
+    session.run("effect", "smoke")
     assert [asks(session, look), asks(session, look), asks(session, look)] == [True, False, False]
-    choose_effect(session, "trails")
+    session.run("effect", "trails")
     assert asks(session, look) and load(look).scene.definition.effect == "smoke"
-    choose_effect(session, "smoke")
+    session.run("effect", "smoke")
     write("look.toml", look.read_text() + "# a note from an editor")
     assert asks(session, look)
 
@@ -200,8 +201,8 @@ def test_a_preset_is_replaced_unasked_only_if_this_scene_last_wrote_it(session, 
 def test_the_question_lapses_when_the_scene_or_the_file_changes(session, write):
     look = write("look.toml", "precious")
     changes = (
-        lambda: choose_effect(session, "smoke"),
-        lambda: choose_preset(session, "fire"),
+        lambda: session.run("effect", "smoke"),
+        lambda: session.run("preset", "fire"),
         lambda: write("look.toml", "more precious"),
     )
     assert asks(session, look)
@@ -214,9 +215,9 @@ def test_the_question_lapses_when_the_scene_or_the_file_changes(session, write):
 @pytest.mark.parametrize("is_deleted", [False, True])
 def test_a_take_that_is_renamed_or_deleted_as_it_records_stays_one_file(session, tmp_path, is_deleted):
     session.start_take(take := tmp_path / "a.jsonl")
-    session.set({"waves": 2})
+    session.run("set", {"waves": 2})
     take.unlink() if is_deleted else take.rename(tmp_path / "b.jsonl")
-    session.set({"waves": 3})
+    session.run("set", {"waves": 3})
     session.end_take()
     (kept,) = tmp_path.iterdir()
     assert [event.values for event in load(kept).events] == [{"waves": 2}, {"waves": 3}, None]
@@ -225,13 +226,13 @@ def test_a_take_that_is_renamed_or_deleted_as_it_records_stays_one_file(session,
 def test_a_renamed_texture_does_not_lock_the_user_out(session, tmp_path, caplog):
     for name in ("a.png", "map.png"):
         Image.fromarray(QUADRANTS).save(tmp_path / name)
-    choose_effect(session, "marble")
-    next_look(session)
-    session.set({"texture": tmp_path / "a.png", "xmap": tmp_path / "map.png", "row_mask": 255})
-    choose_effect(session, "trails")
+    session.run("effect", "marble")
+    session.run("classic")
+    session.run("set", {"texture": tmp_path / "a.png", "xmap": tmp_path / "map.png", "row_mask": 255})
+    session.run("effect", "trails")
     (tmp_path / "a.png").rename(tmp_path / "b.png")
     session.restart()  # which lets go of the scenes that are off screen
-    choose_effect(session, "marble")
+    session.run("effect", "marble")
     assert session.scene.tweaks == {"xmap": str(tmp_path / "map.png"), "row_mask": 255}
     assert "a.png" in caplog.text
 
@@ -245,7 +246,7 @@ def test_reload_outlives_a_folder_that_is_deleted_and_made_again(session, write)
             "shaders/a.fs", isf(f"void main() {{ gl_FragColor = vec4(vec3({level}.0 / 255.0), 1); }}")
         )
 
-    drop(Booth(session), shader := grey(0))
+    session.run("open", shader := grey(0))
     with closing(Reloader(session, lambda: None)) as reloader:
         reloader.update()
         shutil.rmtree(shader.parent)
@@ -263,14 +264,14 @@ def test_a_missing_textures_error_goes_with_the_texture(start, tmp_path):
         reloader.update()
         photo.rename(tmp_path / "b.png")
         eventually(lambda: reloader.update() and reloader.error)
-        drop(Booth(session), tmp_path / "b.png")
+        session.run("open", tmp_path / "b.png")
         eventually(lambda: reloader.update() and not reloader.error)
 
 
 def test_a_take_keeps_real_time_under_load_and_says_that_its_replay_will_differ(session, tmp_path, caplog):
     session.start_take(take := tmp_path / "a.jsonl")
     for beat in range(15):
-        session.set({"waves": 1 + beat % 2})
+        session.run("set", {"waves": 1 + beat % 2})
         session.advance(0.5)
     session.end_take()
     assert [event.time for event in load(take).events if event.values] == [n * SECOND // 2 for n in range(15)]
@@ -279,27 +280,27 @@ def test_a_take_keeps_real_time_under_load_and_says_that_its_replay_will_differ(
 
 def test_undo_takes_back_a_whole_drag_a_preset_and_a_layer(session):
     for waves in (2, 3, 4):
-        session.set({"waves": waves})
-    session.set({LAYERS: with_entry(session.scene, LAYERS, "text:HI"), "text.layer.opacity": 0.5})
-    choose_preset(session, "gold")
+        session.run("set", {"waves": waves})
+    session.run("set", {LAYERS: with_entry(session.scene, LAYERS, "text:HI"), "text.layer.opacity": 0.5})
+    session.run("preset", "gold")
     assert session.scene["text.layer.opacity"] == 0.5
-    session.set({LAYERS: ()})
-    undo(session)
-    undo(session)
+    session.run("set", {LAYERS: ()})
+    session.run("undo")
+    session.run("undo")
     assert (session.scene["waves"], session.scene["text.layer.opacity"]) == (4, 0.5)
-    undo(session)
+    session.run("undo")
     assert session.scene.tweaks == {"waves": 4}
-    undo(session)
+    session.run("undo")
     assert not session.scene.tweaks
     with pytest.raises(InputError, match="nothing to undo"):
-        undo(session)
+        session.run("undo")
 
 
 def test_unsaved_formulas_and_layers_are_printed_too(session, caplog, write):
-    session.set({"speed": Setting(2, formula="value + bass")})
-    reset(session)
+    session.run("set", {"speed": Setting(2, formula="value + bass")})
+    print_tweaks(session.document, session.history.unsaved)
     assert caplog.messages[-1].endswith('--set speed=2.0 --set "speed=value + bass"')
-    session.set({LAYERS: with_entry(session.scene, LAYERS, "text:HI"), "text.layer.size": 0.5})
+    session.run("set", {LAYERS: with_entry(session.scene, LAYERS, "text:HI"), "text.layer.size": 0.5})
     session.close()
     assert load(write("a.toml", caplog.messages[-1].split("\n", 2)[2])).scene["text.layer.size"] == 0.5
 
@@ -321,16 +322,16 @@ def test_a_folder_opens_lazily_in_order_and_a_broken_shader_is_marked_and_skippe
     write("set/wipe.glsl", "vec4 transition(vec2 p) { return getToColor(p); }")
     write("set/notes.txt", "not a scene")
     session = start(folder)
-    assert (len(session.bank.slots), len(session.show.scenes), level(session)) == (300, 1, 2)
+    assert (len(session.document.slots), len(session.show.scenes), level(session)) == (300, 1, 2)
     session.paused = True
-    choose_neighbour(session, 1)
+    session.run("next")
     assert level(session) == 4
-    assert [number for number, slot in session.bank.slots.items() if slot.error] == [1, 3]
-    choose(session, 100)
+    assert broken(session) == [1, 3]
+    session.run("scene", 100)
     assert level(session) == 100
     write("set/3.fs", flat("1"))
-    choose(session, 3)
-    assert level(session) == 255 and not session.bank.slots[3].error
+    session.run("scene", 3)
+    assert level(session) == 255 and 3 not in broken(session)
 
 
 def test_a_bank_is_refused_past_its_limit_or_with_a_wrong_name(start, write, monkeypatch):
@@ -344,13 +345,13 @@ def test_a_bank_is_refused_past_its_limit_or_with_a_wrong_name(start, write, mon
 def test_a_scene_warms_up_over_frames_and_the_take_replays_it(start, write, still, tmp_path):
     session = start(write("a.fs", flat("0, 0, 0, 1")), "trails")
     session.start_take(take := tmp_path / "a.jsonl")
-    choose(session, 2)
+    session.run("scene", 2)
     frames = 0
     while session.cueing.chosen:
         session.work_ahead(has_time_to_spare=False)
         session.advance(1 / 60)
         frames += 1
-    session.set({"waves": 2, "show.master": 0.8})
+    session.run("set", {"waves": 2, "show.master": 0.8})
     session.advance(0.05)
     picture = session.renderer.read()
     session.end_take()
@@ -361,11 +362,11 @@ def test_a_scene_warms_up_over_frames_and_the_take_replays_it(start, write, stil
 def test_with_time_to_spare_the_scenes_on_keys_are_ready_before_they_are_chosen(start, write):
     session = start(write("a.fs", flat("1")), "trails", write("b.fs", isf("oops")), "marble")
     deadline = time.perf_counter() + 60
-    while not (session.bank.slots[3].error and session.cueing.is_ready(Cue(2))):
+    while not (3 in broken(session) and session.cueing.is_ready(Cue(2))):
         assert time.perf_counter() < deadline
         session.work_ahead(has_time_to_spare=True)
-    choose(session, 2)
-    assert session.show.current == 2 and session.bank.slots[3].error
+    session.run("scene", 2)
+    assert session.show.current == 2 and 3 in broken(session)
 
 
 @pytest.fixture
@@ -377,7 +378,7 @@ def no_time(monkeypatch):
 def test_no_frame_compiles_more_than_one_shader_and_the_picture_is_the_same(start, write, fx, no_time):
     session = start(write("a.fs", flat("0, 0, 0, 1")), "trails", params={"show.fade": 0})
     shaders, counts = session.renderer.gpu.shader, []
-    choose(session, 2)
+    session.run("scene", 2)
     while session.cueing.chosen:
         counts.append(len(shaders.programs))
         session.work_ahead(has_time_to_spare=True)
@@ -398,11 +399,11 @@ def test_a_half_built_scene_survives_whatever_happens_between_frames(start, writ
 
     for interruption in (
         lambda: session.renderer.resize((40, 24)),
-        lambda: choose(session, 3),
+        lambda: session.run("scene", 3),
         session.restart,
         cue_at_once,
     ):
-        choose(session, 2)
+        session.run("scene", 2)
         for _ in range(steps):
             session.work_ahead(has_time_to_spare=False)
         interruption()
@@ -411,21 +412,22 @@ def test_a_half_built_scene_survives_whatever_happens_between_frames(start, writ
 
 def test_the_arrows_pass_over_a_scene_that_proves_broken_later(start, write, caplog):
     session = start(write("a.fs", flat("1")), write("b.fs", flat("oops")), write("c.fs", flat("0.5")))
-    choose_neighbour(session, 1)
-    assert comes_on(session) == 3 and session.bank.slots[2].error and "b.fs" in caplog.text
+    session.run("next")
+    assert comes_on(session) == 3 and 2 in broken(session) and "b.fs" in caplog.text
 
 
 def test_the_arrows_give_up_when_every_scene_has_failed(start, write, caplog):
     session = start(write("a.fs", flat("1")), write("b.fs", flat("oops")))
-    session.bank.slots[1].error = "broken"
-    choose_neighbour(session, 1)
+    session.opener.errors[session.document.numbered(1).id] = "broken"
+    session.run("next")
     eventually(lambda: session.work_ahead(has_time_to_spare=False) or not session.cueing.chosen)
     assert caplog.text.count("oops") == 1
 
 
 def test_a_shader_that_is_mended_while_it_waits_comes_on_mended(start, write, no_time):
     session = start(write("a.fs", flat("1")), shader := write("b.fs", flat("0.25")), params={"show.fade": 0})
-    session.cue(2, session.bank.open(2), otherwise=pytest.fail)
+    session.slot(session.document.numbered(2).id)
+    session.cue(2, pytest.fail)
     session.work_ahead(has_time_to_spare=False)
     shader.write_text(flat("0.5, 0, 0, 1"))
     session.reload(frozenset([shader]))
@@ -440,16 +442,17 @@ def test_an_image_of_a_scene_that_was_built_ahead_is_watched(start, write, tmp_p
 
 def test_pausing_while_a_scene_waits_cuts_to_it(start, write):
     session = start(greys(write, 2))
-    choose(session, 2)
+    session.run("scene", 2)
     session.paused = True
     assert comes_on(session) == 2 and level(session) == 2
 
 
 def test_a_take_plays_on_if_the_chosen_scene_proves_broken(start, write):
     session = start(write("a.jsonl", '{"effect": "trails"}\n{"t": 9}'))
-    choose(session, session.bank.add(str(write("b.fs", flat("oops")))))
+    session.opener.options["filters"], session.opener.is_default = [write("b.fs", flat("oops"))], False
+    session.run("scene", 1)
     comes_on(session)
-    assert session.replaying
+    assert session.replaying and broken(session) == [1]
 
 
 def test_a_bank_has_the_tempo_of_its_first_preset(start, write):
@@ -460,7 +463,7 @@ def test_a_bank_has_the_tempo_of_its_first_preset(start, write):
 def test_a_scene_can_wait_for_the_next_beat(start, write):
     session = start(greys(write, 2), bpm=100, params={"show.on_beat": True, "show.fade": 0})
     session.advance(0.2)
-    choose(session, 2)
+    session.run("scene", 2)
     comes_on(session)
     seen = []
     for step in (0.2, 0.19, 0.02):
@@ -474,10 +477,10 @@ def test_a_preset_that_was_edited_off_screen_comes_back_edited(start, write):
     session.paused = True
     with closing(Reloader(session, lambda: None)) as reloader:
         reloader.update()
-        choose(session, 2)
+        session.run("scene", 2)
         preset.write_text('effect = "trails"\nparams.waves = 2')
         eventually(reloader.update)
-        choose(session, 1)
+        session.run("scene", 1)
         reloader.update()
     assert session.scene["waves"] == 2
 
@@ -489,22 +492,22 @@ def test_a_broken_transition_is_refused_when_it_is_set_and_blames_no_scene(start
     session = start(greys(write, 2))
     for name in ("gone.glsl", write("wipe.glsl", "vec4 transition(vec2 p) { oops }")):
         with pytest.raises(InputError, match="glsl"):
-            session.set({"show.transition": name})
-    choose_neighbour(session, 1)
+            session.run("set", {"show.transition": name})
+    session.run("next")
     assert comes_on(session) == 2
 
 
 def test_the_arrows_stop_when_every_scene_is_broken(start, write):
     session = start(write("a.fs", flat("1")), write("b.fs", isf("oops")))
-    session.bank.slots[1].error = "broken"
-    choose_neighbour(session, 1)
+    session.opener.errors[session.document.numbered(1).id] = "broken"
+    session.run("next")
     assert comes_on(session) == 1
 
 
 def test_a_take_reopens_with_a_scene_that_holds_its_own_effect(start, write, tmp_path):
     session = start(write("a.fs", flat("1")), write("a.toml", 'effect = "marble"\nparams.texture = "marble"'))
     session.start_take(take := tmp_path / "a.jsonl")
-    choose(session, 2)
+    session.run("scene", 2)
     comes_on(session)
     session.end_take()
     assert load(take).events[0].cue.scene["texture"] == "marble"
@@ -513,7 +516,7 @@ def test_a_take_reopens_with_a_scene_that_holds_its_own_effect(start, write, tmp
 def test_after_a_restart_an_edit_still_goes_to_its_own_scene(start, write):
     write("a.fs", flat("v", **KNOB))
     session = start(preset := write("a.toml", 'effect = "a.fs"'))
-    drop(Booth(session), write("b.fs", flat("v", **KNOB)))
+    session.run("open", write("b.fs", flat("v", **KNOB)))
     session.restart()
     with closing(Reloader(session, lambda: None)) as reloader:
         reloader.update()
@@ -524,8 +527,8 @@ def test_after_a_restart_an_edit_still_goes_to_its_own_scene(start, write):
 
 def test_a_take_as_a_scene_is_saved_with_its_layers(start, write, tmp_path):
     session = start(write("a.jsonl", '{"effect": "marble"}\n{"t": 1}'), "trails")
-    session.set({LAYERS: with_entry(session.scene, LAYERS, "text:HI")})
-    save_preset(session, tmp_path / "a.toml")
+    session.run("set", {LAYERS: with_entry(session.scene, LAYERS, "text:HI")})
+    session.run("save_preset", tmp_path / "a.toml")
     session.start_take(tmp_path / "b.jsonl")
     session.end_take()
     assert all("text" in load(tmp_path / name).scene.parts for name in ("a.toml", "b.jsonl"))
@@ -533,8 +536,8 @@ def test_a_take_as_a_scene_is_saved_with_its_layers(start, write, tmp_path):
 
 def test_a_tweak_made_while_a_new_seed_warms_up_is_kept(start):
     session = start("trails")
-    reseed(session, 3)
-    session.set({"waves": 2})
+    session.run("seed", 3)
+    session.run("set", {"waves": 2})
     comes_on(session)
     assert (session.scene.seed, session.scene["waves"]) == (3, 2)
 
@@ -542,14 +545,16 @@ def test_a_tweak_made_while_a_new_seed_warms_up_is_kept(start):
 def test_a_scene_takes_over_from_a_take_on_the_beat(start, write):
     session = start(write("a.jsonl", '{"effect": "trails", "params": {"show.on_beat": true}}\n{"t": 9}'))
     session.advance(0.05)
-    choose(session, 1)
+    session.run("scene", 1)
     comes_on(session)
     session.renderer.advance(0.5)
     assert session.show.current == 1 and not session.replaying
 
 
 def test_a_preset_cannot_be_saved_over_its_own_layer(session, write):
-    session.set({LAYERS: with_entry(session.scene, LAYERS, look := write("look.toml", 'effect = "marble"'))})
+    session.run(
+        "set", {LAYERS: with_entry(session.scene, LAYERS, look := write("look.toml", 'effect = "marble"'))}
+    )
     assert asks(session, look) and asks(session, look) and load(look).scene.definition.effect == "marble"
 
 
@@ -561,17 +566,17 @@ def test_keys_of_an_image_start_again_on_a_restart(start, write):
     assert session.scene["texture"] == "clouds"
 
 
-def test_a_users_preset_is_a_whole_scene(session, write):
-    choose_preset(session, write("a.toml", 'effect = "trails"\nlayers = ["text:HI"]'))
+def test_a_users_preset_brings_its_layers_and_the_next_takes_them_off(session, write):
+    session.run("preset", write("a.toml", 'effect = "trails"\nlayers = ["text:HI"]'))
     assert "text" in session.scene.parts
-    choose_preset(session, write("b.toml", 'effect = "trails"'))
+    session.run("preset", write("b.toml", 'effect = "trails"'))
     assert not session.scene.parts
 
 
 def test_a_built_in_preset_keeps_the_layers_of_a_classic_look(start):
     session = start("trails", classic=True, layers=["text:HI"], params={"text.size": 0.5})
     session.paused = True
-    choose_preset(session, "gold")
+    session.run("preset", "gold")
     assert session.scene.definition.look == "hd" and session.scene.tweaks["text.size"] == 0.5
 
 
@@ -580,14 +585,14 @@ def test_arrows_within_one_beat_add_up(start, write):
     session.renderer.player.listeners.append(lambda event: cues.append(event.cue.number))
     session.advance(0.05)
     for _ in range(2):
-        choose_neighbour(session, 1)
+        session.run("next")
         comes_on(session)
     session.renderer.advance(0.5)
     assert cues == [3]
 
 
 def test_a_restart_counts_the_beats_afresh(session):
-    session.set({"show.beat": 40})
+    session.run("set", {"show.beat": 40})
     session.restart()
     assert session.renderer.player.signals.beat_at(0) == 0
 

@@ -13,16 +13,12 @@ from demofx.core.clock import SECOND
 from demofx.core.effect.colours import PALETTES
 from demofx.studio import limits
 from demofx.studio.live.panel.modulation_menu import SOURCES, Recipe, recipe_of
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.choosing import choose, choose_effect, next_look
-from demofx.studio.live.performing.incoming import drop
 from demofx.studio.live.performing.tempo import ClockFollower, Tapper
-from demofx.studio.live.performing.transport import Transport
-from demofx.studio.live.remote.faders import Span
 from demofx.studio.live.remote.midi import Midi, read_bindings
 from demofx.studio.live.remote.midi_port import MidiPort
 from demofx.studio.live.remote.osc import OscListener, parse_address
 from demofx.studio.opening.overrides import load
+from demofx.studio.show.faders import Span
 from demofx.studio.show.setting import Setting
 from helpers import eventually, flat, free_port, isf
 
@@ -41,7 +37,7 @@ def send(session):
             for message in messages:
                 bundle.add_content(build_msg(*message))
             sender.sendto(bundle.build().dgram, ("127.0.0.1", port))
-            eventually(lambda: osc.deliver(session, Transport(Booth(session))))
+            eventually(lambda: osc.deliver(session.performance))
             return osc
 
         yield send_and_deliver
@@ -50,12 +46,12 @@ def send(session):
 @pytest.mark.parametrize("kind", ["event", "bool"])
 def test_a_buttons_press_and_release_between_two_frames_is_seen(session, send, write, kind):
     body = "void main() { gl_FragColor = vec4(flash); }"
-    drop(Booth(session), write("a.fs", isf(body, INPUTS=[{"NAME": "flash", "TYPE": kind}])))
+    session.run("open", write("a.fs", isf(body, INPUTS=[{"NAME": "flash", "TYPE": kind}])))
     osc, seen = send(("/param/flash", 1.0), ("/param/flash", 0.0)), []
     for _ in range(2):
         session.advance(1 / 60)
         seen.append(session.renderer.read()[0, 0, 0])
-        osc.deliver(session, Transport(Booth(session)))
+        osc.deliver(session.performance)
     assert seen == [255, 0]
 
 
@@ -65,7 +61,7 @@ def test_values_that_follow_an_effect_wait_for_it_and_the_master_does_not(sessio
     assert session.show.parameters["master"] == 0.5 and not session.scene.tweaks
     while session.cueing.chosen:
         session.cueing.work_ahead(has_time_to_spare=True)
-    osc.deliver(session, Transport(Booth(session)))
+    osc.deliver(session.performance)
     assert (
         session.scene.definition.effect == "marble"
         and session.scene["speed"] == 0.25
@@ -113,8 +109,8 @@ def test_osc(session, send, write):
     send(("/effect", "smoke"), ("/preset", "fire"), ("/param/view", 1))
     assert session.renderer.values["view"] == "wind" and session.renderer.values["cooling"] > 0
 
-    choose_effect(session, "marble")
-    next_look(session)
+    session.run("effect", "marble")
+    session.run("classic")
     file = str(write("a.toml", 'effect = "marble"'))
     send(("/effect", file), ("/preset", file), ("/param/texture", file), ("/param/row_mask", 300))
     assert (session.scene.definition.effect, session.scene.tweaks) == ("marble", {"row_mask": 255})
@@ -125,8 +121,8 @@ def test_osc_listens_on_loopback_unless_a_host_is_named():
 
 
 def test_an_ordinary_fader_moves_any_value(session, send):
-    choose_effect(session, "tunnel")
-    session.set({"texture": "text:HI"})
+    session.run("effect", "tunnel")
+    session.run("set", {"texture": "text:HI"})
     send(
         ("/fader/fov", 0.5),
         ("/fader/sides", 1.0),
@@ -163,7 +159,7 @@ def test_osc_has_presets_by_number_scenes_and_the_transport(session, send, tmp_p
 
 
 def test_no_osc_message_can_name_a_file(session, send, write):
-    choose_effect(session, "smoke")
+    session.run("effect", "smoke")
     file = str(write("a.fs", flat("1")))
     send(("/param/emitter", "text:HI"))
     before = session.show
@@ -181,12 +177,12 @@ def test_taps_set_the_tempo_and_the_beat():
 
 def test_doubling_and_resync_leave_no_jump_but_the_one_asked_for(start, write):
     session = start(write("a.fs", flat("1")), bpm=60)
-    transport, signals = Transport(Booth(session)), session.renderer.player.signals
+    signals = session.renderer.player.signals
     session.renderer.advance(2.25)
-    transport.press("double")
+    session.run("double")
     session.renderer.advance(0.5)
     assert (signals.bpm, signals.beat_at(session.renderer.time)) == (120, 3.25)
-    transport.press("resync")
+    session.run("resync")
     assert signals.beat_at(session.renderer.time) == 4
 
 
@@ -204,7 +200,7 @@ def test_the_beat_follows_a_midi_clock_with_few_events(fx, write):
 @pytest.mark.parametrize("source", SOURCES.values())
 def test_the_panels_menu_writes_formulas_that_it_can_read_back(session, source):
     for recipe in (Recipe(source, 0.25), Recipe(source, -1e-5, 0.3)):
-        session.set({"speed": recipe.formula})
+        session.run("set", {"speed": recipe.formula})
         assert recipe_of(session.scene.motions["speed"].formula.text) == recipe
 
 
@@ -212,7 +208,7 @@ def test_the_panels_menu_writes_formulas_that_it_can_read_back(session, source):
 def midi(jack, session, tmp_path):
     with closing(MidiPort(None, lambda: None)) as port:
         midi, controller = (
-            Midi(port, tmp_path / "new/midi.toml", session, Transport(Booth(session)), True),
+            Midi(port, tmp_path / "new/midi.toml", session.performance, True),
             jack.plug("desk"),
         )
         eventually(lambda: port.connected)
@@ -237,7 +233,7 @@ def test_a_knob_is_learnt_and_saved_and_takes_over_without_a_jump(midi, session)
         midi.play([0xB0, 7, position])
         seen.append(session.scene["tangle"])
     assert seen == [0.5, 0.5, round(70 / 127, 4), 1, 0] and read_bindings(midi.file) == {"ch1_cc7": "tangle"}
-    session.set({"tangle": 0.9})
+    session.run("set", {"tangle": 0.9})
     midi.play([0xB0, 7, 20])
     assert session.scene["tangle"] == 0.9
 
@@ -257,7 +253,7 @@ def test_pads_choose_scenes_and_press_buttons_and_formulas_read_any_control(midi
     midi.bind("cc1", "no_such_value_here")
     midi.play([0x90, 36, 100], [0x80, 36, 0], [0x90, 37, 1], [0x80, 37, 0], [0xB0, 1, 127], [0x90, 60, 127])
     assert session.scene.definition.effect == "marble" and session.show.parameters["blackout"]
-    session.set({"speed": "2 * cc(1) + note(60) + note(36)"})
+    session.run("set", {"speed": "2 * cc(1) + note(60) + note(36)"})
     assert session.renderer.live("speed") == 3
 
 
@@ -269,26 +265,26 @@ def test_a_wrong_bindings_file_is_named(write, text):
 
 def test_values_that_follow_an_effect_wait_for_its_beat_too(session, send):
     session.paused = False
-    session.set({"show.on_beat": True})
+    session.run("set", {"show.on_beat": True})
     session.advance(0.05)
     osc = send(("/effect", "marble"), ("/param/speed", 0.25))
     while session.cueing.coming:
         session.cueing.work_ahead(has_time_to_spare=True)
         session.advance(0 if session.cueing.chosen else 0.05)
-        osc.deliver(session, Transport(Booth(session)))
+        osc.deliver(session.performance)
     assert (session.scene["speed"], session.show.scenes[4]["speed"]) == (0.25, 0.5)
 
 
 def test_a_pad_gives_back_keys_and_outlasts_a_change_of_scene(midi, session):
-    session.set({"tangle": Setting(keyframes=[[0, 0.1], [9, 0.2]])})
+    session.run("set", {"tangle": Setting(keyframes=[[0, 0.1], [9, 0.2]])})
     before = session.scene
     midi.bind("note60", "tangle")
     midi.bind("note61", "show.master")
     midi.play([0x90, 60, 127], [0x90, 61, 10])
-    choose(session, 1)
+    session.run("scene", 1)
     midi.play([0x80, 60, 0], [0x80, 61, 0])
     assert session.show.parameters["master"] == 1
-    choose(session, 4)
+    session.run("scene", 4)
     midi.deliver()
     assert not session.scene.changes_from(before)
 
@@ -333,7 +329,7 @@ def test_osc_takes_its_own_colour_type(session, route):
         for colour in colours:
             builder.add_arg(colour, "r")
         sender.sendto(builder.build().dgram, ("127.0.0.1", port))
-        eventually(lambda: osc.deliver(session, Transport(Booth(session))))
+        eventually(lambda: osc.deliver(session.performance))
         return session.scene[name]
 
     with (

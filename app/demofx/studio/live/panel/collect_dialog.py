@@ -10,7 +10,7 @@ _TITLE = "Collect these files?"
 
 
 def collect_dialog(context: Context) -> None:
-    saver, window = context.booth.saver, imgui.get_io().display_size
+    saver, window = context.performance.saver, imgui.get_io().display_size
     if saver.question and not imgui.is_popup_open(_TITLE):
         imgui.open_popup(_TITLE)
     imgui.set_next_window_size(ImVec2(min(em(44), window.x), min(em(24), window.y)))

@@ -1,12 +1,12 @@
 """A control for each kind of parameter. Each returns the new value, or None if it was left alone."""
 
-from functools import partial, singledispatch
+from functools import singledispatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from imgui_bundle import ImVec2, imgui
 
-from demofx.core.effect.colours import PALETTES, Rgb
+from demofx.core.effect.colours import PALETTES, Rgb, Stops
 from demofx.core.effect.params import (
     Choice,
     Colour,
@@ -25,8 +25,22 @@ from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_TEXTURES
 from demofx.core.references import CAMERA, is_literal
 from demofx.studio.live.panel.context import Context
 from demofx.studio.live.panel.file_picker import BROWSE
-from demofx.studio.live.panel.widgets import DRIVEN, em, fill, gap, picker, text_field
-from demofx.studio.live.remote.faders import axes_of, has_ends, span_of
+from demofx.studio.live.panel.thumbnails import texture_thumbnail
+from demofx.studio.live.panel.widgets import (
+    ACCENT,
+    DRIVEN,
+    button,
+    em,
+    fill,
+    gap,
+    grid,
+    picker,
+    strip,
+    text_field,
+    tile,
+)
+from demofx.studio.show.faders import axes_of, has_ends, span_of
+from demofx.studio.show.show_params import SHOW_SCHEMA
 
 
 class Field(NamedTuple):
@@ -55,6 +69,24 @@ def slider(param: Number, value: float, live: float | None = None) -> float | No
         end = low.x + em(0.45) + span.position_of(live) * (high.x - low.x - em(0.9))
         fill(ImVec2(low.x + em(0.2), high.y - em(0.28)), ImVec2(end, high.y - em(0.08)), DRIVEN)
     return param.clamp(span.value_at(position)) if moved else None
+
+
+def show_fader(context: Context, name: str, text: str, width: float) -> None:
+    """A labelled fader for one of the show's own values. What follows it goes on the same line."""
+    param, address, renderer = SHOW_SCHEMA.params[name], f"show.{name}", context.session.renderer
+    assert isinstance(param, Number)
+    imgui.align_text_to_frame_padding()
+    imgui.text_disabled(text)
+    imgui.same_line()
+    imgui.push_id(name)
+    with context.learnable(address):
+        imgui.set_next_item_width(width)
+        live = renderer.live(address) if name in context.session.show.parameters.motions else None
+        if (moved := slider(param, renderer.in_force(address), live)) is not None:
+            context.set(address, moved)
+        imgui.set_item_tooltip(param.help)
+    imgui.pop_id()
+    imgui.same_line()
 
 
 @control.register
@@ -117,52 +149,105 @@ def _colour(param: Colour, field: Field) -> object:
     return _swatch("##colour", field.live or field.value, imgui.ColorEditFlags_.display_hex)
 
 
-@control.register
-def _palette(param: Palette, field: Field) -> object:
+def _palette_menu(param: Palette, value: Stops) -> object:
+    """The palette's own colours, and then every named one."""
     changed: object = None
-    value, name = field.value, param.plain(field.value)
-    with field.context.learnable(field.address):
-        imgui.set_next_item_width(field.width)
-        if (
-            index := picker("##named", name if isinstance(name, str) else "custom", list(PALETTES))
-        ) is not None:
-            changed = list(PALETTES)[index]
-    side, spacing = imgui.get_frame_height(), em(1 / 8)
-    per_row = max(1, int((field.width + spacing) / (side + spacing)))
-    for index in range(len(value) + 2):
-        if index % per_row:
-            imgui.same_line(spacing=spacing)
+    side = imgui.get_frame_height()
+    for index, _ in grid(range(len(value) + 2), side):
         if index < len(value):
             if stop := _swatch(f"##stop{index}", value[index], imgui.ColorEditFlags_.no_inputs):
                 changed = [*value[:index], stop, *value[index + 1 :]]
         elif index == len(value):
-            if imgui.button("+", ImVec2(side, side)):
-                changed = [*value, value[-1]]
-        elif imgui.button("-", ImVec2(side, side)):
+            changed = [*value, value[-1]] if button("+", side, tooltip="Add a colour") else changed
+        elif button("-", side, tooltip="Remove the last colour"):
             changed = value[:-1]
+    for name in PALETTES:
+        if imgui.selectable(
+            name,
+            param.plain(value) == name,
+            imgui.SelectableFlags_.no_auto_close_popups,
+            ImVec2(em(17), em(1.2)),
+        )[0]:
+            changed = name
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        strip(param.parse(name), low + ImVec2(em(5.5), em(0.15)), high - ImVec2(em(0.2), em(0.15)))
     return changed
 
 
-def _named_or_browsed(field: Field, names: list[str], hint: str) -> object:
-    imgui.set_next_item_width(field.width - imgui.get_frame_height())
-    typed = text_field("##file", field.value if is_literal(field.value) else Path(field.value).name, hint)
-    imgui.same_line(spacing=0)
-    flags = imgui.ComboFlags_.no_preview | imgui.ComboFlags_.popup_align_left
-    if (index := picker("##built-in", field.value, [BROWSE, *names], flags)) == 0:
-        field.context.files.ask(f"Choose the {field.address}", partial(field.context.set, field.address))
-    return names[index - 1] if index else typed
+@control.register
+def _palette(param: Palette, field: Field) -> object:
+    with field.context.learnable(field.address):
+        if imgui.button("##palette", ImVec2(field.width, 0)):
+            imgui.open_popup("palettes")
+    inset = ImVec2(em(0.15), em(0.15))
+    strip(field.live or field.value, imgui.get_item_rect_min() + inset, imgui.get_item_rect_max() - inset)
+    if not imgui.begin_popup("palettes"):
+        return None
+    changed = _palette_menu(param, field.value)
+    imgui.end_popup()
+    return changed
+
+
+def _name_field(field: Field, hint: str, spare: float) -> str | None:
+    imgui.set_next_item_width(field.width - spare)
+    return text_field("##file", field.value if is_literal(field.value) else Path(field.value).name, hint)
+
+
+def _browse(field: Field) -> None:
+    context, slot_id = field.context, field.context.editor.slot_id
+    context.files.ask(
+        f"Choose the {field.address}", lambda path: context.run("set", {field.address: path}, slot_id=slot_id)
+    )
 
 
 @control.register
 def _file(param: File, field: Field) -> object:
-    return _named_or_browsed(field._replace(value=param.text(field.value)), list(param.words), "a path")
+    typed = _name_field(field._replace(value=param.text(field.value)), "a path", imgui.get_frame_height())
+    imgui.same_line(spacing=0)
+    flags = imgui.ComboFlags_.no_preview | imgui.ComboFlags_.popup_align_left
+    if (index := picker("##built-in", str(field.value), [BROWSE, *param.words], flags)) == 0:
+        _browse(field)
+    return param.words[index - 1] if index else typed
 
 
 @control.register
 def _image(param: Image, field: Field) -> object:
-    return _named_or_browsed(
-        field, [*param.keywords, *BUILT_IN_TEXTURES, *BUILT_IN_EFFECTS, CAMERA], "a path, or text:WORDS"
+    def picture_of(name: str) -> int | None:
+        thumbnails = field.context.thumbnails
+        return (
+            thumbnails.of_source(name)
+            if name in BUILT_IN_EFFECTS
+            else thumbnails.of_file(texture_thumbnail(name))
+        )
+
+    names, size = (
+        [*param.keywords, *BUILT_IN_TEXTURES, *BUILT_IN_EFFECTS],
+        ImVec2(em(2.5), imgui.get_frame_height()),
     )
+    texture = picture_of(field.value) if field.value in names else None
+    if (
+        tile("##pictures", texture, size, None, "Choose a picture")
+        if texture
+        else button("...##pictures", size.x, tooltip="Choose a picture")
+    ):
+        imgui.open_popup("pictures")
+    imgui.same_line()
+    chosen = _name_field(field, "a path, or text:WORDS", size.x + gap())
+    imgui.set_next_window_size(ImVec2(em(30), 0))
+    if imgui.begin_popup("pictures"):
+        if button("A file..."):
+            _browse(field)
+            imgui.close_current_popup()
+        imgui.same_line()
+        chosen = CAMERA if button("The camera") else chosen
+        for name, width in grid(names, em(5.2)):
+            chosen = (
+                name
+                if tile(name, picture_of(name), width, ACCENT if name == field.value else None)
+                else chosen
+            )
+        imgui.end_popup()
+    return chosen
 
 
 @control.register

@@ -17,7 +17,7 @@ from demofx.studio.live.panel.typefaces import legible
 from demofx.studio.live.panel.widgets import ACCENT, ALARM, button, em, note, text_field
 from demofx.studio.live.user_folders import working_folder
 
-BROWSE = "a file..."  # in a menu, the entry that opens the picker
+BROWSE = "A file..."  # in a menu, the entry that opens the picker
 _LINUX_DIALOGS = ("zenity", "kdialog", "matedialog", "qarma")
 
 

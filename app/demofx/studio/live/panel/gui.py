@@ -12,6 +12,7 @@ from demofx.studio.live.panel.widgets import ACCENT, ALARM
 from demofx.studio.live.window.main_window import Display
 
 FONT_SIZE = 15
+_ROWS_A_STEP = 210  # of the window, for each quarter of the panel's scale: 1.25 at 1080p, and 2.5 at 4K
 
 
 def _style() -> None:
@@ -67,7 +68,7 @@ class Gui:
     def _wanted_scale(self) -> float:
         """The desktop's, or more in a window so large that text at that scale would be lost in it."""
         rows = self._display.pixels[1] / (self._display.pixels_per_unit or 1)
-        return max(self._display.text_scale, rows // 540 / 2, 1)
+        return max(self._display.text_scale, rows // _ROWS_A_STEP / 4, 1)
 
     @contextmanager
     def frame(self) -> Iterator[None]:

@@ -1,111 +1,169 @@
-"""The scene's own effect: its presets, its parameters, and saving it."""
+"""The scene's look: presets and variations above, and under them saving, the morph and every parameter."""
 
-import time
-from contextlib import suppress
-from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
-from imgui_bundle import imgui
+from imgui_bundle import ImVec2, imgui
 
 from demofx.core.effect.definition import HD
-from demofx.core.errors import InputError
-from demofx.core.paths import SHADERS, Stamp, absolute_reference, stamp
+from demofx.core.paths import SHADERS
+from demofx.studio.live.background.variation_search import GRID, VariationSearch
+from demofx.studio.live.panel.browser import browser
 from demofx.studio.live.panel.context import Context
 from demofx.studio.live.panel.file_field import FileField
-from demofx.studio.live.panel.parameters import scene_parameters
-from demofx.studio.live.panel.widgets import ACCENT, button, label, room, share_of_row, text_field, tile
-from demofx.studio.live.performing.choosing import next_look, reseed
-from demofx.studio.live.performing.editing import choose_preset, reset, save_preset
-from demofx.studio.live.performing.session import Session
-from demofx.studio.live.user_folders import working_folder
-from demofx.studio.opening.library import LIBRARY, PRESET_SUFFIX, looks_of, presets_of, toml_named
-from demofx.studio.show.names import folder_holding, head_of_toml
-from demofx.studio.show.scene import Scene
+from demofx.studio.live.panel.parameters import Rows
+from demofx.studio.live.panel.widgets import (
+    ACCENT,
+    button,
+    em,
+    gap,
+    grid,
+    label,
+    note,
+    room,
+    text_field,
+    tile,
+)
+from demofx.studio.live.performing.commands import run
+from demofx.studio.live.user_folders import presets_folder
+from demofx.studio.opening.library import looks_of, toml_named
+from demofx.studio.presets import preset_file
 
-_TILES_A_ROW = 4
-_MOST_FILES = 200  # that are looked at in one folder
-_LOOK_AGAIN = 2  # seconds
-
-
-def users_presets(effect: str, folders: set[Path]) -> list[Path]:
-    found = []
-    for folder in sorted(folders):
-        for path in sorted(islice(folder.glob(f"[!.]*{PRESET_SUFFIX}"), _MOST_FILES)):
-            with suppress(InputError):
-                if absolute_reference(head_of_toml(path).get("effect"), folder) == effect:
-                    found.append(path)
-    return found
-
-
-@lru_cache(maxsize=64)
-def _scene_of(preset: Path, version: Stamp) -> Scene:
-    return LIBRARY.open_scene(str(preset))
-
-
-def _is_in_use(preset: Path, scene: Scene) -> bool:
-    with suppress(InputError, OSError):
-        saved = _scene_of(preset, stamp(preset))
-        changes = saved.own_changes_from if folder_holding(preset) else saved.changes_from
-        return saved.definition.look == scene.definition.look and not changes(scene)
-    return False
+_PICTURES_SHARE = 0.36  # of the tab's height; the rest is always the sliders'
 
 
 class LookTab:
     def __init__(self, context: Context) -> None:
-        self._context, self._session, self._later = context, context.session, context.actions.later
-        self._file = FileField("look.toml", "Save preset")
-        self._listed: tuple[object, list[Path]] = None, []
-        self._matched: tuple[Scene | None, Path | None] = None, None
+        self._context, self.search = context, VariationSearch()
+        self._file = FileField("Save preset", "It is kept in your own folder, unless you type a path")
+        self._shows_variations, self._typed = False, ""
+        self._scrolled_for: int | None = None  # a slot's id
+        self._searched_for: object = None
 
-    def draw(self, context: Context) -> None:
-        self._context, self._session = context, context.session
-        self._presets()
+    @property
+    def is_searching(self) -> bool:
+        return self._shows_variations and self.search.is_busy
+
+    def draw(self) -> None:
+        context, height = self._context, _PICTURES_SHARE * imgui.get_content_region_avail().y
+        for name, shows_variations in (("Presets", False), ("Variations", True)):
+            if button(name, em(5.4), ACCENT if shows_variations == self._shows_variations else None):
+                self._shows_variations, self._scrolled_for, self._searched_for = shows_variations, None, None
+            imgui.same_line()
+        if self._shows_variations:
+            self._variations(height)
+        else:
+            self._presets(height)
         self._saving()
-        scene_parameters(self._context, self._session.scene)
-        if imgui.collapsing_header("Seed and look"):
+        self._morph()
+        imgui.begin_child("parameters")
+        locks = frozenset(self.search.locked)
+        Rows(context, self.search.locked if self._shows_variations else None).of_scene()
+        if locks != self.search.locked:
+            self._searched_for = None
+        if imgui.collapsing_header("Seed and classic look"):
             self._seed_and_look()
+        imgui.end_child()
 
-    def _presets(self) -> None:
-        scene = self._session.scene
-        effect, built_in = scene.definition.effect, list(presets_of(scene.definition.effect).values())
-        if (moment := (effect, scene.file, time.perf_counter() // _LOOK_AGAIN)) != self._listed[0]:
-            own = users_presets(effect, {working_folder(), *([scene.file.parent] if scene.file else [])})
-            self._listed = moment, list(dict.fromkeys([*built_in, *own]))
-        if scene is not self._matched[0]:
-            same = (path for path in reversed(self._listed[1]) if _is_in_use(path, scene))
-            self._matched = scene, next(same, None)
-        width = share_of_row(_TILES_A_ROW)
-        for index, path in enumerate(self._listed[1]):
-            if index % _TILES_A_ROW:
-                imgui.same_line()
-            imgui.push_id(index)
-            border = ACCENT if path == self._matched[1] else None
-            if tile(path.stem, self._context.thumbnails.of_source(str(path)), width, border):
-                self._later(choose_preset, self._session, path)
-            imgui.pop_id()
+    def _presets(self, height: float) -> None:
+        context = self._context
+        imgui.set_next_item_width(-1)
+        self._typed = imgui.input_text_with_hint("##search", "Search", self._typed)[1]
+        imgui.begin_child("presets", ImVec2(0, height))
+        scrolls, self._scrolled_for = self._scrolled_for != context.editor.slot_id, context.editor.slot_id
+        browser(context, lambda path: context.run("preset", path), self._typed.strip(), scrolls)
+        imgui.end_child()
+
+    def _variations(self, height: float) -> None:
+        context, search, scene = self._context, self.search, self._context.editor.scene
+        imgui.set_next_item_width(room() - em(3.4) - gap())
+        word = ("near", "further", "far")[min(int(3 * search.distance), 2)]
+        flags = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
+        search.distance = imgui.slider_float("##distance", search.distance, 0, 1, f"How far: {word}", flags)[
+            1
+        ]
+        is_asked = imgui.is_item_deactivated_after_edit()
+        imgui.same_line()
+        is_asked |= button("More", room())
+        if (
+            subject := (context.editor.slot_id, scene.definition, scene.file)
+        ) != self._searched_for or is_asked:
+            self._searched_for = subject
+            search.begin(scene)
+        search.update()
+        imgui.begin_child("variations", ImVec2(0, height), window_flags=imgui.WindowFlags_.no_scrollbar)
+        found = search.found
+        for index, width in grid(range(GRID if search.is_busy else len(found)), room() / 3 - gap()):
+            texture = context.thumbnails.of_pixels(found[index].picture) if index < len(found) else None
+            size = ImVec2(
+                width,
+                min(
+                    width * 9 / 16,
+                    (height + imgui.get_style().item_spacing.y) / 3 - imgui.get_style().item_spacing.y,
+                ),
+            )
+            if tile(f"##variation {index + 1}", texture, size, None) and texture:
+                context.run("set", found[index].values, "the variation", object())
+                self._searched_for = None
+        if not (search.is_busy or found):
+            note("Nothing here makes the picture different enough. Unlock a parameter, or go further.")
+        imgui.end_child()
 
     def _saving(self) -> None:
-        file = self._session.scene.file
-        is_own_preset = file and file.name.endswith(PRESET_SUFFIX) and not file.is_relative_to(SHADERS)
-        if self._file.draw(file if is_own_preset else None, self._session.edits, spare=4.2):
-            self._later(self._save, self._session)
+        context, editor = self._context, self._context.editor
+        file = preset_file(editor.scene)
+        own = file if file and not file.is_relative_to(SHADERS) else None
+        if self._file.draw(context, own.stem if own else f"my {editor.slot.name}", spare=3.8):
+            context.actions.later(self._save, editor.slot_id, self._file.name.strip(), own)
         imgui.same_line()
-        if button("Reset", room(), tooltip="Every parameter goes to its default"):
-            self._later(reset, self._session)
+        context.button("reset", room())
 
-    def _save(self, session: Session) -> None:
-        save_preset(session, toml_named(self._file.name))
+    def _save(self, slot_id: int, name: str, own: Path | None) -> None:
+        if own and name in (own.stem, own.name):
+            path = own
+        elif Path(name).name != name:
+            path = toml_named(name)
+        else:
+            presets_folder().mkdir(parents=True, exist_ok=True)
+            path = toml_named(str(presets_folder() / (name or "untitled")))
+        run(self._context.performance, "save_preset", path, slot_id=slot_id)
+        self._scrolled_for = None
+
+    def _morph(self) -> None:
+        context, goal = self._context, self._context.performance.morph.goal_for(self._context.editor.scene)
+        picture = imgui.get_frame_height() * 16 / 9
+        imgui.set_next_item_width(
+            label("Morph", "Remember a look, change to another, and fade back")
+            - em(5.6)
+            - picture
+            - 2 * gap()
+        )
+        imgui.begin_disabled(not context.is_enabled("morph"))
+        with context.learnable("/morph"):
+            moved, position = imgui.slider_float(
+                "##morph", context.state("morph"), 0, 1, "##%.4f", imgui.SliderFlags_.no_input
+            )
+        imgui.end_disabled()
+        if moved:
+            context.run("morph", position)
+        imgui.same_line()
+        tile(
+            "##remembered",
+            context.thumbnails.of_scene(goal) if goal else None,
+            ImVec2(picture, imgui.get_frame_height()),
+            None,
+        )
+        imgui.same_line()
+        context.button("remember", room())
 
     def _seed_and_look(self) -> None:
-        scene = self._session.scene
-        imgui.set_next_item_width(0.6 * label("seed"))
+        context, scene = self._context, self._context.editor.scene
+        imgui.set_next_item_width(0.6 * label("seed", "Another number gives the same look another pattern"))
         if (typed := text_field("##seed", str(scene.seed or 0))) is not None:
-            self._later(reseed, self._session, typed)
+            context.run("seed", typed)
         imgui.same_line()
-        if button("Next", room()):
-            self._later(reseed, self._session, (scene.seed or 0) + 1)
+        if button("Another", room()):
+            context.run("seed", (scene.seed or 0) + 1)
         if len(looks_of(scene.definition.effect)) > 1:
             label("classic", "The published 8-bit look")
             if imgui.checkbox("##classic", scene.definition.look != HD)[0]:
-                self._later(next_look, self._session)
+                context.run("classic")

@@ -7,7 +7,7 @@ from imgui_bundle import ImVec2, imgui
 
 from demofx.core.effect.params import Number
 from demofx.studio.live.panel.widgets import button, em, label, note, picker, room, text_field
-from demofx.studio.live.remote.faders import span_of
+from demofx.studio.show.faders import span_of
 from demofx.studio.show.setting import NO_FORMULA, Motion, Setting
 
 SOURCES = {
@@ -55,7 +55,7 @@ def modulation_menu(param: Number, base: float, motion: Motion) -> Setting | Non
     before = recipe = recipe_of(text)
     reach = span.high - span.low
     imgui.dummy(ImVec2(em(19), 0))
-    label("follow")
+    label("follows")
     shown = next((name for name, source in SOURCES.items() if recipe and source == recipe.source), None)
     if (
         index := picker("##source", shown or ("a formula" if text else "nothing"), list(SOURCES))

@@ -1,15 +1,16 @@
-"""What the panel lays over the picture: the preview's controls, and handles on layers."""
+"""What the panel lays over the picture: the invitation, the preview's controls, and handles on layers."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from imgui_bundle import ImVec2, imgui
 
-from demofx.core.effect.params import Number, Vector
+from demofx.core.effect.params import Vector
 from demofx.studio.live.panel.context import Context
-from demofx.studio.live.panel.controls import slider
+from demofx.studio.live.panel.controls import show_fader
 from demofx.studio.live.panel.layers_tab import Listed
 from demofx.studio.live.panel.parameters import places_itself
 from demofx.studio.live.panel.widgets import (
@@ -21,11 +22,10 @@ from demofx.studio.live.panel.widgets import (
     em,
     fill,
     outline,
-    shortened,
 )
 from demofx.studio.show.layers import PLACEMENT
 from demofx.studio.show.scene import Scene
-from demofx.studio.show.show_params import SHOW_SCHEMA
+from demofx.studio.sound.audio_input import SYSTEM
 from demofx.studio.sources.lettering.layout import LEADING, laid_out
 from demofx.studio.sources.text import as_typed, font_for
 
@@ -45,39 +45,53 @@ class Rect(NamedTuple):
         return self.low.x <= x < self.high.x and self.low.y <= y < self.high.y
 
 
+@contextmanager
+def _card(name: str, place: ImVec2, pivot: ImVec2) -> Iterator[Rect]:
+    """A small window over the picture. It gives its place."""
+    imgui.set_next_window_pos(place, pivot=pivot)
+    imgui.push_style_var(imgui.StyleVar_.window_rounding, em(0.4))
+    imgui.begin(name, flags=_FLAGS | imgui.WindowFlags_.always_auto_resize)
+    imgui.pop_style_var()
+    yield Rect(imgui.get_window_pos(), imgui.get_window_pos() + imgui.get_window_size())
+    imgui.end()
+
+
 def preview_bar(context: Context, picture: Rect) -> Rect | None:
     """Gives the place that it takes."""
-    preview, session, later = context.booth.preview, context.session, context.actions.later
-    if not (preview.session or preview.is_mixing):
+    if not (context.session.preview or context.performance.preview.is_mixing):
         return None
-    imgui.set_next_window_pos(picture.low + ImVec2(em(0.6), em(0.6)))
-    imgui.begin("preview", flags=_FLAGS | imgui.WindowFlags_.always_auto_resize)
-    slot = session.bank.slots[preview.number or session.show.current]
-    state = "Preview" if preview.is_ready else "Loading" if preview.session else "Mixing in"
-    imgui.align_text_to_frame_padding()
-    imgui.text_colored(DRIVEN, shortened(f"{state}: {slot.name}", em(9.5)))
-    imgui.same_line(em(10.6))
-    param = SHOW_SCHEMA.params["crossfader"]
-    assert isinstance(param, Number)
-    with context.learnable("show.crossfader"):
-        imgui.set_next_item_width(em(9))
-        if (moved := slider(param, session.renderer.in_force("show.crossfader"))) is not None:
-            context.set("show.crossfader", moved)
-        imgui.set_item_tooltip("The crossfader: move it to its other end")
-    imgui.begin_disabled(not preview.session)
-    imgui.same_line()
-    context.transport_button("Go", "go", em(3), ACCENT)
-    imgui.same_line()
-    if button("×", imgui.get_frame_height(), tooltip="Back to the scene that is on the air"):
-        later(preview.close)
-    imgui.end_disabled()
-    place = Rect(imgui.get_window_pos(), imgui.get_window_pos() + imgui.get_window_size())
-    imgui.end()
+    with _card("preview", picture.low + ImVec2(em(0.6), em(0.6)), ImVec2(0, 0)) as place:
+        show_fader(context, "crossfader", "Crossfader", em(9))
+        context.button("go", em(3), lit=ACCENT)
+        imgui.same_line()
+        context.button("close_preview")
+    return place
+
+
+def invitation(context: Context, picture: Rect) -> Rect | None:
+    """What a plain start shows, until music is chosen or work begins. Gives the place that it takes."""
+    if not context.performance.is_inviting:
+        return None
+    with _card(
+        "invitation", ImVec2((picture.low.x + picture.high.x) / 2, picture.low.y + em(2)), ImVec2(0.5, 0)
+    ) as place:
+        imgui.push_font(None, 1.5 * imgui.get_style().font_size_base)
+        imgui.text("Drop a song here, and demofx plays along")
+        imgui.pop_font()
+        if button("Choose a song...", lit=ACCENT):
+            context.files.ask("Choose the music", partial(context.run, "music"))
+        imgui.same_line()
+        if button("Listen to what is playing", tooltip="The sound of this computer's other programs"):
+            context.run("music", SYSTEM)
+        imgui.same_line()
+        if button("Not now"):
+            context.performance.is_inviting = False
+        imgui.text_disabled("Move the mouse to stir the smoke. Tab shows the panel.")
     return place
 
 
 def mark_on_air(inset: Rect) -> None:
-    draw, red, words = imgui.get_background_draw_list(), imgui.get_color_u32(ALARM), " on the air "
+    draw, red, words = imgui.get_background_draw_list(), imgui.get_color_u32(ALARM), " ON AIR "
     draw.add_rect(inset.low, inset.high, red, thickness=em(0.14))
     draw.add_rect_filled(inset.low, inset.low + imgui.calc_text_size(words), red)
     draw.add_text(inset.low, imgui.get_color_u32(imgui.Col_.window_bg), words)
@@ -102,53 +116,52 @@ def _floating(name: str, place: Rect) -> Iterator[None]:
 class Handles:
     """Dragging a layer moves it, and dragging its corner sizes it."""
 
-    def __init__(self) -> None:
+    def __init__(self, context: Context) -> None:
+        self._context = context
         # Its position and size as the drag began.
         self._from: tuple[tuple[float, float], float] = ((0.5, 0.5), 1)
 
-    @staticmethod
-    def _extent(
-        context: Context, prefix: str, part: Scene, aspect: float
-    ) -> tuple[float, float, float] | None:
+    def _live(self, address: str) -> Any:
+        return self._context.editor.value_of(address)[1]
+
+    def _extent(self, prefix: str, part: Scene, aspect: float) -> tuple[float, float, float] | None:
         """A layer's width and height in picture heights, and the size that gives those."""
-        renderer = context.session.renderer
+        bus = self._context.session.bus_of(self._context.editor.slot_id)
+        if not bus or bus.is_loading or not self._live(f"{prefix}{PLACEMENT}.on"):
+            return None
         if places_itself(part):
-            size = renderer.live(f"{prefix}size")
+            size = self._live(f"{prefix}size")
             if "words" not in part.values:
                 return _CAPTIONS_WIDTH * size, LEADING * size, size
-            words = renderer.live(f"{prefix}words")
+            words = self._live(f"{prefix}words")
             block = laid_out(as_typed(words), font_for("", part.values["font"]), size, aspect)
             return (
                 max(line.width for line in block.lines) * block.size,
                 LEADING * len(block.lines) * block.size,
                 block.size,
             )
-        if not (shape := renderer.shape_of_layer(prefix.removesuffix("."))):
+        if not (shape := bus.renderer.shape_of_layer(prefix.removesuffix("."))):
             return None
-        size = renderer.live(f"{prefix}{PLACEMENT}.size")
+        size = self._live(f"{prefix}{PLACEMENT}.size")
         return size * min(shape, aspect), size * min(1, aspect / shape), size
 
     def draw(self, layers: list[Listed], picture: Rect) -> list[Rect]:
         """Gives the places that take the mouse. A layer that fills the picture has one only while open."""
         span, boxes = picture.high - picture.low, []
-        for context, prefix, part, is_open in layers:
-            aspect = span.x / max(span.y, 1)
-            extent = (
-                self._extent(context, prefix, part, aspect)
-                if context.session.renderer.live(f"{prefix}{PLACEMENT}.on")
-                else None
-            )
+        for prefix, part, is_open in layers:
+            extent = self._extent(prefix, part, aspect := span.x / max(span.y, 1))
             if extent and (is_open or extent[0] * extent[1] < 0.9 * aspect):
-                boxes.append((context, prefix if places_itself(part) else f"{prefix}{PLACEMENT}.", extent))
+                boxes.append((prefix if places_itself(part) else f"{prefix}{PLACEMENT}.", extent))
         if not boxes:
             return []
         with _floating("handles", picture):
             # ImGui gives the mouse to the first that is under it, so the smallest go first.
-            return [self._box(*box, picture) for box in sorted(boxes, key=lambda box: box[2][0] * box[2][1])]
+            return [self._box(*box, picture) for box in sorted(boxes, key=lambda box: box[1][0] * box[1][1])]
 
-    def _box(self, context: Context, prefix: str, extent: tuple[float, float, float], picture: Rect) -> Rect:
-        span, show, grip = picture.high - picture.low, context.session.show, ImVec2(em(0.45), em(0.45))
-        position = context.session.renderer.live(f"{prefix}position")
+    def _box(self, prefix: str, extent: tuple[float, float, float], picture: Rect) -> Rect:
+        context = self._context
+        span, show, grip = picture.high - picture.low, context.editor.show, ImVec2(em(0.45), em(0.45))
+        position = self._live(f"{prefix}position")
         centre = picture.low + ImVec2(position[0] * span.x, position[1] * span.y)
         half = ImVec2(*(max(side * span.y / 2, em(0.8)) for side in extent[:2]))
         corner = ImVec2(

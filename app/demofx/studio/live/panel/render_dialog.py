@@ -15,6 +15,7 @@ from demofx.studio.live.background.workers import Source
 from demofx.studio.live.messages import printable
 from demofx.studio.live.panel.context import Context
 from demofx.studio.live.panel.widgets import ACCENT, button, em, gap, label, note, picker, room
+from demofx.studio.live.performing.document import SET
 from demofx.studio.live.user_folders import working_folder
 from demofx.studio.show.show import Show
 from demofx.studio.show.sound import is_track
@@ -34,13 +35,13 @@ class RenderDialog:
     @property
     def _files(self) -> dict[str, Path]:
         opened, take = self._session.opened, None if self._session.recorder else self._session.last_take
-        is_saved = opened.events and not self._session.is_rearranged
+        is_saved = opened.events and SET not in self._session.history.unsaved
         files = {"the last take": take, _OPEN_FILE: opened.file if is_saved else None}
         return {what: file for what, file in files.items() if file}
 
     def open(self) -> None:
         self._what = next(iter(self._files), _SCENE)
-        named_after = self._files.get(self._what) or Path(self._session.scene.title)
+        named_after = self._files.get(self._what) or Path(f"{self._context.editor.slot.name}.toml")
         self._name = unused(absolute(f"{printable(named_after.stem)}.mp4")).name
         self._seconds = "" if is_track(self._session.opened.audio) else "10"
         imgui.open_popup("render")
@@ -52,13 +53,15 @@ class RenderDialog:
         audio = session.opened.audio if is_track(session.opened.audio) else None
         options: dict[str, object] = {}
         if self._what == _OPEN_FILE:
-            options = {**session.bank.options, "audio": audio, "scale": 1}
+            options = {**session.opener.options, "audio": audio, "scale": 1}
         elif self._what == _SCENE:
             own = replace(
                 session.show.parameters,
                 values=session.show.parameters.values | {"master": 1.0, "blackout": False},
             )
-            source = show_to_table(Show.of(session.scene, audio=audio, parameters=own), working_folder())
+            source = show_to_table(
+                Show.of(self._context.editor.scene, audio=audio, parameters=own), working_folder()
+            )
             options = {"duration": self._seconds.strip() or None}
         alpha = session.renderer.transparent and keeps_alpha(output.suffix)
         options |= {"size": self._size, "fps": self._rate, "quality": self._quality, "alpha": alpha}

@@ -4,11 +4,11 @@ import math
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from imgui_bundle import ImVec2, ImVec4, imgui
+from imgui_bundle import ImVec2, imgui
 
-from demofx.core.effect.inputs import BEATS_A_BAR
 from demofx.core.effect.params import Integer
 from demofx.core.errors import DemofxError, located
 from demofx.studio import limits
@@ -16,10 +16,9 @@ from demofx.studio.live.panel.context import Context
 from demofx.studio.live.panel.typefaces import legible
 from demofx.studio.live.panel.widgets import (
     ACCENT,
-    DRIVEN,
+    bars,
     button,
     em,
-    fill,
     gap,
     label,
     note,
@@ -34,44 +33,18 @@ from demofx.studio.show.sound import is_track
 from demofx.studio.sound.audio_input import MIC, SYSTEM
 from demofx.studio.sound.capture import inputs
 
-_METERS = ("level", "bass", "mid", "high", "energy")
-_SILENCE, _TRACK, _FOLDER = "nothing", "a track or a playlist...", "a folder of music..."
+_METERS = {"loudness": "level", "bass": "bass", "middle": "mid", "treble": "high", "energy": "energy"}
+_TRACK, _FOLDER = "A track or a playlist...", "A folder of music..."
+_INPUTS = {"None": None, "What is playing": SYSTEM, "The microphone": MIC}
 _LIST_AGAIN = 3  # seconds
 _USUAL_PORT = "9000"
 _USUAL_DELAYS = (-200, 500)  # milliseconds
 _DELAY = Integer("delay", 0, "", -limits.DELAY_MS, limits.DELAY_MS)
 
 
-def bars(heights: list[float], size: ImVec2, colour: ImVec4 = ACCENT) -> None:
-    origin, step = imgui.get_cursor_screen_pos(), size.x / len(heights)
-    imgui.dummy(size)
-    for index, height in enumerate(heights):
-        left, right, bottom = origin.x + index * step, origin.x + (index + 0.8) * step, origin.y + size.y
-        fill(ImVec2(left, origin.y), ImVec2(right, bottom), imgui.get_style_color_vec4(imgui.Col_.frame_bg))
-        fill(ImVec2(left, bottom - height * size.y), ImVec2(right, bottom), colour)
-
-
-def beat_lights(context: Context, size: ImVec2) -> None:
-    player = context.session.renderer.player
-    place = int(player.signals.bar_at(player.time) % 1 * BEATS_A_BAR)
-    bars([float(index == place) for index in range(BEATS_A_BAR)], size, DRIVEN)
-
-
 def _set_delay(session: Session, milliseconds: object) -> None:
     with located("delay"):
         session.delay = _DELAY.parse(milliseconds)
-
-
-def auto_button(context: Context, width: float) -> None:
-    director = context.booth.director
-    waits = math.ceil(director.waits_for) if director.is_on else 0
-    context.transport_button(
-        f"Auto in {waits}" if waits else "Auto",
-        "auto",
-        width,
-        DRIVEN if waits else ACCENT if director.is_on else None,
-    )
-    imgui.set_item_tooltip("The director changes scenes to the music, and gives way to your hand")
 
 
 class InputPicker:
@@ -89,31 +62,17 @@ class InputPicker:
             self._named = list(inputs())
 
     def draw(self, context: Context) -> None:
-        session, audio = context.session, context.session.show.audio
-        options = [_SILENCE, _TRACK, _FOLDER, SYSTEM, MIC, *self._named]
-        label("hear", "A track, what the computer is playing, or an input")
-        index = picker("##input", Path(str(audio)).name if is_track(audio) else audio or _SILENCE, options)
+        audio, options = context.session.show.audio, [_TRACK, _FOLDER, *_INPUTS, *self._named]
+        label("source", "What the picture moves to")
+        shown = next((name for name, source in _INPUTS.items() if source == audio), str(audio))
+        index = picker("##source", Path(shown).name if is_track(audio) else shown, options)
         if imgui.is_item_clicked() and time.perf_counter() > self._listed_at + _LIST_AGAIN:
             self._listed_at = time.perf_counter()
             threading.Thread(target=self._list, daemon=True).start()
         if index is not None and options[index] in (_TRACK, _FOLDER):
-            context.files.ask(
-                "Choose the music", context.booth.play, wants_a_folder=options[index] == _FOLDER
-            )
+            context.files.ask("Choose the music", partial(context.run, "music"), options[index] == _FOLDER)
         elif index is not None:
-            context.actions.later(session.play_track, options[index] if index else None)
-
-
-def _playlist(context: Context) -> None:
-    jukebox = context.booth.jukebox
-    label("{} of {}".format(*jukebox.place))
-    width = share_of_row(3)
-    for text, name in (("Previous", "previous_track"), ("Next", "next_track"), ("Shuffle", "shuffle")):
-        context.transport_button(
-            text, name, width, ACCENT if name == "shuffle" and jukebox.is_shuffled else None
-        )
-        imgui.same_line()
-    imgui.new_line()
+            context.run("music", _INPUTS.get(options[index], options[index]))
 
 
 def _sound(context: Context, source: InputPicker) -> None:
@@ -121,8 +80,6 @@ def _sound(context: Context, source: InputPicker) -> None:
     features = session.signals.features
     imgui.separator_text("Sound")
     source.draw(context)
-    if context.booth.jukebox:
-        _playlist(context)
     if is_track(session.show.audio):
         label("volume", "Of the track in the room; the picture hears all of it")
         moved, percent = imgui.slider_int(
@@ -130,10 +87,9 @@ def _sound(context: Context, source: InputPicker) -> None:
         )
         if moved:
             context.actions.later(setattr, session, "volume", percent / 100)
-    auto_button(context, label("director"))
     bars(features.bands.tolist(), ImVec2(room(), em(3)))
-    for name in _METERS:
-        label(name)
+    for text, name in _METERS.items():
+        label(text)
         imgui.progress_bar(float(getattr(features, name)), ImVec2(-1, 0), "")
     width = label("delay", "Holds the picture back for wireless speakers; below 0, the sound")
     imgui.set_next_item_width(width - em(3.4) - gap())
@@ -149,16 +105,15 @@ def _sound(context: Context, source: InputPicker) -> None:
 def _tempo(context: Context) -> None:
     signals = context.session.signals
     imgui.separator_text("Beat")
-    beat_lights(context, ImVec2(room(), em(0.7)))
-    imgui.set_next_item_width(0.4 * label("bpm", "Type one to fix the tempo"))
+    imgui.set_next_item_width(0.4 * label("BPM", "Type one to fix the tempo"))
     if (typed := text_field("##bpm", f"{signals.bpm:.1f}")) is not None:
-        context.actions.later(context.session.set, {"show.bpm": typed, "show.tempo_factor": 1})
+        context.run("set", {"show.bpm": typed, "show.tempo_factor": 1})
     imgui.same_line()
     if button("Follow the music", room(), None if signals.show_values["bpm"] else ACCENT):
         context.set("show.bpm", 0)
-    width = share_of_row(4)
-    for text, name in (("Tap", "tap"), ("× 2", "double"), ("÷ 2", "halve"), ("Resync", "resync")):
-        context.transport_button(text, name, width)
+    width = share_of_row(3)
+    for name in ("double", "halve", "resync"):
+        context.button(name, width)
         imgui.same_line()
     imgui.new_line()
 

@@ -31,7 +31,7 @@ def _colour_of(energy: float) -> ImVec4:
 
 class Timeline:
     def __init__(self, context: Context) -> None:
-        self._context, self._session, self._booth = context, context.session, context.booth
+        self._context, self._session, self._director = context, context.session, context.performance.director
         self._low, self._size, self._length = ImVec2(), ImVec2(), 1.0
         self._wave: tuple[Shape | None, tuple[float, ...]] = None, ()
 
@@ -88,8 +88,9 @@ class Timeline:
         session = self._session
         cuts = sorted((time / SECOND, number) for number, time in session.opened.times.items())
         for (start, number), (end, _) in pairwise([*cuts, (self._length, 0)]):
+            slot = session.document.numbered(number)
             width, is_on = self._x(end) - self._x(start), number == session.show.current
-            if width > em(2.2) and (slot := session.bank.slots.get(number)):
+            if width > em(2.2):
                 self._text(start, shortened(slot.name, width - em(0.5)), ACCENT if is_on else _WHITE)
             if not start or session.opened.is_take:
                 continue
@@ -103,13 +104,14 @@ class Timeline:
             if imgui.is_item_active() and has_moved:
                 self._line(self._snapped(self._under_mouse, shape, lag), _WHITE)
             elif imgui.is_item_deactivated() and has_moved:
-                self._context.actions.later(
-                    self._booth.setlist.set_time, number, self._snapped(self._under_mouse, shape, lag)
-                )
+                self._context.run("start_time", self._snapped(self._under_mouse, shape, lag), slot_id=slot.id)
 
     def draw(self) -> None:
         session, player, sound = self._session, self._session.renderer.player, self._session.renderer.sound
-        is_timed, shape = bool(session.opened.events) and not self._booth.director.is_on, self._booth.shape
+        is_timed, shape = (
+            bool(session.opened.events) and not self._director.is_on,
+            self._context.performance.shape,
+        )
         now = (player.position if is_timed else player.track_time) / SECOND
         lag, last = now - player.track_time / SECOND, max(session.opened.times.values(), default=0) / SECOND
         track = lag + sound.length / SECOND if isinstance(sound, Track) else 0
@@ -120,16 +122,16 @@ class Timeline:
         fill(self._low, self._low + self._size, imgui.get_style_color_vec4(imgui.Col_.popup_bg), em(0.25))
         imgui.set_next_item_allow_overlap()
         if imgui.invisible_button("seek", self._size):
-            self._context.actions.later(session.seek, flicks(round(self._under_mouse, 2)), is_timed)
+            self._context.run("seek", flicks(round(self._under_mouse, 2)), is_timed)
         if shape:
             self._draw_wave(shape, lag)
         elif track:
-            self._text(0, "Listening to the track" + "." * int(imgui.get_time() * 3 % 4), _WHITE, em(1.4))
+            self._text(0, "Analysing the track" + "." * int(imgui.get_time() * 3 % 4), _WHITE, em(1.4))
         if is_timed:
             self._draw_scenes(shape, lag)
-        elif self._booth.director.is_on:
-            self._text(now, shortened(session.bank.slots[session.show.current].name, em(10)), ACCENT)
-            for cut in self._booth.director.cuts:
+        elif self._director.is_on:
+            self._text(now, shortened(session.on_air.name, em(10)), ACCENT)
+            for cut in self._director.cuts:
                 self._line(cut.time, ImVec4(DRIVEN.x, DRIVEN.y, DRIVEN.z, 0.5), em(_NAMES))
         self._line(now, ALARM)
         imgui.set_cursor_screen_pos(self._low)

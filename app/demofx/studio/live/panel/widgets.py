@@ -1,6 +1,9 @@
 """Small pieces that the whole panel is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from itertools import pairwise
+from typing import TypeVar
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
@@ -9,6 +12,10 @@ from demofx.studio.live.panel.typefaces import legible, typeable
 ACCENT = ImVec4(0.30, 0.72, 0.92, 1)
 ALARM = ImVec4(1.0, 0.45, 0.42, 1)
 DRIVEN = ImVec4(1.0, 0.76, 0.30, 1)  # whatever moves by itself
+
+_INK = ImVec4(0.04, 0.05, 0.07, 1)  # for words on a lit button
+
+Item = TypeVar("Item")
 
 _LABEL_WIDTH = 6.4  # in font sizes
 _typed: dict[int, str] = {}  # what is in the text field that has the focus
@@ -54,16 +61,48 @@ def note(text: str, colour: ImVec4 | None = None) -> None:
     imgui.pop_text_wrap_pos()
 
 
+@contextmanager
+def coloured(**colours: ImVec4) -> Iterator[None]:
+    """Draws with other colours, by the names that ImGui has for them."""
+    for part, colour in colours.items():
+        imgui.push_style_color(imgui.Col_[part], colour)
+    yield
+    imgui.pop_style_color(len(colours))
+
+
 def button(text: str, width: float = 0, lit: ImVec4 | None = None, tooltip: str = "") -> bool:
-    if lit:
-        imgui.push_style_color(imgui.Col_.text, ImVec4(0.04, 0.05, 0.07, 1))
-        for part in (imgui.Col_.button, imgui.Col_.button_hovered):
-            imgui.push_style_color(part, lit)
-    pressed = imgui.button(legible(text), ImVec2(width, 0))
-    imgui.pop_style_color(3 if lit else 0)
+    with coloured(text=_INK, button=lit, button_hovered=lit) if lit else nullcontext():
+        pressed = imgui.button(legible(text), ImVec2(width, 0))
     if tooltip:
         imgui.set_item_tooltip(legible(tooltip))
     return pressed
+
+
+def quiet_button(text: str, width: float, lit: ImVec4 | None = None, tooltip: str = "") -> bool:
+    """A button that stands on every row, and so is only words until it is pointed at or lit."""
+    with coloured(text=imgui.get_style_color_vec4(imgui.Col_.text_disabled), button=ImVec4(0, 0, 0, 0)):
+        imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(0, imgui.get_style().frame_padding.y))
+        pressed = button(text, width, lit, tooltip)
+        imgui.pop_style_var()
+    return pressed
+
+
+def badge(text: str, width: float, colour: ImVec4) -> None:
+    """Words in a coloured frame, which say a state and cannot be pressed."""
+    imgui.dummy(size := ImVec2(width, imgui.get_frame_height()))
+    outline(colour)
+    corner = imgui.get_item_rect_min() + (size - imgui.calc_text_size(text)) / 2
+    imgui.get_window_draw_list().add_text(corner, imgui.get_color_u32(colour), text)
+
+
+def grid(items: Sequence[Item], least_width: float) -> Iterator[tuple[Item, float]]:
+    """Lays the items out in as many columns as fit, and gives each with its width."""
+    columns = max(int((room() + gap()) / (least_width + gap()) + 0.01), 1)
+    width = share_of_row(columns)
+    for index, item in enumerate(items):
+        if index % columns:
+            imgui.same_line()
+        yield item, width
 
 
 def share_of_row(count: int) -> float:
@@ -122,23 +161,55 @@ def outline(colour: ImVec4, low: ImVec2 | None = None, high: ImVec2 | None = Non
     )
 
 
-def tile(name: str, texture: int | None, width: float, border: ImVec4 | None, tooltip: str = "") -> bool:
-    """A thumbnail with its name under it."""
+def bars(heights: list[float], size: ImVec2, colour: ImVec4 = ACCENT) -> None:
+    origin, step = imgui.get_cursor_screen_pos(), size.x / len(heights)
+    imgui.dummy(size)
+    for index, height in enumerate(heights):
+        left, right, bottom = origin.x + index * step, origin.x + (index + 0.8) * step, origin.y + size.y
+        fill(ImVec2(left, origin.y), ImVec2(right, bottom), imgui.get_style_color_vec4(imgui.Col_.frame_bg))
+        fill(ImVec2(left, bottom - height * size.y), ImVec2(right, bottom), colour)
+
+
+def strip(colours: Sequence[Sequence[float]], low: ImVec2, high: ImVec2) -> None:
+    """A palette as one band of colour."""
+    stops, step = (
+        [imgui.get_color_u32(ImVec4(red, green, blue, 1)) for red, green, blue in colours],
+        (high.x - low.x) / (len(colours) - 1),
+    )
+    for index, (left, right) in enumerate(pairwise(stops)):
+        corners = ImVec2(low.x + index * step, low.y), ImVec2(low.x + (index + 1) * step, high.y)
+        imgui.get_window_draw_list().add_rect_filled_multi_color(*corners, left, right, right, left)
+
+
+def tile(
+    name: str, texture: int | None, size: float | ImVec2, border: ImVec4 | None, tooltip: str = ""
+) -> bool:
+    """A thumbnail. Given only a width it has its name under it, and given a size it is cropped to that."""
     low, draw = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
-    high = ImVec2(low.x + width, low.y + width * 9 / 16)
-    pressed = imgui.invisible_button("tile", ImVec2(width, high.y - low.y + em(1.2)))
+    size, caption = (size, 0.0) if isinstance(size, ImVec2) else (ImVec2(size, size * 9 / 16), em(1.2))
+    pressed = imgui.invisible_button(legible(name), size + ImVec2(0, caption))
     if not imgui.is_item_visible():
         return False
-    fill(low, high, imgui.get_style_color_vec4(imgui.Col_.frame_bg), em(0.25))
+    fill(low, high := low + size, imgui.get_style_color_vec4(imgui.Col_.frame_bg), em(0.25))
     if texture:
+        crop = max(1 - size.y / size.x * 16 / 9, 0) / 2
         draw.add_image_rounded(
-            imgui.ImTextureRef(texture), low, high, ImVec2(0, 0), ImVec2(1, 1), 2**32 - 1, em(0.25)
+            imgui.ImTextureRef(texture), low, high, ImVec2(0, crop), ImVec2(1, 1 - crop), 2**32 - 1, em(0.25)
         )
     plain = imgui.get_style_color_vec4(imgui.Col_.text)
     if border or imgui.is_item_hovered():
         outline(border or plain, low, high)
-    draw.add_text(
-        ImVec2(low.x, high.y + em(0.15)), imgui.get_color_u32(border or plain), shortened(name, width)
-    )
-    imgui.set_item_tooltip(legible(tooltip or name))
+    if caption:
+        draw.add_text(
+            ImVec2(low.x, high.y + em(0.15)),
+            imgui.get_color_u32(border or plain),
+            shown := shortened(name, size.x),
+        )
+        tooltip = tooltip if shown == legible(name) else f"{name}\n{tooltip}".strip()
+    if (texture or tooltip) and imgui.begin_item_tooltip():
+        if texture:
+            imgui.image(imgui.ImTextureRef(texture), ImVec2(em(16), em(9)))
+        if tooltip:
+            imgui.text(legible(tooltip))
+        imgui.end_tooltip()
     return pressed

@@ -1,79 +1,49 @@
-"""Ways to choose the scene that comes on in a session."""
+"""Ways to choose the scene that comes on."""
 
-from dataclasses import replace
-from pathlib import Path
-
-from demofx.core.errors import DemofxError, InputError, log
+from demofx.core.errors import DemofxError, log
 from demofx.core.paths import BUILT_IN_EFFECTS
 from demofx.studio.live.performing.cueing import Otherwise
+from demofx.studio.live.performing.document import Slot
+from demofx.studio.live.performing.editor import Editor
 from demofx.studio.live.performing.session import Session
-from demofx.studio.opening.library import LIBRARY, looks_of
+from demofx.studio.live.performing.setlist import append
 from demofx.studio.show.events import Cue
-from demofx.studio.show.scene import Scene, parse_seed
-
-
-def _in_look(session: Session, number: int, effect: str, look: str) -> Scene:
-    """The scene in one of its looks, as that was left. A new one gets the layers that the other has."""
-    fresh = replace(LIBRARY.open_effect(effect, look), seed=session.scene.seed)
-    other = session.show.scenes.get(number)
-    return session.other_looks.get((number, look)) or (fresh.with_stacks_of(other) if other else fresh)
 
 
 def choose(session: Session, number: int, otherwise: Otherwise = log.error) -> None:
-    """Among the four effects, the look that is on stays on."""
-    slot, known, definition = (
-        session.bank.slots.get(number),
-        session.show.scenes.get(number),
-        session.scene.definition,
-    )
-    effect = slot.source if slot and slot.source and session.bank.is_default else ""
-    follows = (
-        effect in BUILT_IN_EFFECTS
-        and definition.effect in BUILT_IN_EFFECTS
-        and not (known and known.definition.look == definition.look)
-    )
-    session.cue(number, _in_look(session, number, effect, definition.look) if follows else None, otherwise)
+    """Among the four effects, the classic or the HD look that is on stays on."""
+    slot, on_air = session.document.numbered(number), session.air.scene.definition
+    is_among_the_four = session.opener.is_default and {slot.source, on_air.effect} <= {*BUILT_IN_EFFECTS}
+    if is_among_the_four and slot.id not in (session.on_air.id, session.previewed):
+        editor = Editor(session, slot.id)
+        if editor.scene.definition.effect == slot.source and editor.scene.definition.look != on_air.look:
+            document = session.document.with_slot(editor.in_look(on_air.look))
+            session.commit("classic or HD", slot.id, document, is_work=False)
+    session.cue(number, otherwise)
 
 
 def choose_neighbour(session: Session, step: int, after: int | None = None) -> None:
     """The next scene or the previous one. Any that prove broken are passed over."""
-    number = after or (session.cueing.coming or Cue(session.show.current)).number
+    start = after or (session.cueing.coming or Cue(session.show.current)).number
+    number = session.document.neighbour(start, step, session.opener.errors)
 
     def pass_over(error: DemofxError) -> None:
         log.error(error)
+        session.opener.errors[session.document.numbered(number).id] = str(error)
         choose_neighbour(session, step, number)
 
-    for _ in session.bank.slots:
-        number = session.bank.neighbour(number, step)
-        is_on = number == session.show.current and not session.cueing.coming
-        if is_on or session.bank.slots[number].error:  # so all the others are broken
-            return None
-        if not session.cueing.is_known(number):
-            continue
+    if number != start and (number != session.show.current or session.cueing.coming):
         try:
-            return choose(session, number, pass_over)
+            choose(session, number, pass_over)
         except DemofxError as error:
-            session.bank.mark(number, error)
-            log.error(error)
+            pass_over(error)
 
 
 def choose_effect(session: Session, effect: str) -> None:
-    """A built-in one, which joins the bank if it is not there."""
-    choose(
-        session,
-        next((n for n, slot in session.bank.slots.items() if slot.source == effect), 0)
-        or session.bank.add(effect),
+    """Brings on a built-in effect, which joins the set if it is not there."""
+    numbers = (
+        number
+        for number, slot in enumerate(session.document.slots, 1)
+        if slot.source == effect and (not slot.scene or slot.scene.definition.effect == effect)
     )
-
-
-def next_look(session: Session) -> None:
-    definition, number = session.scene.definition, session.show.current
-    if not (others := [name for name in looks_of(definition.effect) if name != definition.look]):
-        raise InputError(f"{Path(definition.effect).name} has only one look")
-    session.cue(number, _in_look(session, number, definition.effect, others[0]))
-
-
-def reseed(session: Session, seed: object) -> None:
-    scene = replace(session.scene.changed({}, LIBRARY), seed=parse_seed(seed))
-    session.cue(session.show.current, scene)
-    session.edits.tweaked(session.scene_key, scene)
+    choose(session, next(numbers, 0) or append(session, Slot(effect)))

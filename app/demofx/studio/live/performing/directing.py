@@ -9,7 +9,7 @@ from random import Random
 from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import InputError
 from demofx.studio.director.casting import Casting, Role
-from demofx.studio.director.cuts import LOUD, QUIET, SHORTEST_SCENE, Cut, Editor, cuts_of, dice_for
+from demofx.studio.director.cuts import LOUD, QUIET, SHORTEST_SCENE, Cut, Cutter, cuts_of, dice_for
 from demofx.studio.files.preset import ENERGY
 from demofx.studio.live.background.shapes import Shapes
 from demofx.studio.live.performing.session import Session
@@ -22,7 +22,6 @@ from demofx.studio.sound.track import Track
 
 GIVES_WAY_FOR = 30 * SECOND  # after the last touch
 _NOTICE = 12  # seconds before a cut at which its scene is chosen, and begins to be made ready
-_BY_NO_HAND = {"show.bpm", "show.beat", "show.endless"}  # MIDI clock sets two, and the director the third
 _LIVE_CHANGE = 0.25  # of energy, that is taken for a new section
 _LIVE_DROP = 0.3  # of energy, gained within a second
 
@@ -41,9 +40,8 @@ class Director:
     def __init__(self, session: Session, shapes: Shapes, seed: int = 0) -> None:
         self._session, self._shapes, self._seed = session, shapes, seed
         self.is_on = False
-        self.spared: int | None = None  # a scene that is being worked on
         self.cuts: deque[Cut] = deque()  # that are still to come in the track
-        self._casting, self._editor = Casting(dice := Random(seed)), Editor(dice, Cut(0, 0))
+        self._casting, self._cutter = Casting(dice := Random(seed)), Cutter(dice, Cut(0, 0))
         self._cueing: object = None  # a new one means a new start, or another order
         self._planned_for: tuple[object, int] | None = None  # the track's shape, and when it was at 0
         self._next: tuple[Cut, Cue] | None = None  # its time is the player's
@@ -64,6 +62,10 @@ class Director:
     def give_way(self) -> None:
         self._hand_until = self._session.renderer.time + GIVES_WAY_FOR
 
+    def take_back(self) -> None:
+        """Ends the wait for a hand."""
+        self._hand_until = 0
+
     def _notice(self, event: Event) -> None:
         is_own = bool(
             event.cue and self._next and event.cue.number == self._next[1].number and self._scheduled
@@ -73,12 +75,7 @@ class Director:
             self._changed_at = event.time
         if is_own:
             self._next = self._scheduled = self._for_a_drop = None
-        elif (
-            event.cue
-            or event.key
-            or (event.pointer and event.pointer.down)
-            or set(event.values or ()) - _BY_NO_HAND
-        ):
+        elif event.cue or event.key or (event.pointer and event.pointer.down):
             self.give_way()
 
     def _stand_down(self) -> None:
@@ -89,11 +86,11 @@ class Director:
     def _cue_for(self, cut: Cut) -> Cue | None:
         session, taken = self._session, [cue.number for cue in self.standby if not cut.is_drop]
         roles = {
-            number: role_of(scene)
-            if (scene := session.show.scenes.get(number))
-            else _role_of_unopened(str(slot.source))
-            for number, slot in session.bank.slots.items()
-            if not slot.error and session.cueing.is_known(number) and number not in (*taken, self.spared)
+            number: role_of(slot.scene) if slot.scene else _role_of_unopened(str(slot.source))
+            for number, slot in enumerate(session.document.slots, 1)
+            if slot.is_known
+            and slot.id not in (*session.opener.errors, session.previewed)
+            and number not in taken
         }
         number = self._casting.choose(roles, cut)
         return None if number is None else Cue(number, None, cut.fade, cut.transition)
@@ -132,14 +129,14 @@ class Director:
         if has_dropped and self._for_a_drop and now > self._changed_at + SHORTEST_SCENE * SECOND:
             cue = self._for_a_drop
             self._stand_down()
-            self._next, self._editor = (drop, cue), Editor(Random(now), drop)
+            self._next, self._cutter = (drop, cue), Cutter(Random(now), drop)
         before, self._bar = self._bar, int(player.signals.bar_at(now))
         if self._bar != before and not self._next:
             length, is_new = (
                 player.signals.bar_seconds,
-                abs(energy - self._editor.last.energy) > _LIVE_CHANGE,
+                abs(energy - self._cutter.last.energy) > _LIVE_CHANGE,
             )
-            if cut := self._editor.cut_at(self._next_bar_line() / SECOND, length, energy, is_new):
+            if cut := self._cutter.cut_at(self._next_bar_line() / SECOND, length, energy, is_new):
                 self._plan(cut._replace(is_drop=False))
 
     def _next_bar_line(self) -> int:
@@ -153,7 +150,7 @@ class Director:
         One that is late takes the next bar, but a live drop does not wait.
         """
         session, player = self._session, self._session.renderer.player
-        if session.bank.slots[cue.number].error:
+        if session.document.numbered(cue.number).id in session.opener.errors:
             self._for_a_drop = None
             self._plan(cut)
         elif session.cueing.is_ready(cue):
@@ -175,7 +172,7 @@ class Director:
         if self._notice not in player.listeners:
             player.listeners.append(self._notice)
             self._hand_until = self._changed_at = player.time
-            self._editor = Editor(Random(self._seed), Cut(player.time / SECOND, 0))
+            self._cutter = Cutter(Random(self._seed), Cut(player.time / SECOND, 0))
             self._energies.clear()
 
     def update(self) -> None:
@@ -190,7 +187,7 @@ class Director:
             return
         if session.cueing is not self._cueing:
             self._attach()
-        if session.cueing.chosen or session.changes:
+        if session.cueing.chosen or session.air.is_loading:
             self.give_way()
 
         is_track = isinstance(sound, Track)

@@ -30,9 +30,9 @@ class Jukebox:
         return bool(self._order)
 
     @property
-    def place(self) -> tuple[int, int]:
-        """The track's number, and how many there are."""
-        return self._order[0] + 1, len(self._tracks)
+    def tracks(self) -> list[Path]:
+        """The one that is playing, and then the others in the order that they will."""
+        return [self._tracks[index] for index in self._order]
 
     @property
     def coming(self) -> Path | None:

@@ -13,21 +13,20 @@ from pathlib import Path
 from typing import Any
 
 from demofx.core.errors import InputError, log
-from demofx.core.paths import Stamp, stamp
+from demofx.core.paths import SHADERS, Stamp, stamp
 from demofx.studio.files.values import Table
-from demofx.studio.live.performing.bank import Bank
-from demofx.studio.live.performing.snapshot import Snapshot, to_table
+from demofx.studio.live.performing.opener import opening_of
+from demofx.studio.live.performing.snapshot import to_table
 from demofx.studio.opening.library import LIBRARY, PRESET_SUFFIX
-from demofx.studio.show.names import BUILT_IN_SCENES
 
 _OF_THE_FILE = ("audio", "size", "parameters")
-_OF_AN_ENTRY = ("name", "scene", "entrance", "at", "is_first")
+_OF_AN_ENTRY = ("name", "scene", "at", "fade", "transition")
 _ABSENT: Any = object()
 
 
 def _as_filed(path: Path) -> Table:
     """The table of a window that has just opened the file, as JSON would give it back."""
-    snapshot = Snapshot(*Bank.for_show(LIBRARY.open_show(path), {}), {}, frozenset(), False, False)
+    snapshot = opening_of(LIBRARY.open_show(path), {})
     table: Table = json.loads(json.dumps(to_table(snapshot), default=str))
     return table | {"entries": [entry for entry in table["entries"] if entry["scene"]]}
 
@@ -35,7 +34,7 @@ def _as_filed(path: Path) -> Table:
 def _files_in(table: Table) -> Iterator[Path]:
     presets = (entry["scene"]["preset"] for entry in table["entries"] if entry["scene"])
     for path in map(Path, filter(None, [table["file"], *presets])):
-        if path.suffix.lower() == PRESET_SUFFIX and path not in BUILT_IN_SCENES.values():
+        if path.suffix.lower() == PRESET_SUFFIX and not path.is_relative_to(SHADERS):
             yield path
 
 
@@ -135,7 +134,7 @@ def _merged_scenes(
 def with_later_edits(table: Table, as_read: Mapping[str, Table]) -> tuple[Table, list[Table]]:
     """A snapshot's table with the edits; and the entries with unsaved tweaks that have been removed."""
     removed: list[Table] = []
-    is_a_show = any(entry["entrance"] for entry in as_read.get(table["file"], {}).get("entries", ()))
+    is_a_show = table["is_a_show"]
     for path, base in as_read.items():
         try:
             now = _as_filed(Path(path))

@@ -15,12 +15,14 @@ _MOST_TICKS, _MOST_TICKS_AFTER_A_HITCH = 4, 60
 _LONGEST_STEP = SECOND // 4
 
 
-class Step(NamedTuple):
+class Stride(NamedTuple):
+    """How far one frame moves the time on, and how many ticks effects may run on the way."""
+
     flicks: int
     most_ticks: int | None = None
 
 
-def spread_over(pointers: Sequence[Pointer], time: int, step: Step, tick: int) -> list[Event]:
+def spread_over(pointers: Sequence[Pointer], time: int, step: Stride, tick: int) -> list[Event]:
     """Each pointer's moves at even times through a step, so that a slow frame still draws a smooth stroke."""
     events: list[Event] = []
     for number in dict.fromkeys(pointer.id for pointer in pointers):
@@ -62,17 +64,17 @@ class Pace:
         if self._playback:
             self._playback.follow(time, playing=False)
 
-    def step(self, time: int, seconds: float, is_real: bool, has_ticks: bool) -> Step:
+    def step(self, time: int, seconds: float, is_real: bool, has_ticks: bool) -> Stride:
         """Real time drops ticks to keep up. Otherwise a slow machine runs in slow motion."""
         if not is_real:
-            return Step(min(flicks(seconds), _MOST_TICKS * TICK if has_ticks else _LONGEST_STEP))
+            return Stride(min(flicks(seconds), _MOST_TICKS * TICK if has_ticks else _LONGEST_STEP))
         step = flicks(seconds)
         if self._playback:
             self._playback.delay, self._playback.volume = self.delay, self.volume
             self._playback.follow(time, playing=True)
             step = step if (heard := self._playback.position()) is None else max(heard - time, 0)
         kept_up, self._kept_up = self._kept_up, step <= _MOST_TICKS * TICK
-        return Step(step, _MOST_TICKS_AFTER_A_HITCH if kept_up else _MOST_TICKS)
+        return Stride(step, _MOST_TICKS_AFTER_A_HITCH if kept_up else _MOST_TICKS)
 
     def close(self) -> None:
         self.play(None)

@@ -16,15 +16,16 @@ from demofx.core.clock import SECOND
 from demofx.core.errors import DemofxError, InputError, log
 from demofx.core.paths import StrPath, locate
 from demofx.studio.files.saving import write_text
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.edits import how_to_bring_back
 from demofx.studio.live.performing.later_edits import FilesAsRead, with_later_edits
-from demofx.studio.live.performing.snapshot import Reading, Snapshot, to_table
+from demofx.studio.live.performing.opener import Opening
+from demofx.studio.live.performing.performance import Performance
+from demofx.studio.live.performing.snapshot import Reading, to_table
+from demofx.studio.live.performing.unsaved import how_to_bring_back
 from demofx.studio.live.user_folders import config_folder, working_folder
 from demofx.studio.opening.overrides import load
 from demofx.studio.show.sound import is_track
 
-_VERSION = 2
+_VERSION = 3
 _EVERY = 1.0  # seconds
 _MOST_KEPT = 20
 _A_GLANCE = 60 * SECOND  # a set that has run for longer has a place worth keeping, even with no tweak
@@ -88,7 +89,7 @@ class Recovery:
             file.unlink(missing_ok=True)
             file.with_suffix(".lock").unlink(missing_ok=True)
 
-    def take_over(self, audio: StrPath | None) -> Snapshot:
+    def take_over(self, audio: StrPath | None) -> Opening:
         """The last window's state. Unless it was playing a track, its sound is this `audio`."""
         if not (left := self.last):
             raise InputError("there is nothing to resume")
@@ -114,34 +115,34 @@ class Recovery:
             if show.audio and not audio:
                 log.warning(f"It was listening to {show.audio}; give --audio again for that")
             show = load(replace(show, audio=None), audio=audio)
-        with suppress(OSError):  # the options of its bank name files from there
+        with suppress(OSError):  # the options of its set name files from there
             os.chdir(left.table["folder"])
         return reading.snapshot._replace(show=show)
 
-    def resume_in(self, booth: Booth, snapshot: Snapshot | None = None) -> None:
+    def resume_in(self, performance: Performance, snapshot: Opening | None = None) -> None:
         """The old file stays until that has worked, and for good if a part of it was left out."""
-        booth.session.resume(snapshot or self.take_over(booth.session.show.audio))
+        performance.session.resume(snapshot or self.take_over(performance.session.show.audio))
         left = self.last
         assert left
-        booth.director.is_on |= bool(left.table.get("is_auto"))
+        performance.director.is_on |= left.table["is_auto"]
         self._effects, self._replaced = left.table["effects"], left.file if self._is_whole else None
         self.last = self.offer = None
         self._due = 0
         log.info(f"Resumed {left.title}")
 
-    def keep_up(self, booth: Booth) -> None:
+    def keep_up(self, performance: Performance) -> None:
         if time.perf_counter() >= self._due and (not self._writing or self._writing.done()):
-            self.keep(booth)
+            self.keep(performance)
 
-    def keep(self, booth: Booth) -> None:
-        self._due, snapshot = time.perf_counter() + _EVERY, booth.session.snapshot
-        has_a_place = not snapshot.bank.is_default or bool(snapshot.show.audio)
-        has_work = booth.session.is_touched or (has_a_place and snapshot.show.position > _A_GLANCE)
+    def keep(self, performance: Performance) -> None:
+        self._due, snapshot = time.perf_counter() + _EVERY, performance.session.snapshot
+        has_a_place = not snapshot.opener.is_default or bool(snapshot.show.audio)
+        has_work = performance.session.is_touched or (has_a_place and snapshot.show.position > _A_GLANCE)
         head = {"version": _VERSION, "time": time.time(), "effects": self._effects, "has_work": has_work}
-        head["is_auto"] = booth.director.is_on
+        head["is_auto"] = performance.director.is_on
         self._writing = self._writer.submit(self._write, head, snapshot, self._replaced)
 
-    def _write(self, head: dict[str, Any], snapshot: Snapshot, replaced: Path | None) -> None:
+    def _write(self, head: dict[str, Any], snapshot: Opening, replaced: Path | None) -> None:
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
             if not (lock := self._locks[self._file]).is_locked:

@@ -10,8 +10,9 @@ from demofx.core.errors import InputError
 from demofx.core.paths import StrPath
 from demofx.studio.director.casting import Casting
 from demofx.studio.files.playlist import read_playlist
-from demofx.studio.live.performing.bank import Bank, Slot, openings
-from demofx.studio.live.performing.booth import Booth
+from demofx.studio.live.performing.document import Slot
+from demofx.studio.live.performing.opener import Opening, among, openings
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.opening.folders import is_music
 from demofx.studio.opening.library import LIBRARY
 from demofx.studio.opening.music import OPENING, opening_roles, playable
@@ -19,7 +20,6 @@ from demofx.studio.opening.options import Options
 from demofx.studio.opening.overrides import audio_named, has_a_playlist, with_music
 from demofx.studio.show.names import BUILT_IN_SCENES
 from demofx.studio.show.scene import parse_seed
-from demofx.studio.show.show import Show
 
 
 class Request:
@@ -47,22 +47,28 @@ class Request:
         dice = Random(f"{self.seed} {Path(str(self.options.get('audio'))).name}")
         return [names.pop(Casting(dice).choose(roles, OPENING) or 0), *names]
 
-    def starts(self) -> Iterator[tuple[Bank, Show]]:
-        """As `openings`. For the director, a lone scene joins the collection."""
+    def openings(self) -> Iterator[Opening]:
+        """As the function of that name. For the director, a lone scene joins the built-in ones."""
         effects = self._effects or (self._collection() if self._is_auto else ["smoke"])
-        for bank, show in openings(effects, self.options):
+        for opening in openings(effects, self.options):
+            opener, document, show = opening[:3]
             if self._is_auto and show.is_take:
                 raise InputError("a take has its own cuts, so it cannot go with --auto")
-            if self._is_auto and bank.is_default:
-                slots = bank.slots[show.current], *(Slot(name, name) for name in BUILT_IN_SCENES)
-                bank, show = (
-                    replace(bank, slots=dict(enumerate(slots, 1))),
-                    replace(show, scenes={1: show.scene}, current=1),
+            if self._is_auto and opener.is_default:
+                yield among(
+                    [replace(document.numbered(show.current), at=None), *map(Slot, BUILT_IN_SCENES)],
+                    1,
+                    show,
+                    opener,
                 )
-            yield bank, show
+            else:
+                yield opening
 
-    def hand_to(self, booth: Booth) -> None:
-        booth.director.is_on |= self._is_auto  # it may have been resumed
-        booth.jukebox.is_shuffled = self._is_shuffled
+    def hand_to(self, performance: Performance) -> None:
+        performance.director.is_on |= self._is_auto  # it may have been resumed
+        performance.is_inviting = not (
+            self._effects or self._is_auto or performance.session.show.audio or performance.session.is_touched
+        )
+        performance.jukebox.is_shuffled = self._is_shuffled
         if self._tracks:
-            booth.jukebox.load(self._tracks)
+            performance.jukebox.load(self._tracks)

@@ -1,8 +1,8 @@
-"""What is open in the window: starting it, cueing its scenes, and moving it on. There is no GUI here."""
+"""What is open in the window: its document and history, and the picture on the air. There is no GUI here."""
 
 import logging
-from collections import deque
-from collections.abc import Callable, Iterable
+import operator
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -13,25 +13,34 @@ import moderngl
 from demofx.core.clock import SECOND, TICK
 from demofx.core.effect.inputs import Pointer
 from demofx.core.effect.params import Values
-from demofx.core.errors import InputError, log
+from demofx.core.errors import InputError, located, log
 from demofx.core.paths import StrPath
 from demofx.core.sizes import Size
+from demofx.studio import limits
 from demofx.studio.files.saving import check_output
 from demofx.studio.live.background.workers import WarmCache
-from demofx.studio.live.performing.bank import Bank, dated
-from demofx.studio.live.performing.changes import Change, Changes
+from demofx.studio.live.performing.bus import Bus
 from demofx.studio.live.performing.cueing import Cueing, Otherwise
-from demofx.studio.live.performing.edits import Edits, SceneKey
-from demofx.studio.live.performing.gone_files import files_gone_from, without_what_has_gone
-from demofx.studio.live.performing.pace import Pace, Step, spread_over
+from demofx.studio.live.performing.document import SET, SHOW, Document, Slot, Target
+from demofx.studio.live.performing.history import History, UndoStep
+from demofx.studio.live.performing.opener import Opener, Opening, dated
+from demofx.studio.live.performing.pace import Pace, Stride
 from demofx.studio.live.performing.recorder import Recorder
-from demofx.studio.live.performing.snapshot import Snapshot
-from demofx.studio.live.performing.starts import following, from_here, from_the_top, without_gone_files
+from demofx.studio.live.performing.starts import (
+    files_gone_from,
+    following,
+    from_here,
+    from_the_top,
+    without_gone_files,
+    without_what_has_gone,
+)
+from demofx.studio.live.performing.unsaved import Overwrites, print_tweaks
 from demofx.studio.opening.library import LIBRARY
+from demofx.studio.opening.overrides import length_of_show
 from demofx.studio.opening.sounds import Sounds
-from demofx.studio.show import show_params
+from demofx.studio.show.edits import edits_between, is_as, runs_on_as
 from demofx.studio.show.events import Cue, Music
-from demofx.studio.show.scene import Scene
+from demofx.studio.show.scene import Scene, apply_each
 from demofx.studio.show.show import Show
 from demofx.studio.show.signals import Signals
 from demofx.studio.show.sound import is_track
@@ -44,72 +53,77 @@ _SHARE_OF_FEEDBACK = 0.4  # of the wait for a late start, roughly
 
 
 class Session:
-    """A method that raises has changed nothing."""
+    """`commit` is the only way to edit the document. A method that raises has changed nothing."""
 
-    renderer: StudioRenderer
+    air: Bus
+    renderer: StudioRenderer  # the air's
     cueing: Cueing
-    changes: Changes
+    opener: Opener
+    opened: Show  # as it would start again; a take's events are here too
+    history: History
 
     def __init__(
         self,
         ctx: moderngl.Context,
-        starts: Iterable[tuple[Bank, Show]],
+        openings: Iterable[Opening],
         size: Size,
         scale: float,
         alpha: bool,
         warm_cache: WarmCache | None = None,
-        sounds: Sounds | None = None,
     ) -> None:
         """With `warm_cache` it is a window's, whose frames nothing may hold up."""
-        self.edits = Edits()
-        self.last_take: Path | None = None
         self._ctx, self._size, self._scale, self._alpha = ctx, size, scale, alpha
-        self._warm_cache, self._start_time = warm_cache, 0
+        self.warm_cache, self._start_time = warm_cache, 0
+        self.preview: Bus | None = None
+        self.previewed: int | None = None  # the id of the slot that the preview shows
+        self._read_from: tuple[object, ...] = ()  # all that `document` was last brought up to date with
+        self.overwrites = Overwrites()
+        self.is_touched = False  # whether anything has been changed since the window opened
+        self._may_drop_until = 0.0
+        self._last_on_air: int | None = None  # the id of the slot that the last chosen scene came after
         self._paused, self._pace = False, Pace()
         self.delay = 0  # milliseconds by which the picture follows the sound; it belongs to the room
-        self._recorder: Recorder | None = None
-        self._sounds = sounds or Sounds()  # they outlast a restart
         self.volume = 1.0  # of a track, in the room; the picture hears all of it
-        self.progress: Callable[[float], None] = lambda _: None  # is told how far a wait has got, from 0
+        self._sounds = Sounds()  # they outlast a restart
         self.has_a_playlist = False
-        self._may_drop_until = 0.0
-        self.is_rearranged = False  # since the show was opened or saved
-        self.is_touched = False  # whether anything has been changed since the window opened
-        self._pointers: deque[Pointer] = deque(maxlen=1000)  # they pile up while minimised
-        self.other_looks: dict[SceneKey, Scene] = {}  # each as it was left
+        self._recorder: Recorder | None = None
+        self.last_take: Path | None = None
+        self.progress: Callable[[float], None] = lambda _: None  # is told how far a wait has got, from 0
         with ExitStack() as undo:
             undo.callback(self._close_sound)
-            self._start_first(starts)
+            self._open_first(openings)
             undo.pop_all()
+
+    # What is on the air.
 
     @property
     def show(self) -> Show:
-        return self.renderer.player.show
+        return self.air.player.show
 
     @property
     def scene(self) -> Scene:
         return self.show.scene
 
     @property
-    def signals(self) -> Signals:
-        return self.renderer.player.signals
+    def on_air(self) -> Slot:
+        return self.document.numbered(self.show.current)
 
     @property
-    def beat(self) -> float:
-        return self.renderer.player.beat
+    def signals(self) -> Signals:
+        return self.air.player.signals
 
     @property
     def position(self) -> int:
         """The time on the show's own clock, in flicks."""
-        return self.renderer.player.position
+        return self.air.player.position
+
+    @property
+    def buses(self) -> list[Bus]:
+        return [bus for bus in (self.preview, self.air) if bus]
 
     @property
     def is_loading(self) -> bool:
-        return bool(self.changes or self.cueing.chosen)
-
-    @property
-    def scene_key(self) -> SceneKey:
-        return self.show.current, self.scene.definition.look
+        return bool(self.cueing.chosen) or any(bus.is_loading for bus in self.buses)
 
     @property
     def replaying(self) -> bool:
@@ -118,7 +132,8 @@ class Session:
     @property
     def has_ended(self) -> bool:
         """Whether a show that does not loop has reached its end."""
-        opened, has_an_end = self.opened, bool(self.opened.cues or self.opened.length)
+        opened = self.opened
+        has_an_end = bool(self.is_a_show or opened.events or opened.length)
         goes_on = opened.is_take or opened.loops or self.has_a_playlist
         return has_an_end and not goes_on and 0 < self.show.length <= self.position
 
@@ -139,34 +154,209 @@ class Session:
         if paused and self.recorder and self.recorder.sound_file:
             raise InputError("a take with live sound cannot pause, since the sound does not")
         self._paused = paused
+        for bus in self.buses:
+            bus.paused = paused
         if paused:
             self._hold()
 
-    def _follow_sound(self) -> None:
-        audio = self.show.audio
-        self._pace.play(Path(str(audio)) if is_track(audio) else None)
-        self._sounds.close(but=self.renderer.sound)
+    # The document.
 
-    def _hold(self) -> None:
-        self._follow_sound()
-        self._pace.hold(self.renderer.player.track_time)
+    @property
+    def document(self) -> Document:
+        """The buses hold the present values, since a take, a keyframe or a saved file changes them too."""
+        bus = self.preview or self.air
+        sources = self._document, self.show.scenes, self.air.scene, bus.scene, bus.parameters
+        if not (self._read_from and all(map(operator.is_, sources, self._read_from))):
+            scenes = dict(self.air.show.scenes)
+            if self.preview and (number := self._document.numbers.get(self.previewed or 0)):
+                scenes[number] = self.preview.scene
+            self._document: Document = replace(self._document.with_scenes(scenes), parameters=bus.parameters)
+            self._read_from = self._document, *sources[1:]
+        return self._document
 
-    def _start_first(self, starts: Iterable[tuple[Bank, Show]]) -> None:
-        for bank, show in starts:
+    def slot(self, slot_id: int) -> Slot:
+        """The slot, with its scene opened."""
+        if not (slot := self.document[slot_id]).scene:
+            self.air.player.add_scene(self.document.numbers[slot_id], self.opener.scene_of(slot))
+        return self.document[slot_id]
+
+    def bus_of(self, slot_id: int) -> Bus | None:
+        return self.preview if slot_id == self.previewed else self.air if slot_id == self.on_air.id else None
+
+    def commit(
+        self,
+        label: str,
+        target: Target,
+        document: Document,
+        edits: Values | None = None,
+        gesture: Hashable = None,
+        is_work: bool = True,
+        is_off_air: bool = False,
+    ) -> None:
+        """Takes one target from the document, as a step that can be undone.
+
+        `edits` are the values that differ, if they are known. Edits of one `gesture` are one step. One that
+        is not work needs no saving, and never waits. An edit of the show's layers that `is_off_air` stays in
+        the preview.
+        """
+        before = self.document
+        self._become(target, document, edits, is_off_air, at_once=not is_work)
+        self.history.record(label, target, before, gesture, is_work)
+        self.is_touched = True
+
+    def go_back(self, direction: str, slot_id: int) -> None:
+        """Undoes or redoes an edit of this slot, of the list, or of the show's layers."""
+        is_off_air = slot_id != self.on_air.id
+
+        def become(step: UndoStep) -> None:
+            document = self.document.restored(step.document, step.target)
+            if is_off_air and self.on_air.id not in document.numbers:
+                raise InputError(f"that would take {self.on_air.name} off the air; close the preview first")
+            if (
+                step.target == slot_id
+                and (old := document[slot_id].scene)
+                and (now := self.slot(slot_id).scene)
+            ):
+                # Its shader may have been edited since.
+                if (old.definition.effect, old.definition.look) == (
+                    now.definition.effect,
+                    now.definition.look,
+                ):
+                    old = LIBRARY.with_definition(old, now.definition)
+                else:
+                    old = LIBRARY.reloaded(old, old.documents)
+                document = document.with_slot(replace(document[slot_id], scene=old))
+            self._become(step.target, document, None, is_off_air)
+
+        self.history.go(direction, (slot_id, SET, SHOW), self.document, become)
+
+    def _become(
+        self,
+        target: Target,
+        document: Document,
+        edits: Values | None,
+        is_off_air: bool,
+        at_once: bool = False,
+    ) -> None:
+        if target == SET:
+            self._arrange(document)
+        elif isinstance(target, int):
+            scene, bus = self.opener.scene_of(document[target]), self.bus_of(target)
+            if bus is self.air and not runs_on_as(self.scene, scene):
+                self.take_over()
+            if bus:
+                bus.follow(scene, edits, at_once)
+            else:
+                self.keep_scene(document.numbers[target], scene)
+            self._document = self._document.with_slot(document[target])
+        elif not self.preview:
+            self.air.follow(document.parameters, edits, at_once)
+        else:
+            edits = edits or edits_between(document.parameters, self.preview.parameters)
+            self.preview.follow(document.parameters, edits, at_once)
+            if not is_off_air:
+                self.air.follow(apply_each(self.air.show, edits, LIBRARY).holder.parameters)
+
+    def amend(self, slot: Slot) -> None:
+        """Changes what is noted of a slot, such as its preset. No value changes, so it makes no step."""
+        self._become(slot.id, self.document.with_slot(slot), None, is_off_air=False)
+
+    def keep_scene(self, number: int, scene: Scene) -> None:
+        """Gives the player a scene that is off the air. If its values differ, it will start afresh."""
+        if (
+            (kept := self.show.scenes.get(number))
+            and kept.definition is scene.definition
+            and is_as(scene, kept)
+        ):
+            self.air.player.label_scene(number, scene)
+        else:
+            self.air.player.replace_scene(number, scene)
+
+    def _arrange(self, document: Document) -> None:
+        """Goes on with other scenes, order, names or times, while the picture runs on."""
+        before, player = self.document, self.air.player
+        if len(document.slots) > limits.SCENES:
+            raise InputError(f"the set is past the limit of {limits.SCENES:,} scenes")
+        numbers = {
+            old: document.numbers[key] for key, old in before.numbers.items() if key in document.numbers
+        }
+        if self.recorder and any(numbers.get(number) != number for number in before.numbers.values()):
+            raise InputError("a take knows scenes by their numbers; stop it before you change their order")
+        for number, slot in enumerate(document.slots, 1):
+            if slot.at is not None and not slot.scene:
+                with located(f"scene {number}"):
+                    document = document.with_slot(replace(slot, scene=self.opener.scene_of(slot)))
+        if self.show.current not in numbers:
+            self._give_way(numbers.keys())
+        self.take_over()
+        coming = self.cueing.coming
+        self.cueing.cancel_work()
+        # The player goes on with the scenes as it has them, and not with those that are still loading.
+        running = {numbers[old]: scene for old, scene in self.show.scenes.items() if old in numbers}
+        scenes = {number: slot.scene for number, slot in enumerate(document.slots, 1) if slot.scene} | running
+        self.opened = document.with_scenes(scenes).as_show(replace(self.opened, audio=self.show.audio))
+        player.arrange(replace(self.opened, length=length_of_show(self.opened)), numbers)
+        self._document = document
+        self.cueing = Cueing(self.air, self.opener, self.document, self.take_over)
+        if coming and coming.number in numbers:
+            self.cue(numbers[coming.number], log.error, coming.toward)
+
+    def _give_way(self, numbers: Iterable[int]) -> None:
+        """Brings on one of these at once: the scene that was on before, or else the nearest."""
+        on, document = self.show.current, self.document
+
+        def remoteness(number: int) -> tuple[bool, bool, bool, int]:
+            slot = document.numbered(number)
+            is_unusable = slot.id in self.opener.errors or not slot.is_known
+            return is_unusable, slot.id != self._last_on_air, number < on, abs(number - on)
+
+        self.slot(document.numbered(heir := min(numbers, key=remoteness)).id)
+        self.air.player.send(cue=Cue(heir, fade=0 if self.paused else None))
+
+    def cue(self, number: int, otherwise: Otherwise | None = None, toward: int | None = None) -> None:
+        """Brings a scene on. With `otherwise` it is built over several frames, and failure goes there."""
+        if not (slot := self.document.numbered(number)).is_known:
+            raise InputError(f"scene {number} is a part of the take, and has not come on yet")
+        if (scene := slot.scene) and number != self.show.current:
+            if slot.id in self.opener.errors:  # it may have been mended
+                scene = LIBRARY.reloaded(scene, scene.documents)
+            if (
+                scene.definition.folder
+                and not self.cueing.is_ready(Cue(number))
+                and (gone := files_gone_from(scene))
+            ):
+                log.error(f"there is no file {gone[0]}; going on without it")
+                scene = without_what_has_gone(scene)
+            self.keep_scene(number, scene)
+        last = self.on_air.id
+        self.cueing.choose(Cue(number, toward=toward), otherwise)
+        self._last_on_air, self.is_touched = last, True
+
+    # Opening, and starting again.
+
+    def _open_first(self, openings: Iterable[Opening]) -> None:
+        for opener, document, show, is_a_show, unsaved, paused in openings:
             if not is_track(show.audio):  # no scene is to blame if an input fails
                 self._sounds.open(show.audio)
+            left = (self.document, self.history.unsaved) if hasattr(self, "air") else None
             try:
-                self._start(bank, show)
+                self._start(opener, document, show)
             except InputError as error:
-                if bank.is_default or len(show.scenes) > 1 or not bank.slots[show.current].source:
+                slot = document.numbered(show.current)
+                if opener.is_default or len(show.scenes) > 1 or not slot.source:
                     raise
-                bank.mark(show.current, error)
+                opener.errors[slot.id] = str(error)
                 log.error(error)
             else:
+                if left:
+                    print_tweaks(*left)
+                self.history, self.is_a_show = History(unsaved), is_a_show
+                self.paused |= paused
+                self.close_preview()
                 return
         raise InputError("none of those scenes can be opened")
 
-    def _start(self, bank: Bank, show: Show) -> None:
+    def _start(self, opener: Opener, document: Document, show: Show) -> None:
         old: StudioRenderer | None = getattr(self, "renderer", None)
         renderer = StudioRenderer(
             show.with_scene(dated(show.scene)),
@@ -176,55 +366,97 @@ class Session:
             alpha=self._alpha,
             ctx=self._ctx,
             sounds=self._sounds,
-            is_live=bool(self._warm_cache),
+            is_live=bool(self.warm_cache),
         )
         renderer.player.on_failed_keyframe = log.error
         if old:
             self.end_take()
-            self._cancel_work()
-            old.close()
-        self.renderer, self.bank, self.opened = renderer, bank, show
+            self.cueing.cancel_work()
+            self.air.close()
+        self.renderer, self.air = renderer, Bus(renderer, self.warm_cache)
+        self.opener, self._document, self.opened, self.air.paused = opener, document, show, self.paused
         self._hold()
-        self.cue_afresh()
-        self.changes = Changes(renderer, self._warm_cache, lambda: self.paused)
-        self.edits.asked_to_replace, self.started_at = None, perf_counter()
+        self.cueing = Cueing(self.air, opener, self.document, self.take_over)
+        self.started_at = perf_counter()
 
-    def cue_afresh(self) -> None:
-        """Starts preparing scenes anew, for a new renderer or scenes with new numbers."""
-        self.cueing = Cueing(self.renderer, self.bank, self._warm_cache, lambda: self.paused, self.take_over)
-
-    def beside(self, bank: Bank, show: Show, sounds: Sounds) -> "Session":
-        """Another in the same window."""
-        return Session(
-            self._ctx, [(bank, show)], self.renderer.size, 1, self._alpha, self._warm_cache, sounds
+    def open(self, openings: Iterable[Opening], is_the_same_file: bool = False) -> None:
+        """Opens these in the place of all that is open. If work would be lost, it asks first, by raising."""
+        lost = self.history.unsaved & {SET} if is_the_same_file else self.history.unsaved
+        if lost and perf_counter() > self._may_drop_until:
+            self._may_drop_until = perf_counter() + _ANSWER_SECONDS
+            raise InputError("the set has changes that are not saved; save it, or do that again to drop them")
+        file = self.opened.file
+        self._open_first(
+            opening._replace(show=following(opening.show, self.show, self.opened.audio))
+            for opening in openings
         )
+        self.start_at(self._start_time if file and self.opened.file == file else 0)
+        self.is_touched, self._may_drop_until = True, 0
 
     @property
-    def snapshot(self) -> Snapshot:
-        bank, show = replace(self.bank, slots=dict(self.bank.slots)), from_here(self.opened, self.renderer)
+    def snapshot(self) -> Opening:
+        """What would open the session again as it is now."""
+        show = from_here(self.opened, self.renderer)
         show = replace(show, file=None) if show.is_take else show
-        return Snapshot(
-            bank, show, dict(self.other_looks), self.edits.unsaved, self.paused, self.is_rearranged
+        return Opening(
+            self.opener, self.document, show, self.is_a_show, frozenset(self.history.unsaved), self.paused
         )
 
-    def resume(self, snapshot: Snapshot) -> None:
+    def resume(self, snapshot: Opening) -> None:
         """Opens a snapshot in the place of all that is open, unless the session opened with it already."""
-        if self.bank is not snapshot.bank:
-            self._start(snapshot.bank, snapshot.show)
-        self.edits.print_and_forget_all()
-        self.other_looks, self.paused = dict(snapshot.other_looks), snapshot.paused
-        self.is_touched, self.is_rearranged = True, snapshot.is_rearranged
-        on = {(number, scene.definition.look): scene for number, scene in self.show.scenes.items()}
-        for key, scene in (self.other_looks | on).items():
-            if key in snapshot.unsaved:
-                self.edits.tweaked(key, scene)
+        if self.opener is not snapshot.opener:
+            self._open_first([snapshot])
+        self.is_touched = True
 
-    def _start_again(self, show: Show) -> None:
+    def _start_again(self, at_the_top: bool) -> None:
+        self.air.finish()
+        show = from_the_top(self.opened, self.show) if at_the_top else from_here(self.opened, self.renderer)
         try:
-            self._start(self.bank, show.with_scene(LIBRARY.reloaded(show.scene, show.scene.documents)))
+            self._start(
+                self.opener,
+                self.document,
+                show.with_scene(LIBRARY.reloaded(show.scene, show.scene.documents)),
+            )
         except InputError as error:
-            self._start(self.bank, without_gone_files(show))
+            self._start(self.opener, self.document, without_gone_files(show))
             log.error(f"{error}; going on without it")
+
+    def restart(self) -> None:
+        left = self.document, self.history.unsaved
+        self._start_again(at_the_top=True)
+        if self.opened.is_take:  # it has put every scene back as it was
+            print_tweaks(*left)
+            self.history = History()
+        self.start_at(self._start_time)
+
+    def take_over(self) -> None:
+        """The user takes over, from the scene as the take has left it."""
+        if self.opened.is_take:
+            self.air.player.cancel_all()
+            self.opened = replace(
+                self.opened, events=(), length=0, is_take=False, file=None, audio=self.show.audio
+            )
+
+    def close_preview(self) -> None:
+        if self.preview:
+            self.preview.close()
+        self.preview = self.previewed = None
+
+    def reload(self, saved: frozenset[Path]) -> None:
+        self.cueing.forget_work()
+        for bus in self.buses:
+            bus.reload(saved)
+
+    # Time and sound.
+
+    def _follow_sound(self) -> None:
+        audio = self.show.audio
+        self._pace.play(Path(str(audio)) if is_track(audio) else None)
+        self._sounds.close(but=self.renderer.sound)
+
+    def _hold(self) -> None:
+        self._follow_sound()
+        self._pace.hold(self.air.player.track_time)
 
     def _skip_to(self, time: int) -> None:
         """Feedback runs only near the end."""
@@ -234,11 +466,11 @@ class Session:
             self.progress((1 - _SHARE_OF_FEEDBACK) * tick / time + _SHARE_OF_FEEDBACK * feedback)
 
         self.progress(0)
-        self.renderer.player.on_tick = report
+        self.air.player.on_tick = report
         try:
             self.renderer.skip_to(time)
         finally:
-            self.renderer.player.on_tick = None
+            self.air.player.on_tick = None
         self._hold()
         self.started_at = perf_counter()
 
@@ -250,7 +482,7 @@ class Session:
             for tick in range(track.next_tick if track.next_tick * TICK < time else 0, time // TICK, 60):
                 track.features_at(tick)
                 self.progress((tick + 1) * TICK / time)
-            player, lead = self.renderer.player, self.opened.track_lead
+            player, lead = self.air.player, self.opened.track_lead
             # A show's clock that ran with the track goes with it, so that keyframes keep to their song.
             position = max(time - lead, 0) if player.track_time - player.position == lead else None
             player.send(music=Music(self.show.audio, time), position=position)
@@ -259,8 +491,7 @@ class Session:
         elif self.recorder:
             raise InputError("seeking starts the show again, which would end the take; stop that first")
         else:
-            self.changes.finish()
-            self._start_again(from_the_top(self.opened, self.show))
+            self._start_again(at_the_top=True)
             self._skip_to(time)
 
     def start_at(self, time: int) -> None:
@@ -271,111 +502,29 @@ class Session:
             if 0 < (sound.length if isinstance(sound, Track) else self.opened.length) <= time:
                 log.warning("--start is past the end")
 
-    def restart(self) -> None:
-        self.changes.finish()
-        self._start_again(from_the_top(self.opened, self.show))
-        if self.opened.is_take:
-            self.edits.print_and_forget_all()
-        self.start_at(self._start_time)
-
-    def open(self, starts: Iterable[tuple[Bank, Show]]) -> None:
-        """Opens these in the place of all that is open."""
-        if self.is_rearranged and perf_counter() > self._may_drop_until:
-            self._may_drop_until = perf_counter() + _ANSWER_SECONDS
-            raise InputError(
-                "the set has changes that are not saved; save the show, or do that again to drop them"
-            )
-        file = self.opened.file
-        self._start_first((bank, following(show, self.show, self.opened.audio)) for bank, show in starts)
-        self.start_at(self._start_time if file and self.opened.file == file else 0)
-        self.edits.print_and_forget_all()
-        self.other_looks.clear()
-        self.is_touched, self.is_rearranged = True, False
-
-    def take_over(self) -> None:
-        """The user takes over, from the scene as the take has left it."""
-        if self.opened.is_take:
-            self.renderer.player.cancel_all()
-            self.opened = replace(
-                self.opened, events=(), length=0, is_take=False, file=None, audio=self.show.audio
-            )
-
-    def cue(
-        self,
-        number: int,
-        scene: Scene | None = None,
-        otherwise: Otherwise | None = None,
-        toward: int | None = None,
-    ) -> None:
-        """Brings a scene on.
-
-        With `otherwise` it is built a little on each frame, and that is told if it cannot be.
-        """
-        if self.paused:
-            self.changes.finish()
-        old = self.show.scenes.get(number)
-        known = scene or old
-        is_built = self.cueing.is_ready(Cue(number, scene))
-        if known and known.definition.folder and not is_built and (gone := files_gone_from(known)):
-            log.error(f"there is no file {gone[0]}; going on without it")
-            scene = without_what_has_gone(known)
-        self.cueing.choose(Cue(number, scene, toward=toward), otherwise, must_wait=bool(self.changes))
-        if scene and old and old.definition.look != scene.definition.look:
-            self.other_looks[number, old.definition.look] = old
-        self.edits.asked_to_replace, self.is_touched = None, True
-
-    def set(self, values: Values) -> None:
-        """Sets values.
-
-        While a window is playing, an image, a layer or a preset among them comes when it is ready.
-        """
-        self.changes.ask(Change(lambda _: values, self.note_edit))
-
-    def note_edit(self, before: Show, values: Values) -> None:
-        self.is_touched = True
-        if self.scene is not before.scene:
-            self.edits.remember(self.scene_key, before.scene, gesture=tuple(values))
-            self.edits.tweaked(self.scene_key, self.scene)
-        elif self.show.parameters.parts != before.parameters.parts or show_params.SHOW_LAYERS in values:
-            self.edits.remember(self.scene_key, before.parameters, gesture=tuple(values))
-
     def expect_track(self, track: Path) -> None:
         self._pace.expect(track)
 
     def play_track(self, track: StrPath | None, opened: Track | None = None) -> None:
-        """Plays a track, or hears an input.
-
-        Only the music changes: the scene, the time and a take all go on.
-        """
+        """Plays a track, or hears an input. The scene, the time and a take all go on."""
         if self.recorder and (self.recorder.sound_file or (track and not is_track(str(track)))):
             raise InputError("a take cannot change to or from live sound; stop it first")
         if opened:
             self._sounds.offer(str(track), opened)
-        self.renderer.player.send(music=Music(str(track) if track else None))
+        self.air.player.send(music=Music(str(track) if track else None))
         self.opened = replace(self.opened, audio=self.show.audio, audio_start=0)
         self._hold()
 
     def work_ahead(self, has_time_to_spare: bool) -> None:
         """Call this after each frame. It does one step of what is waited for, or else of what may be."""
-        if self.changes:
-            self.changes.work_ahead()
+        if self.air.is_loading and not self.cueing.chosen:
+            self.air.work_ahead()
         else:
             self.cueing.work_ahead(has_time_to_spare)
 
-    def _cancel_work(self) -> None:
-        self.changes.cancel_work()
-        self.cueing.cancel_work()
-
-    def reload(self, saved: frozenset[Path]) -> None:
-        self._cancel_work()
-        self.cueing.reload(saved)
-
     def point(self, pointer: Pointer) -> None:
-        if self.paused:
-            others = [other for other in self._pointers if other.id != pointer.id]
-            self._pointers = deque(others, self._pointers.maxlen)
         if not self.replaying:
-            self._pointers.append(pointer)
+            self.air.point(pointer)
 
     def advance(self, seconds: float) -> None:
         renderer = self.renderer
@@ -388,35 +537,26 @@ class Session:
 
     def step(self) -> None:
         self.paused = True
-        self._run(Step(self.scene.definition.tick))
+        self._run(Stride(self.scene.definition.tick))
 
-    def _run(self, step: Step) -> None:
-        renderer = self.renderer
-        renderer.player.schedule(spread_over(self._pointers, renderer.time, step, self.scene.definition.tick))
-        self._pointers.clear()
-        before, renderer.player.loops_its_track = renderer.player.track_time, not self.has_a_playlist
-        renderer.advance_to(renderer.time + step.flicks, step.most_ticks)
+    def _run(self, step: Stride) -> None:
+        player, sound = self.air.player, self.renderer.sound
+        before, player.loops_its_track = player.track_time, not self.has_a_playlist
+        self.air.run(step)
         self._follow_sound()
-        if isinstance(renderer.sound, Track) and before < renderer.sound.length <= renderer.player.track_time:
-            log.log(
-                logging.DEBUG if self.has_a_playlist else logging.INFO,
-                "The track has ended; Restart plays it again",
-            )
+        if isinstance(sound, Track) and before < sound.length <= player.track_time:
+            level = logging.DEBUG if self.has_a_playlist else logging.INFO
+            log.log(level, "The track has ended; Restart plays it again")
         if self.recorder:
             self.recorder.keep_up()
 
     def start_take(self, path: Path, force: bool = False) -> None:
         """Effects start afresh, for an exact replay. A track plays on, and the show keeps its place."""
         check_output(path, force)
-        self.changes.finish()
         self.take_over()
-        self._start_again(
-            from_here(self.opened, self.renderer)
-            if is_track(self.show.audio)
-            else from_the_top(self.opened, self.show)
-        )
+        self._start_again(at_the_top=not is_track(self.show.audio))
         self._recorder, self.last_take = Recorder(self.renderer, path, force), path
-        self._paused &= not self._recorder.sound_file
+        self.paused &= not self._recorder.sound_file
         self.started_at = perf_counter()
 
     def end_take(self) -> None:
@@ -428,10 +568,12 @@ class Session:
         self._sounds.close()
 
     def close(self) -> None:
-        with closing(self.renderer):
-            self._cancel_work()
-            self.edits.print_and_forget_all()
-            if self.is_rearranged:
+        with closing(self.air):
+            self.cueing.cancel_work()
+            print_tweaks(self.document, self.history.unsaved)
+            if self.history.unsaved & {SET, SHOW}:
                 log.info("The set was not saved as a show; demofx --resume brings it back")
+            self.history = History()
+            self.close_preview()
             self.end_take()
             self._close_sound()

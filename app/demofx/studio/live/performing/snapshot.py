@@ -1,35 +1,26 @@
-"""All that is open in a window at one moment, and that as JSON."""
+"""All that is open in a window at one moment, as JSON: the document, and a few fields."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from demofx.core.errors import InputError, log
 from demofx.studio import limits
 from demofx.studio.files.preset import scene_to_table, show_of_scene
 from demofx.studio.files.values import Table, to_store, with_stored
-from demofx.studio.live.performing.bank import Bank, Slot
-from demofx.studio.live.performing.edits import SceneKey
-from demofx.studio.live.performing.gone_files import files_gone_from, without_what_has_gone
+from demofx.studio.live.performing.document import SET, SHOW, Document, Slot
+from demofx.studio.live.performing.opener import Opener, Opening
+from demofx.studio.live.performing.starts import files_gone_from, without_what_has_gone
 from demofx.studio.opening.library import LIBRARY
-from demofx.studio.show.events import Cue, Event
 from demofx.studio.show.scene import Scene
 from demofx.studio.show.setting import Setting
 from demofx.studio.show.show import Show
 from demofx.studio.show.sound import is_track
 
-_PLAIN_FIELDS = ("audio", "position", "scene_position", "audio_start")
-
-
-class Snapshot(NamedTuple):
-    bank: Bank
-    show: Show  # which opens at the place that it had got to
-    other_looks: Mapping[SceneKey, Scene]
-    unsaved: frozenset[SceneKey]
-    paused: bool
-    is_rearranged: bool
+_OF_THE_SHOW = ("audio", "position", "scene_position", "audio_start")
+_OF_A_SLOT = ("source", "at", "fade", "transition")
 
 
 def _root() -> Path:
@@ -37,85 +28,74 @@ def _root() -> Path:
     return Path(Path.home().anchor)
 
 
-def _strays(scene: Scene, prefix: str = "") -> Iterator[tuple[str, object]]:
+def _orphans(scene: Scene, prefix: str = "") -> Iterator[tuple[str, object]]:
     """The base of each orphaned value. With no declaration, its keyframes cannot be written."""
     for address, (value, _) in scene.orphans.items():
         yield prefix + address, value.base if isinstance(value, Setting) else value
     for name, part in scene.parts.items():
-        yield from _strays(part, f"{prefix}{name}.")
+        yield from _orphans(part, f"{prefix}{name}.")
 
 
 @lru_cache(2 * limits.SCENES)
 def _scene_table(scene: Scene) -> Table:
     table = {"scene": scene_to_table(scene, _root()), "preset": scene.file and str(scene.file)}
-    return table | {"strays": dict(_strays(scene))}
+    return table | {"orphans": dict(_orphans(scene))}
 
 
-def _entry_table(snapshot: Snapshot, number: int) -> Table:
-    """All that is known of one scene of the bank. Its `scene` is None until it has been opened."""
-    show, scene, cue = snapshot.show, snapshot.show.scenes.get(number), snapshot.show.cues.get(number)
-    return asdict(snapshot.bank.slots.get(number) or Slot(show.name_of(number))) | {
-        "number": number,
-        "scene": scene and _scene_table(scene),
-        "entrance": cue and {"fade": cue.fade, "transition": cue.transition},
-        "at": None if show.is_take else show.times.get(number) or None,
-        "is_first": number == (show.first or show.current),
-        "is_on": number == show.current,
-        "other_looks": [_scene_table(look) for (n, _), look in snapshot.other_looks.items() if n == number],
-        "unsaved": [look for n, look in snapshot.unsaved if n == number],
-    }
-
-
-def to_table(snapshot: Snapshot) -> Table:
-    bank, show = snapshot.bank, snapshot.show
-    return {key: getattr(show, key) for key in _PLAIN_FIELDS} | {
-        "bank": {"is_default": bank.is_default, "options": bank.options, "seed": bank.seed},
+def to_table(snapshot: Opening) -> Table:
+    opener, show = snapshot.opener, snapshot.show
+    entries = [
+        {key: getattr(slot, key) for key in ("name", *_OF_A_SLOT)}
+        | {
+            "number": number,
+            "scene": slot.scene and _scene_table(slot.scene),
+            "other_look": slot.other_look and _scene_table(slot.other_look),
+            "from_preset": None if slot.from_preset is None else sorted(slot.from_preset),
+            "is_on": number == show.current,
+            "unsaved": slot.id in snapshot.unsaved,
+        }
+        for number, slot in enumerate(snapshot.document.slots, 1)
+    ]
+    return {key: getattr(show, key) for key in (*_OF_THE_SHOW, "size")} | {
+        "opener": {"is_default": opener.is_default, "options": opener.options, "seed": opener.seed},
         "file": show.file and str(show.file),
-        "size": show.size,
-        "entries": [_entry_table(snapshot, number) for number in sorted({*bank.slots, *show.scenes})],
+        "entries": entries,
         "parameters": to_store(show, show.parameter_changes_from(Show.of(show.scene)), _root()),
+        "is_a_show": snapshot.is_a_show,
+        "unsaved": sorted({SET, SHOW} & snapshot.unsaved),
         "paused": snapshot.paused,
-        "is_rearranged": snapshot.is_rearranged,
     }
 
 
-def _bank(table: Mapping[str, Any], slots: dict[int, Slot]) -> Bank:
+def _opener(table: Mapping[str, Any]) -> Opener:
     options = table["options"]
     params = {
         at: Setting(*value) if isinstance(value, list) else value
         for at, value in options.get("params", {}).items()
     }
-    return Bank(slots, table["is_default"], options | {"params": params}, table["seed"])
+    return Opener(options | {"params": params}, table["is_default"], table["seed"])
 
 
 class Reading:
-    """What can no longer be opened is left out, and named."""
+    """Reads a snapshot's table. What can no longer be opened is left out, and named."""
 
     def __init__(self, table: Mapping[str, Any]) -> None:
         self.is_whole = True
-        entries, show = {entry["number"]: entry for entry in table["entries"]}, self._opened(table["file"])
-        as_filed = show.scenes if show and show.cues and not table["is_rearranged"] else {}
-        stored = {
-            n: self.scene(entry["scene"]) or as_filed.get(n) for n, entry in entries.items() if entry["scene"]
-        }
-        if not (scenes := {number: scene for number, scene in stored.items() if scene}):
+        filed = self._opened(table["file"])
+        as_filed = filed.scenes if filed and table["is_a_show"] and SET not in table["unsaved"] else {}
+        entries = [(entry, self._slot(entry, as_filed.get(entry["number"]))) for entry in table["entries"]]
+        entries = [(entry, slot) for entry, slot in entries if slot.is_known]
+        if not (scenes := {number: slot.scene for number, (_, slot) in enumerate(entries, 1) if slot.scene}):
             raise InputError("none of its scenes can be opened")
-        times = sorted((entries[number]["at"], number) for number in scenes if entries[number]["at"])
-        first, current = (
-            next((number for number in scenes if entries[number][flag]), min(scenes))
-            for flag in ("is_first", "is_on")
-        )
+        document = Document(tuple(slot for _, slot in entries), Show(scenes).parameters)
+        show = document.as_show(filed or Show(scenes))
         show = replace(
-            show or Show(scenes),
-            scenes=scenes,
-            first=first,
-            current=current,
-            cues={n: Cue(n, **entry["entrance"]) for n, entry in entries.items() if entry["entrance"]},
-            events=tuple(Event(time, cue=Cue(number)) for time, number in times),
-            parameters=Show(scenes).parameters,
+            show,
+            first=show.current,
+            current=next((number for number in scenes if entries[number - 1][0]["is_on"]), min(scenes)),
             size=table["size"] and tuple(table["size"]),
             file=table["file"] and Path(table["file"]),
-            **{key: table[key] for key in _PLAIN_FIELDS},
+            **{key: table[key] for key in _OF_THE_SHOW},
         )
         if is_track(show.audio) and not Path(str(show.audio)).exists():
             self._leave_out(f"there is no file {show.audio}")
@@ -124,20 +104,18 @@ class Reading:
             show = with_stored(show, table["parameters"], _root(), LIBRARY)
         except InputError as error:
             self._leave_out(error)
-        slots = {
-            number: Slot(entry["name"], entry["source"])
-            for number, entry in entries.items()
-            if entry["source"] or number in scenes
-        }
-        others = ((n, self.scene(look)) for n, entry in entries.items() for look in entry["other_looks"])
-        self.snapshot = Snapshot(
-            _bank(table["bank"], slots),
-            show,
-            {(number, scene.definition.look): scene for number, scene in others if scene},
-            frozenset((number, look) for number, entry in entries.items() for look in entry["unsaved"]),
-            table["paused"],
-            table["is_rearranged"],
+        unsaved = frozenset([*table["unsaved"], *(slot.id for entry, slot in entries if entry["unsaved"])])
+        self.snapshot = Opening(
+            _opener(table["opener"]), document, show, table["is_a_show"], unsaved, table["paused"]
         )
+
+    def _slot(self, entry: Mapping[str, Any], as_filed: Scene | None) -> Slot:
+        return Slot(
+            scene=entry["scene"] and (self.scene(entry["scene"]) or as_filed),
+            other_look=entry["other_look"] and self.scene(entry["other_look"]),
+            from_preset=None if entry["from_preset"] is None else frozenset(entry["from_preset"]),
+            **{key: entry[key] for key in _OF_A_SLOT},
+        ).named(entry["name"])
 
     def _leave_out(self, reason: object) -> None:
         self.is_whole = False
@@ -157,7 +135,7 @@ class Reading:
         except InputError as error:
             self._leave_out(error)
             return None
-        scene = scene.changed_where_it_fits(table["strays"], LIBRARY, keeps_orphans=True)
+        scene = scene.changed_where_it_fits(table["orphans"], LIBRARY, keeps_orphans=True)
         if gone := files_gone_from(scene):
             self._leave_out(f"there is no file {gone[0]}")
             scene = without_what_has_gone(scene)

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -12,19 +13,18 @@ from demofx.core.effect.params import Switch, Trigger, Values
 from demofx.core.errors import DemofxError, InputError, located, log, quoted, unknown
 from demofx.core.paths import BUILT_IN_EFFECTS
 from demofx.core.toml import read_toml
-from demofx.studio.files.document import Document, put, remove
-from demofx.studio.live.performing.session import Session
+from demofx.studio.files.toml_file import TomlFile, put, remove
+from demofx.studio.live.performing.commands import REMOTE, Command, Sender, Takes, call_for, run
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.performing.tempo import ClockFollower
-from demofx.studio.live.performing.transport import BUTTONS, SWITCHES, Transport
-from demofx.studio.live.remote.faders import Fader
 from demofx.studio.live.remote.midi_port import MidiMessage, MidiPort
 from demofx.studio.live.user_folders import config_folder
 from demofx.studio.opening.library import LIBRARY, looks_of
-from demofx.studio.show.show_params import PREFIX
+from demofx.studio.show.faders import Fader
 
 # A button is a CC that sends 127 and then 0, and works as a pad does.
 _CONTROL = re.compile(r"(ch([1-9]|1[0-6])_)?(cc|note|button)(\d{1,2}|1[01]\d|12[0-7])")
-_SCENE = re.compile(r"/(scene|prepare)/([0-9]{1,4})")
+_COMMAND = re.compile(r"/(\w+)(?:/([0-9]{1,4}))?")  # with a scene's number, if it takes one
 _NEAR = 2 / 127  # a knob this close to a value takes it over
 _LONGEST_PRESS = 1.0  # seconds; while it is learnt, a CC that is back at 0 by then is a button
 
@@ -55,10 +55,23 @@ def _is_a_pad(control: str) -> bool:
     return "cc" not in control
 
 
+def _command_of(target: str) -> tuple[Command, list[int]]:
+    """The command that a target such as "/tap" or "/scene/3" names, and its arguments."""
+    found, bindable = (
+        _COMMAND.fullmatch(target),
+        [name for name in REMOTE if REMOTE[name].takes is not Takes.NAME],
+    )
+    if not found or found[1] not in bindable or bool(found[2]) != (REMOTE[found[1]].takes is Takes.SCENE):
+        raise unknown(
+            "button", target, [f"/{name}" + "/1" * (REMOTE[name].takes is Takes.SCENE) for name in bindable]
+        )
+    return REMOTE[found[1]], [int(found[2])] if found[2] else []
+
+
 class _Earlier(NamedTuple):
     """A value as it was before a pad took it."""
 
-    scene: object  # its identity; None for the show's own values
+    slot_id: int
     address: str
     setting: object
 
@@ -68,19 +81,17 @@ def bindings_file() -> Path:
 
 
 class Midi:
-    def __init__(
-        self, port: MidiPort, file: Path, session: Session, transport: Transport, follows_clock: bool
-    ) -> None:
+    def __init__(self, port: MidiPort, file: Path, performance: Performance, follows_clock: bool) -> None:
         self.port, self.file, self.bindings = port, file, read_bindings(file)
         self.learning: str | None = None  # the target that the next knob or pad will be bound to
-        self._session, self._transport = session, transport
+        self._performance, self._session = performance, performance.session
+        self._run = partial(run, performance, sender=Sender.MIDI)
         self._follower = ClockFollower() if follows_clock else None
         self._positions: dict[str, float] = {}  # where each control last was
         self._set: dict[str, object] = {}  # the value that each last gave; while that stands, it has hold
         self._maybe_buttons: dict[str, float] = {}  # the CC just learnt at 127, and until when a 0 counts
         self._releases: list[MidiMessage] = []
         self._before_pad: dict[str, _Earlier] = {}  # by the pad that is held
-        self._to_give_back: list[_Earlier] = []  # each waits for its scene to be on
         self._checked: set[tuple[str, str]] = set()  # the bindings that have been looked into
         for control in self.bindings:
             self._tell_of_fault(control)
@@ -94,7 +105,7 @@ class Midi:
             self.file.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise DemofxError(f"cannot write {self.file}: {error.strerror}") from None
-        document = Document(self.file)
+        document = TomlFile(self.file)
         for gone in document.root.keys() & {control, *in_place_of} - self.bindings.keys():
             remove(document.root, gone)
         for known, bound in self.bindings.items():
@@ -102,15 +113,14 @@ class Midi:
         document.save()
 
     def _fault_of(self, target: str) -> str | None:
-        """Why no scene that is open has a place for it, nor any built-in effect of the bank."""
+        """Why no scene that is open has a place for it, nor any built-in effect of the set."""
         if target.startswith("/"):
-            is_known = _SCENE.fullmatch(target) or target[1:] in (*BUTTONS, *SWITCHES)
-            return (
-                None
-                if is_known
-                else str(unknown("button", target, [f"/{name}" for name in (*BUTTONS, *SWITCHES)]))
-            )
-        show, slots, faults = self._session.show, self._session.bank.slots.values(), []
+            try:
+                _command_of(target)
+            except InputError as error:
+                return str(error)
+            return None
+        show, slots, faults = self._session.show, self._session.document.slots, []
         built_in = (
             LIBRARY.open_effect(effect, look)
             for effect in {slot.source or "" for slot in slots} & {*BUILT_IN_EFFECTS}
@@ -138,7 +148,6 @@ class Midi:
 
         A pad's release waits for the next frame, or its press might never be seen.
         """
-        self._give_back()
         arrived, self._releases = [*self._releases, *self.port.receive()], []
         levels: Values = {}
         turned: dict[str, float] = {}  # of a knob's many messages only the last matters
@@ -162,15 +171,20 @@ class Midi:
         if self._follower and not self._session.paused and (clock := self.port.clock()):
             beats, bpm = clock
             beats -= self._session.delay / 1000 * bpm / 60
-            levels |= self._follower.follow(beats, bpm, self._session.signals, self._session.renderer.time)
-        if levels:
-            self._session.set(levels)
+            if steering := self._follower.follow(
+                beats, bpm, self._session.signals, self._session.renderer.time
+            ):
+                self._run("set", steering, sender=Sender.MIDI_CLOCK)
+        if levels:  # for formulas; the director gives way only to what the controls are bound to
+            self._performance.on_air.set(levels)
         return bool(arrived)
 
     def _presses_something(self, control: str) -> bool:
         target = self.bindings.get(control, "")
         with suppress(InputError):
-            return target.startswith("/") or isinstance(self._session.show.find(target)[1], Trigger)
+            if target.startswith("/"):
+                return _command_of(target)[0].takes is not Takes.LEVEL
+            return isinstance(self._session.show.find(target)[1], Trigger)
         return False
 
     def _learn(self, message: MidiMessage) -> bool:
@@ -204,12 +218,20 @@ class Midi:
         is_pad = _is_a_pad(control)
         is_pressed = position > 0 if is_pad else position >= 0.5 > (before or 0)
         if target.startswith("/"):
-            if is_pressed:
-                self._press(target)
+            with located(self.file):
+                command, arguments = _command_of(target)
+            if command.takes is Takes.LEVEL and command.state:
+                call = call_for(self._performance, command.name, Sender.MIDI)
+                if is_pad or self._has_hold(control, command.state(call), position, before):
+                    self._run(command.name, round(position, 4))
+                    self._set[control] = command.state(call)
+            elif is_pressed:
+                self._run(command.name, *arguments)
             return
         if is_pad and not position:
-            self._to_give_back += [self._before_pad.pop(control)] if control in self._before_pad else []
-            self._give_back()
+            if earlier := self._before_pad.pop(control, None):
+                with suppress(InputError):  # its layer or its scene has gone meanwhile
+                    self._run("set", {earlier.address: earlier.setting}, slot_id=earlier.slot_id)
             return
         try:
             fader = self._fader(target)
@@ -218,36 +240,22 @@ class Midi:
             return
         if isinstance(fader.param, Trigger) or (isinstance(fader.param, Switch) and is_pad):
             if is_pressed:
-                self._session.set({fader.address: not fader.value})
-        elif is_pad or self._has_hold(control, fader, position, before):
+                self._run("set", {fader.address: not fader.value})
+        elif is_pad or self._has_hold(control, fader.position, position, before):
             if is_pad:
-                scene = None if fader.address.startswith(PREFIX) else self._session.scene.identity
-                self._before_pad.setdefault(control, _Earlier(scene, fader.address, fader.setting))
-            self._session.set({fader.address: fader.value_at(position)})
+                self._before_pad.setdefault(
+                    control, _Earlier(self._session.on_air.id, fader.address, fader.setting)
+                )
+            self._run("set", {fader.address: fader.value_at(position)})
             self._set[control] = self._fader(target).position
 
     def _fader(self, target: str) -> Fader:
-        return Fader(self._session.show, target, self._session.renderer.in_force)
+        editor = self._performance.on_air
+        return Fader(editor.show, target, lambda address: editor.value_of(address)[0])
 
-    def _give_back(self) -> None:
-        for earlier in [
-            address for address in self._to_give_back if address.scene in (None, self._session.scene.identity)
-        ]:
-            self._to_give_back.remove(earlier)
-            with suppress(InputError):  # its layer has gone meanwhile
-                self._session.set({earlier.address: earlier.setting})
-
-    def _has_hold(self, control: str, fader: Fader, position: float, before: float | None) -> bool:
-        """A knob does nothing until it has come to where the value is."""
-        if (now := fader.position) is None or self._set.get(control) == now:
+    def _has_hold(self, control: str, now: float | None, position: float, before: float | None) -> bool:
+        """A knob does nothing until it has come to where the value is `now`."""
+        if now is None or self._set.get(control) == now:
             return True
         low, high = sorted((position, position if before is None else before))
         return low - _NEAR <= now <= high + _NEAR
-
-    def _press(self, target: str) -> None:
-        if scene := _SCENE.fullmatch(target):
-            self._transport.press_scene(scene[1], int(scene[2]))
-        elif target[1:] in (*BUTTONS, *SWITCHES):
-            self._transport.press(target[1:])
-        else:
-            raise InputError(f"{self.file}: there is no button {quoted(target)}")

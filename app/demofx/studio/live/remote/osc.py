@@ -16,13 +16,14 @@ from pythonosc.osc_message import OscMessage, ParseError
 
 from demofx.core.effect.params import Switch
 from demofx.core.errors import DemofxError, InputError, located, log, quoted
-from demofx.studio.live.performing.session import Session
-from demofx.studio.live.performing.transport import BUTTONS, Transport
+from demofx.studio.live.performing.commands import REMOTE, Takes
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.remote.osc_addresses import carry_out, param_at
 
 _BUNDLE_HEADER = 16  # "#bundle", a zero and a time tag
 _MOST_WAITING = 1024  # addresses between two frames
 _OF_THE_EFFECT = re.compile(r"/preset$|/param/(?!show\.)")
+_BUTTONS = {f"/{name}" for name, command in REMOTE.items() if command.takes in (Takes.PRESS, Takes.SCENE)}
 _MOST_POINTERS = 256  # moves between two frames
 _REFUSAL_SECONDS = 10
 _MOST_LOGGED = 100  # refused addresses
@@ -127,7 +128,7 @@ class OscListener:
                 del self._waiting[oldest := next(iter(self._waiting))]
                 self._releases.discard(oldest)
 
-    def deliver(self, session: Session, transport: Transport) -> bool:
+    def deliver(self, performance: Performance) -> bool:
         """Carries out what has arrived, and tells whether anything had.
 
         A button's release waits for the next frame, or its press would never be seen.
@@ -137,6 +138,7 @@ class OscListener:
             released, self._releases = self._releases, set()
             self._waiting.clear()
             self._pointers.clear()
+        session = performance.session
         if self._for_next_effect is not None and not session.cueing.coming:
             arrived, self._for_next_effect = [*self._for_next_effect.items(), *arrived], None
         for address, values in arrived:
@@ -148,11 +150,11 @@ class OscListener:
             if address in released and isinstance(param_at(session, address), Switch):
                 with self._lock:
                     self._waiting.setdefault(address, [0])
-            elif address in released and address[1:] not in (*BUTTONS, "scene", "prepare"):
+            elif address in released and address not in _BUTTONS:
                 values = [0]
             try:
                 with located(f"OSC {quoted(address)}"):
-                    carry_out(session, transport, address, values)
+                    carry_out(performance, address, values)
                 if address == self._refusal[1]:
                     self._refusal = "", "", 0.0
                 if address == "/effect" and session.cueing.coming:

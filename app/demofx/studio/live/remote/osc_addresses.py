@@ -5,21 +5,32 @@ from contextlib import suppress
 from typing import Any
 
 from demofx.core.effect.inputs import Pointer
-from demofx.core.effect.params import File, Image, Integer, Palette, Param, Route, Switch, finite
+from demofx.core.effect.params import (
+    File,
+    Image,
+    Integer,
+    Number,
+    Palette,
+    Param,
+    Route,
+    Switch,
+    Values,
+    finite,
+)
 from demofx.core.errors import InputError, quoted
 from demofx.core.paths import BUILT_IN_EFFECTS
 from demofx.core.references import is_text
 from demofx.studio.files.preset import parse_scene_number
-from demofx.studio.live.performing.choosing import choose_effect
-from demofx.studio.live.performing.editing import choose_preset
+from demofx.studio.live.performing.commands import REMOTE, Command, Sender, Takes, run
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.performing.session import Session
-from demofx.studio.live.performing.transport import BUTTONS, SWITCHES, Transport
-from demofx.studio.live.remote.faders import Fader, axes_of, options_of
 from demofx.studio.opening.library import presets_of
 from demofx.studio.show.events import POINTER_ID
+from demofx.studio.show.faders import Fader, axes_of, options_of
+from demofx.studio.show.show import Show
 
 _PARAM, _FADER = "/param/", "/fader/"
-_SHOWS_FADERS = ("master", "crossfader")
+_LEVEL = Number("level", 0, "", 0, 1)
 _ON = Switch("on", False, "")
 
 
@@ -35,7 +46,7 @@ def _one_of(kind: str, values: list[Any], known: Sequence[str]) -> str:
 def param_at(session: Session, address: str) -> Param | None:
     with suppress(InputError):
         if address.startswith((_PARAM, _FADER)):
-            return session.show.find(address.split("/")[2])[1]
+            return session.air.show.find(address.split("/")[2])[1]
     return None
 
 
@@ -54,43 +65,51 @@ def _value_for(param: Param, values: list[Any]) -> object:
     return param.clamp(value)
 
 
-def _slide(session: Session, target: str, positions: list[Any]) -> None:
+def _slid(show: Show, target: str, positions: list[Any]) -> Values:
     """Several positions, as from an XY pad, go to the axes in turn."""
-    if not 1 <= len(positions) <= max(len(axes_of(Fader(session.show, target).param)), 1):
+    if not 1 <= len(positions) <= max(len(axes_of(Fader(show, target).param)), 1):
         raise InputError("the wrong number of values")
+    values: Values = {}
     for axis, position in enumerate(positions):
-        fader = Fader(session.show, f"{target}/{axis}" if len(positions) > 1 else target)
-        session.set(
-            {
-                fader.address: fader.value_at(
-                    float(position) if isinstance(position, bool) else finite(position)
-                )
-            }
+        fader = Fader(
+            show, f"{target}/{axis}" if len(positions) > 1 else target, values.get if values else None
         )
+        values = {fader.address: fader.value_at(_level(position))}
+    return values
 
 
-def carry_out(session: Session, transport: Transport, address: str, values: list[Any]) -> None:
-    name = address[1:]
+def _level(value: object) -> float:
+    return _LEVEL.clamp(float(value) if isinstance(value, bool) else finite(value))
+
+
+def _arguments_for(command: Command, values: list[Any], show: Show) -> list[object] | None:
+    """None is for a button's release, which does nothing."""
+    match command.takes, values:
+        case Takes.PRESS, _:
+            return [] if not values or _ON.clamp(values[0]) else None
+        case Takes.SWITCH, _:
+            return [_ON.clamp(value) for value in values[:1]]
+        case Takes.LEVEL, [level]:
+            return [_level(level)]
+        case Takes.SCENE, [number]:
+            return None if number == 0 else [parse_scene_number(number)]
+        case Takes.NAME, _:
+            known = BUILT_IN_EFFECTS if command.name == "effect" else presets_of(show.scene.definition.effect)
+            return [_one_of(command.name, values, list(known))]
+    raise InputError("the wrong number of values")
+
+
+def carry_out(performance: Performance, address: str, values: list[Any]) -> None:
+    show, target = performance.on_air.show, address.split("/", 2)[-1]
     is_colour = bool(values) and all(isinstance(value, str) and value.startswith("#") for value in values)
     if address.startswith(_PARAM) or (address.startswith(_FADER) and is_colour):
-        target = address.split("/", 2)[2]
-        session.set({target: _value_for(session.show.find(target)[1], values)})
-    elif address.startswith(_FADER) or name in _SHOWS_FADERS:
-        _slide(session, f"show.{name}" if name in _SHOWS_FADERS else address.removeprefix(_FADER), values)
-    elif name == "pointer" and len(values) in (2, 3, 4):
+        run(performance, "set", {target: _value_for(show.find(target)[1], values)}, sender=Sender.OSC)
+    elif address.startswith(_FADER):
+        run(performance, "set", _slid(show, target, values), sender=Sender.OSC)
+    elif address == "/pointer" and len(values) in (2, 3, 4):
         x, y, down, number = (*values, 0, 0)[:4]
-        session.point(Pointer(finite(x), finite(y), _ON.clamp(down), POINTER_ID.parse(number)))
-    elif name in ("scene", "prepare") and len(values) == 1:
-        if values[0] != 0:  # a button's release
-            transport.press_scene(name, parse_scene_number(values[0]))
-    elif name == "effect":
-        choose_effect(session, _one_of("effect", values, list(BUILT_IN_EFFECTS)))
-    elif name == "preset":
-        choose_preset(session, _one_of("preset", values, list(presets_of(session.scene.definition.effect))))
-    elif name in SWITCHES and values:
-        transport.turn(name, _ON.clamp(values[0]))
-    elif name in (*BUTTONS, *SWITCHES):
-        if not values or _ON.clamp(values[0]):
-            transport.press(name)
-    else:
+        performance.session.point(Pointer(finite(x), finite(y), _ON.clamp(down), POINTER_ID.parse(number)))
+    elif not (command := REMOTE.get(address[1:])):
         raise InputError("no such address, or the wrong number of values")
+    elif (arguments := _arguments_for(command, values, show)) is not None:
+        run(performance, command.name, *arguments, sender=Sender.OSC)

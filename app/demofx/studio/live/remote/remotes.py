@@ -2,23 +2,15 @@
 
 from collections.abc import Callable
 
-from demofx.studio.live.performing.session import Session
-from demofx.studio.live.performing.transport import Transport
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.remote.midi import Midi, bindings_file, read_bindings
 from demofx.studio.live.remote.midi_port import MidiPort
 from demofx.studio.live.remote.osc import OscListener, parse_address
 
 
 class Remotes:
-    def __init__(
-        self, session: Session, transport: Transport, wake: Callable[[], None], follows_clock: bool
-    ) -> None:
-        self._session, self._transport, self._wake, self._follows_clock = (
-            session,
-            transport,
-            wake,
-            follows_clock,
-        )
+    def __init__(self, performance: Performance, wake: Callable[[], None], follows_clock: bool) -> None:
+        self._performance, self._wake, self._follows_clock = performance, wake, follows_clock
         self.osc: OscListener | None = None
         self.midi: Midi | None = None
 
@@ -37,13 +29,11 @@ class Remotes:
             midi.port.close()
         if ports is not None:
             read_bindings(file := bindings_file())  # a broken file must leave no port open
-            self.midi = Midi(
-                MidiPort(ports, self._wake), file, self._session, self._transport, self._follows_clock
-            )
+            self.midi = Midi(MidiPort(ports, self._wake), file, self._performance, self._follows_clock)
 
     def deliver(self) -> bool:
         """Carries out what has arrived, and tells whether anything had."""
-        by_osc = bool(self.osc and self.osc.deliver(self._session, self._transport))
+        by_osc = bool(self.osc and self.osc.deliver(self._performance))
         return bool(self.midi and self.midi.deliver()) or by_osc
 
     def close(self) -> None:

@@ -1,18 +1,17 @@
-"""What keys and buttons do."""
+"""Runs commands between two frames, turns keys into commands, and does what those ask of the window."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, ParamSpec
+from typing import ParamSpec
 
 from demofx.core.errors import DemofxError, log
 from demofx.studio.export.pipeline import Planes
 from demofx.studio.export.stills import save_still
 from demofx.studio.files.saving import unused
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.choosing import choose, next_look
-from demofx.studio.live.performing.transport import Transport, new_file
+from demofx.studio.live.performing.commands import KEYS, Sender, new_file, run
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.window.main_window import WINDOW_SIZE, Display
 from demofx.studio.live.window.projector import Projector
 from demofx.studio.live.window.view import View
@@ -22,52 +21,24 @@ Arguments = ParamSpec("Arguments")
 _NUMBER_KEYS = "1234567890"
 
 
-class Hotkey(NamedTuple):
-    meaning: str
-    action: Callable[[], object]
-    is_risky: bool = False  # it would spoil a show, so before an audience it needs Shift
-
-
 class Actions:
     def __init__(
         self,
-        booth: Booth,
+        performance: Performance,
         view: View,
         display: Display,
         redraw: Callable[[], None],
         withdraw: Callable[[object], None],
     ) -> None:
         """`withdraw` takes a failure off the screen, when the same thing is tried again."""
-        self._withdraw, session = withdraw, booth.session
-        self._session, self._view, self._display, self._redraw = session, view, display, redraw
+        self._performance, self._session, self._withdraw = performance, performance.session, withdraw
+        self._view, self._display, self._redraw = view, display, redraw
+        self.fit_renderer, self.toggle_fullscreen = view.fit_renderer, display.toggle_fullscreen
         self._saver = ThreadPoolExecutor(1, "screenshot")  # a 4K PNG takes many frames to write
-        self.transport = Transport(booth, view.fit_renderer)
         self._waiting: list[Callable[[], object]] = []
         self.panel_shown = False
         self.projector_monitor: int | None = None
-
-        def press(button: str) -> Callable[[], None]:
-            return lambda: self.transport.press(button)
-
-        self.keys = {
-            "Left": Hotkey("the scene before", press("previous")),
-            "Right": Hotkey("the next scene", press("next")),
-            "B": Hotkey("blackout", press("blackout")),
-            "A": Hotkey("the director, on or off", press("auto")),
-            "Down": Hotkey("the next track", press("next_track"), is_risky=True),
-            "Up": Hotkey("the track before", press("previous_track"), is_risky=True),
-            "Tab": Hotkey("show or hide this panel", self._toggle_panel),
-            "F": Hotkey("fullscreen", display.toggle_fullscreen),
-            "S": Hotkey("screenshot", self._screenshot),
-            "C": Hotkey("classic or HD", partial(next_look, session), is_risky=True),
-            "Space": Hotkey("pause", press("pause"), is_risky=True),
-            "Full stop": Hotkey("one step", press("step"), is_risky=True),
-            "R": Hotkey("restart", press("restart"), is_risky=True),
-            "T": Hotkey("start or stop a take", press("record"), is_risky=True),
-            "Z": Hotkey("undo", booth.undo, is_risky=True),
-            "P": Hotkey("open or close the projector", self.toggle_projector, is_risky=True),
-            "Esc": Hotkey("quit, or first leave fullscreen", display.window.close, is_risky=True),
-        }
+        performance.window = self
 
     def attempt(
         self, action: Callable[Arguments, object], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -95,21 +66,24 @@ class Actions:
     def shader_has_keys(self) -> bool:
         return self._session.renderer.reads_keys
 
-    def press(self, name: str, with_shift: bool) -> None:
-        if self.shader_has_keys and not with_shift and name not in ("Tab", "Esc"):
+    def press(self, key: str, with_shift: bool) -> None:
+        if self.shader_has_keys and not with_shift and key not in ("Tab", "Esc"):
             return
-        if name in _NUMBER_KEYS:
-            if (number := _NUMBER_KEYS.index(name) + 1) in self._session.bank.slots:
-                choose(self._session, number)
-        elif name == "Esc" and self._display.fullscreen:
-            self._display.toggle_fullscreen()
-        elif (key := self.keys.get(name)) and key.is_risky and self._view.has_an_audience and not with_shift:
-            log.info(f"The picture is being shown, so press Shift+{name} for that ({key.meaning})")
-        elif key:
-            key.action()
+        if key in _NUMBER_KEYS:
+            if (number := _NUMBER_KEYS.index(key) + 1) <= len(self._session.document.slots):
+                run(self._performance, "scene", number, sender=Sender.KEY)
+        elif command := KEYS.get(key):
+            is_risky = command.is_risky and not (key == "Esc" and self._display.fullscreen)
+            if is_risky and self._view.has_an_audience and not with_shift:
+                log.info(f"The picture is being shown, so press Shift+{key}, which {command.help}")
+            else:
+                run(self._performance, command.name, sender=Sender.KEY)
 
-    def _toggle_panel(self) -> None:
-        self.panel_shown = not self.panel_shown
+    def escape(self) -> None:
+        if self._display.fullscreen:
+            self._display.toggle_fullscreen()
+        else:
+            self._display.window.close()
 
     def toggle_projector(self) -> None:
         if self._view.projector:
@@ -120,7 +94,7 @@ class Actions:
         if not self.projector_monitor:
             log.info("The projector is a plain window, which may lie behind this one")
 
-    def _screenshot(self) -> None:
+    def screenshot(self) -> None:
         self._view.fit_renderer()
         renderer, wanted = self._session.renderer, new_file(self._session, ".png")
         self._saver.submit(self.attempt, self._save, [renderer.read()], wanted, renderer.transparent)

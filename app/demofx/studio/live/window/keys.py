@@ -39,9 +39,11 @@ def key_callback(
 
     def on_key(_: object, place: int, scancode: int, action: int, modifiers: int) -> None:
         key = _as_labelled(place, scancode)
-        is_undo = key == glfw.KEY_Z and bool(modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER))
-        if action == glfw.PRESS and key in _KEY_NAMES and (is_undo or not modifiers & _SHORTCUT):
-            press(_KEY_NAMES[key], is_undo or bool(modifiers & glfw.MOD_SHIFT))
+        with_shift, name = bool(modifiers & glfw.MOD_SHIFT), _KEY_NAMES.get(key)
+        if action == glfw.PRESS and name in ("Z", "Y") and modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER):
+            press("Y" if with_shift else name, True)  # the usual shortcuts for undo and redo are never risky
+        elif action == glfw.PRESS and name and not modifiers & _SHORTCUT:
+            press(name, with_shift)
         if action != glfw.REPEAT and key in _BROWSER_CODES:
             key_code(_BROWSER_CODES[key], action == glfw.PRESS)
 

@@ -11,8 +11,8 @@ from demofx.core.gl.context import is_software, renderer_name
 from demofx.core.gl.shaders import Shaders
 from demofx.core.sizes import Box, Size, fit
 from demofx.studio.live.messages import LASTING
-from demofx.studio.live.performing.booth import Booth
-from demofx.studio.live.performing.session import Session
+from demofx.studio.live.performing.bus import Bus
+from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.window.frame_timing import FrameTimer
 from demofx.studio.live.window.governor import Governor
 from demofx.studio.live.window.main_window import Display
@@ -29,12 +29,12 @@ class View:
     def __init__(
         self,
         display: Display,
-        booth: Booth,
+        performance: Performance,
         auto_scale: bool,
         quality: str | None,
         notify: Callable[[str], None],
     ) -> None:
-        session, self._booth, self._preview = booth.session, booth, booth.preview
+        session, self._performance, self._preview = performance.session, performance, performance.preview
         self._display, self._session, self._notify = display, session, notify
         self._scale, self._auto_scale = session.renderer.scale, auto_scale
         self._is_software = is_software(renderer_name(display.ctx))
@@ -55,9 +55,9 @@ class View:
         return bool(self.projector or self.ndi)
 
     @property
-    def previewed(self) -> Session | None:
-        """The one whose picture the window shows in place of the air's."""
-        return None if (edited := self._booth.edited) is self._session else edited
+    def previewed(self) -> Bus | None:
+        """The preview, if the window shows it in place of the air."""
+        return self._session.preview if self._performance.shows_preview else None
 
     @property
     def rate(self) -> int:
@@ -154,12 +154,11 @@ class View:
             self._preview.close()
         is_easy = self._governor.is_keeping_up and 0 < self.frame_seconds < _EASY_FRAME
         session.work_ahead(is_easy and not self._is_software)
-        if preview := self._preview.session:
-            preview.work_ahead(has_time_to_spare=False)
+        self._preview.work_ahead()
         self._observe(elapsed)
 
     def _show_preview(self, elapsed: float) -> None:
-        if not (preview := self._preview.session):
+        if not (preview := self._session.preview):
             return
         on_air = self._session.renderer
         size = min(fit(on_air.size, self._box[2:])[2:], on_air.size)
@@ -167,8 +166,7 @@ class View:
             preview.renderer.resize(size, min(on_air.scale, 1))
         preview.renderer.quality = on_air.quality
         if self.previewed:
-            if not preview.paused:
-                preview.advance(elapsed)
+            self._preview.advance(elapsed)
             preview.renderer.show(self._screen_within(self._box))
             self._show_staged(self._inset)
 

@@ -5,17 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from demofx.core.errors import DemofxError, InputError, log
+from demofx.core.errors import DemofxError, InputError, located, log
 from demofx.studio.files.preset import is_a_show
 from demofx.studio.files.show_writer import show_document
+from demofx.studio.live.performing.document import SET, Document, Target
 from demofx.studio.live.performing.session import Session
-from demofx.studio.live.performing.setlist import Setlist
 from demofx.studio.opening.collecting import Collection
 from demofx.studio.opening.library import LIBRARY
-from demofx.studio.show.events import Cue
+from demofx.studio.show.edits import edits_between
+from demofx.studio.show.scene import apply_each
 from demofx.studio.show.show import Show
-
-_THE_SHOW = 0, "show"  # in the place of a scene's key
 
 
 class Question(NamedTuple):
@@ -27,13 +26,26 @@ class Question(NamedTuple):
     problems: list[str]  # why anything that the show names would be left out
 
 
+def whole_show(session: Session) -> Show:
+    """The set as a show, with every scene opened."""
+    slots = []
+    for number, slot in enumerate((slot for slot in session.document.slots if slot.is_known), 1):
+        with located(f"scene {number}"):
+            slots.append(replace(slot, scene=session.opener.scene_of(slot)))
+    bus = session.preview or session.air  # the document's parameters may lack the tempo
+    parameters = apply_each(
+        session.show, edits_between(bus.parameters, session.show.parameters), LIBRARY
+    ).holder.parameters
+    return Document(tuple(slots), parameters).as_show(replace(session.opened, audio=session.show.audio))
+
+
 class ShowSaver:
-    def __init__(self, session: Session, setlist: Setlist) -> None:
-        self._session, self._setlist = session, setlist
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self.progress: float | None = None  # of collecting files
         self.question: Question | None = None  # until `answer` is called or it is set to None
         self._allowed: set[Path] = set()  # the files that the user has agreed to copy
-        self._saving: tuple[Future[Question | None], Path, object] | None = None
+        self._saving: tuple[Future[Question | None], Path, dict[Target, int]] | None = None
         self._thread = ThreadPoolExecutor(1, "saving")
 
     @property
@@ -45,18 +57,17 @@ class ShowSaver:
         session = self._session
         if self._saving:
             raise InputError("the show is still being saved")
-        session.changes.finish()
         session.take_over()
-        show = self._setlist.whole_show()
+        show = whole_show(session)
         show = show if with_its_track else replace(show, audio="a playlist")
         if any(path == scene.file or path in scene.documents for scene in show.scenes.values()) or (
             path.is_file() and not is_a_show(path)
         ):
             raise InputError(f"{path.name} is not a show, or is a part of this one; change the name")
         path.parent.mkdir(parents=True, exist_ok=True)
-        session.edits.check_replacing(_THE_SHOW, path)
+        session.overwrites.check(SET, path)
         task = self._thread.submit(self._write, show, path, collects, with_its_track)
-        self._saving, self.progress, self.question = (task, path, session.show.scenes), 0, None
+        self._saving, self.progress, self.question = (task, path, dict(session.history.versions)), 0, None
 
     def answer(self, collects: bool) -> None:
         """Goes on with the save that waits, with or without copying the files that it listed."""
@@ -81,22 +92,17 @@ class ShowSaver:
         """Ends a save, once it is done."""
         if not self._saving or not (waits or self._saving[0].done()):
             return
-        (task, path, scenes), self._saving, self.progress = self._saving, None, None
+        (task, path, versions), self._saving, self.progress = self._saving, None, None
         try:
             self.question = task.result()
         except (DemofxError, OSError) as error:
             log.error(error)
         else:
             if not self.question:
-                self._note_saved(path, is_as_saved=scenes is self._session.show.scenes)
-
-    def _note_saved(self, path: Path, is_as_saved: bool) -> None:
-        session = self._session
-        session.edits.note_saved(_THE_SHOW, path)
-        cues = session.opened.cues or {number: Cue(number) for number in session.bank.slots}
-        session.opened, session.is_rearranged = replace(session.opened, file=path, cues=cues), not is_as_saved
-        if is_as_saved:
-            session.edits.forget_all()
+                session = self._session
+                session.overwrites.note_saved(SET, path)
+                session.history.mark_saved(versions)  # as they were when the save began
+                session.opened, session.is_a_show = replace(session.opened, file=path), True
 
     def close(self) -> None:
         self.update(waits=True)

@@ -45,7 +45,7 @@ def _lift_comments(root: Container) -> list[tuple[Table, str]]:
     return lifted
 
 
-class Document:
+class TomlFile:
     """`root` is tomlkit's, and is edited like a dict. A file that is not there or not TOML begins empty."""
 
     def __init__(self, path: Path) -> None:
