@@ -108,7 +108,7 @@ class Window:
 
     def find(self, name):
         """The first widget in sight whose path ends as `name` does, and holds its other words in order."""
-        pattern = "(^|/)" + "/(.*/)?".join(map(re.escape, name.split("/"))) + "$"
+        pattern = "(^|/)" + "/(.*/)?".join(map(re.escape, name.split("/"))).replace(r"\*", "[^/]*") + "$"
         matches = (widget for path, widget in self._probe["widgets"].items() if re.search(pattern, path))
         return next((widget for widget in matches if widget["is_seen"]), None)
 

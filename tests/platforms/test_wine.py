@@ -44,6 +44,7 @@ INSIDE = (
     "studio/export/test_render.py",
     "studio/test_processes.py",
     "studio/live/performing/test_incoming.py",
+    "studio/live/performing/test_commands.py",
     "studio/live/performing/test_session.py",
     "studio/sources/test_images.py",
     "studio/sources/test_text.py",
@@ -302,5 +303,5 @@ def test_the_panel_works_with_the_libraries_that_intel_macs_get(python, x_displa
     window = Window(python("-m", "demofx", "trails"), x_display, tmp_path, PATIENCE)  # its folder comes first
     window.show_panel()
     for tab in range(5):
-        window.drag((45 + 71 * tab, 47), pause=0.5)
+        window.drag((45 + 61 * tab, 73), pause=0.5)
     assert len(pins) == 2 and "Traceback" not in window.quit()

@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
 
 from demofx.core.effect.colours import Rgb
@@ -28,11 +29,12 @@ Rgba = NDArray[np.uint8]  # (height, width, 4)
 _FEWEST_DONORS = 3  # with fewer presets than this, every parameter is moved by chance instead
 # The deviation of a number at the greatest distance, as a share of its slider: with donors, and without.
 _NUDGE, _SCATTER = 0.09, 0.35
-_DARK, _BRIGHT = 48, 240  # of 255
+_DARK, _BRIGHT = 80, 240  # of 255
 _LEAST_LIT = 0.04  # share of a picture that must be lighter than _DARK
 _MOST_BLOWN = 0.2  # share that may be nearly white
-_LEAST_DETAIL = 9  # deviation of the brightness, of 255
-_NEAREST, _FURTHEST = 0.16, 0.34  # how much two pictures must differ, at the least distance and the greatest
+_LEAST_CONTRAST = 0.25  # the deviation of the brightness, over its mean
+_OLIVE = 0.27  # the hue, in turns, that looks muddy when dark and sickly when bright
+_NEAREST, _FURTHEST = 0.1, 0.4  # how much two pictures must differ, at the least distance and the greatest
 
 
 def donors_for(definition: Definition) -> list[Scene]:
@@ -55,6 +57,19 @@ def _turned(colour: Rgb, turns: float) -> Rgb:
     before, after = (colorsys.rgb_to_yiq(*rgb)[0] + 0.01 for rgb in (colour[:3], turned))
     gain = (before / after) ** 0.5
     return *(round(min(channel * gain, 1) * 255) / 255 for channel in turned), *colour[3:]
+
+
+def _best_turn(colours: list[Rgb], widest: float, dice: Random) -> float:
+    """Of a few turns of the hue by chance, the one that leaves the least olive."""
+    hues = [colorsys.rgb_to_hsv(*colour[:3])[:2] for colour in colours]
+
+    def olive(turns: float) -> float:
+        return sum(
+            saturation * max(0.16 - abs((hue + turns - _OLIVE + 0.5) % 1 - 0.5), 0)
+            for hue, saturation in hues
+        )
+
+    return min((dice.uniform(-widest, widest) for _ in range(3)), key=olive)
 
 
 def _moved(param: Number, value: float, deviation: float, dice: Random) -> float:
@@ -93,7 +108,9 @@ def vary(
                 elif share > 0.7:
                     values[name] = donor.values[name]
     # All colours turn together, so that fog and lamps still suit the palette.
-    turns = dice.uniform(-0.5, 0.5) * min(0.15 + 1.7 * distance, 1) * (dice.random() < 0.7)
+    colours = [stop for name, param in free.items() if isinstance(param, Palette) for stop in values[name]]
+    colours += [values[name] for name, param in free.items() if isinstance(param, Colour)]
+    turns = _best_turn(colours, min(0.08 + 0.85 * distance, 0.5), dice) * (dice.random() < 0.7)
     deviation = (_NUDGE if has_donors else _SCATTER) * (0.25 + 0.75 * distance)
     for name, param in free.items():
         value = values[name]
@@ -113,25 +130,36 @@ def vary(
 
 
 def _qualities(picture: Rgba) -> tuple[float, float, float]:
-    """How much of it is lit, how much is not blown out, and how much detail it has."""
+    """How much of it is lit, how much is not blown out, and its contrast."""
     colours = picture[..., :3]
-    lightest, darkest = colours.max(axis=2), colours.min(axis=2)
-    return (
-        float((lightest > _DARK).mean()),
-        float((darkest < _BRIGHT).mean()),
-        float(colours.mean(axis=2).std()),
-    )
+    lightest, darkest, brightness = colours.max(axis=2), colours.min(axis=2), colours.mean(axis=2)
+    contrast = brightness.std() / (brightness.mean() + 20)  # noise in near black is no contrast
+    return float((lightest > _DARK).mean()), float((darkest < _BRIGHT).mean()), float(contrast)
 
 
 def _difference(first: Rgba, second: Rgba) -> float:
-    """Against their brightness, so that two dark pictures of thin lines can differ as much as any."""
-    one, other = (picture[::4, ::4, :3].astype(float) for picture in (first, second))
-    return float(np.abs(one - other).mean() / (max(one.mean(), other.mean()) + 1))
+    """In the range of their colours, in how fine they are, and in their layout.
+
+    Pixel by pixel, a pattern that had only moved a little would count as new. Each measure is against their
+    brightness, so that two dark pictures of thin lines can differ as much as any.
+    """
+
+    def measures(picture: Rgba) -> list[NDArray[np.float64]]:
+        colours = picture[..., :3].astype(float)
+        tones = np.percentile(colours, (10, 50, 90, 99), axis=(0, 1))
+        fineness = np.array([np.abs(np.diff(colours, axis=axis)).mean() for axis in (0, 1)])
+        return [tones, fineness, np.asarray(PIL.Image.fromarray(picture[..., :3]).resize((6, 4)), float)]
+
+    pairs = zip(measures(first), measures(second), (1, 0.5, 0.7), strict=True)
+    return sum(
+        weight * np.abs(one - other).mean() / (np.maximum(one, other).mean() + 1)
+        for one, other, weight in pairs
+    )
 
 
 def is_worth_showing(picture: Rgba, shown: Sequence[Rgba], distance: float) -> bool:
     """False if it is black, blown out, flat, or like one of `shown`. The first is the present look."""
-    usual = _LEAST_LIT, 1 - _MOST_BLOWN, _LEAST_DETAIL
+    usual = _LEAST_LIT, 1 - _MOST_BLOWN, _LEAST_CONTRAST
     # A look that is itself very dark or very white may have variations that are nearly as much so.
     least = (min(floor, 0.8 * own) for floor, own in zip(usual, _qualities(shown[0]), strict=True))
     if any(quality <= floor for quality, floor in zip(_qualities(picture), least, strict=True)):

@@ -1,4 +1,4 @@
-"""A set is built with the mouse, in a real window of 1280 x 720."""
+"""The panel is worked with the mouse, in a real window of 1280 x 720. Widgets are found by their names."""
 
 import socket
 import tomllib
@@ -9,24 +9,24 @@ from pythonosc.osc_message_builder import build_msg
 
 from demofx.core.clock import SECOND
 from demofx.studio.opening.overrides import load
-from helpers import eventually, flat, free_port, song
+from helpers import eventually, flat, free_port, kick_track, song
 
 pytestmark = pytest.mark.slow
 
-LAYERS_TAB, SET_TAB, SOUND_TAB = (100, 46), (150, 46), (215, 46)
-NAME, PREVIEW, UP, DUPLICATE, REMOVE = 125, 220, 272, 325, 352  # across a scene's first row
-AT, FADE, BY = 62, 150, 280  # and its second
-UNDO, SHOW_NAME, SAVE_SHOW, ADD_A_SCENE = (305, 20), (90, 73), (222, 73), (100, 99)
-ADD_A_LAYER, TEXT_LAYER = (150, 118), (60, 226)
-FIRST_LAYER, AS_A_TITLE, BY_SMOKE, GO = (150, 99), (250, 125), (180, 194), (706, 41)
+KNOB = flat("red, 0, 0, 1", INPUTS=[{"NAME": "red", "TYPE": "float", "DEFAULT": 0, "MAX": 1}])
+MIDDLE = (840, 260)  # of the picture, beside the panel
 
 
-def row(number, x, second=False):
-    return x, 72 + 58 * number + 26 * second
+@pytest.fixture
+def panel(play):
+    def opened(line, is_paused=True, **options):
+        window = play(line, finds_widgets=True, **options)
+        if is_paused:
+            window.pause()
+        window.show_panel()
+        return window
 
-
-def on_timeline(seconds, length=24):
-    return round(386 + 882 * seconds / length), 522
+    return opened
 
 
 @pytest.fixture
@@ -36,46 +36,50 @@ def colours(write):
     return "red.fs blue.fs"
 
 
-def test_a_show_of_three_scenes_is_built_saved_and_opens_the_same(play, colours, tmp_path):
-    def has_the_title_in_its_corner():
-        return (window.seen((720, 122))[121, 600:].min(axis=1) > 250).any()
+def shown(window):
+    return tuple(window.seen(MIDDLE)[-1, -1].tolist())
+
+
+def send(port, address, value=()):
+    with socket.socket(type=socket.SOCK_DGRAM) as sender:
+        sender.sendto(build_msg(address, value).dgram, ("127.0.0.1", port))
+
+
+def test_a_show_of_three_scenes_is_built_saved_and_opens_the_same(panel, colours, tmp_path):
+    def on_timeline(seconds):
+        return window.place("deck/seek", seconds / 24)
 
     song(tmp_path / "a.wav", (12, True))
-    window = play(f"{colours} --audio a.wav")
-    window.pause()
-    window.show_panel()
-    window.click(SET_TAB, ADD_A_SCENE, (60, 206), row(3, UP), row(1, DUPLICATE))
-    window.click(row(4, REMOVE), UNDO, row(3, REMOVE))
-    window.enter(row(2, NAME), "title")
-    window.enter(row(2, AT, True), "7")
-    window.enter(row(3, AT, True), "0:15")
-    window.enter(row(3, FADE, True), "0")
-    window.click(row(2, BY, True), (BY, 322))
-    eventually(lambda: window.seen((700, 540))[512:535, 400:700, 0].mean() > 60)  # the wave, and so the bars
-    window.point_at(on_timeline(3))
-    window.point_at(on_timeline(7), patience=20)
-    # The move and the release come in one frame, as with a quick hand.
-    window.xdotool("mousedown", 1, "sleep", 0.3, "mousemove", *on_timeline(8.4), "mouseup", 1)
-    eventually(lambda: window.seen((on_timeline(8)[0] + 2, 495))[-1, -3:, 0].max() > 200)
-    window.click(row(2, PREVIEW))
-    eventually(lambda: window.seen((1270, 470))[300:, 1000:, 1].max() > 80)  # the label "on the air"
-    window.click(LAYERS_TAB, ADD_A_LAYER, TEXT_LAYER)
-    eventually(lambda: window.seen((1000, 242))[241, 670:1000].min(axis=1).max() > 250)
-    window.point_at((990, 328), patience=20)
-    window.drag((990, 328), (950, 306), (909, 284), pause=0.2)
-    eventually(lambda: window.seen((990, 328))[-1, -1, 1] == 0)  # the handle has left its first place
-    window.point_at((1100, 150))
-    eventually(lambda: window.seen((909, 285))[-1, -1, 2] > 200)  # and has gone blue
-    window.point_at((828, 241))
-    eventually(lambda: window.seen((909, 285))[-1, -1, 2] < 200)
-    window.drag((828, 241), (760, 200), (656, 121), pause=0.2)
-    eventually(has_the_title_in_its_corner)
-    window.click(SET_TAB)
-    window.enter(SHOW_NAME, "new/set")
-    window.click(on_timeline(12))
+    window = panel(f"{colours} --audio a.wav")
+    window.click("Set", "Add a scene", "Black", "scene 3/up", "scene 1/Duplicate")
+    window.click("scene 4/×", "Undo", "scene 3/×")
+    window.enter("scene 2/name", "title")
+    assert not window.find("scene 2/Start")
+    window.click("scene 2/Timing", "scene 3/Timing")
+    window.enter("scene 2/Start", "7")
+    window.enter("scene 3/Start", "0:15")
+    window.enter("scene 3/Fade", "0")
+    window.click("scene 2/transition", "scene 2/transition/smoke")
+    left, top, right, bottom = map(round, window.find("deck/seek")["box"])
+    eventually(
+        lambda: window.seen((right, bottom))[top + 20 :, left:, 0].mean() > 60
+    )  # the wave, and so the bars
+    window.point_at("cut 2")
+    window.act("mousedown", 1)
+    window.act("mousemove", *on_timeline(8.4), "mouseup", 1)  # in one frame, as with a quick hand
+    window.click("scene 2/Preview", "Layers", "scene.layers/Add a layer", "Text")
+    (x, y), corner = window.place("text.position"), window.place("text.size")
+    window.point_at("text.size")
+    window.act("mousedown", 1)
+    window.act("mousemove", (x + corner[0]) // 2, (y + corner[1]) // 2, "mouseup", 1)
+    window.point_at("text.position")
+    window.act("mousedown", 1)
+    window.act("mousemove", x - 160, y - 115, "mouseup", 1)
+    window.click("Set")
+    window.enter("Set/name", "new/set")
     file = eventually(lambda: next(tmp_path.glob("new/set.toml"), None))
-    # The preview has come on.
-    eventually(lambda: file.stat().st_size and window.seen((1000, 40))[15, 560, 0] == 255)
+    window.click("deck/seek")
+    eventually(lambda: file.stat().st_size and not window.find("Go"))  # the preview has come on
     assert "not saved" not in window.quit()
 
     show = load(file)
@@ -86,12 +90,8 @@ def test_a_show_of_three_scenes_is_built_saved_and_opens_the_same(play, colours,
         [0.3, 0.25, 0.15], abs=0.02
     )
 
-    saved, window = file.read_text(), play("new/set.toml --start 12")
-    window.pause()
-    window.show_panel()
-    eventually(has_the_title_in_its_corner)
-    stamp = file.stat().st_mtime_ns
-    window.click(SET_TAB, SAVE_SHOW, SAVE_SHOW)
+    saved, stamp, window = file.read_text(), file.stat().st_mtime_ns, panel("new/set.toml --start 12")
+    window.click("Set", "Save show", "Replace it?")
     eventually(lambda: file.stat().st_mtime_ns != stamp)
     assert "Traceback" not in window.quit() and file.read_text() == saved
 
@@ -100,51 +100,112 @@ def test_the_projector_has_only_the_scene_on_the_air_while_another_is_edited(pla
     def projected():
         return {tuple(pixel) for pixel in window.seen((320, 900))[720:].reshape(-1, 3).tolist()}
 
-    def previewed():
-        return window.seen((1100, 300))[200:, 600:]
+    def has_white():
+        return window.seen((1100, 300))[200:, 600:, 1].max() == 255
 
-    window = play(f"{colours} --projector --size 320x180")
+    window = play(f"{colours} --projector --size 320x180", finds_widgets=True)
     window.xdotool("windowmove", window.xdotool("search", "--name", "^demofx projector$").strip(), 0, 720)
     eventually(lambda: window.has_panel and projected() == {(255, 0, 0)})
-    window.click(SET_TAB, row(2, PREVIEW))
-    eventually(lambda: (previewed() == (0, 0, 255)).all())
-    window.click(LAYERS_TAB, ADD_A_LAYER, TEXT_LAYER)
-    eventually(lambda: projected() != {(255, 0, 0)} or previewed()[..., 1].max() == 255)
+    window.click("2 blue", button=3)
+    eventually(lambda: shown(window) == (0, 0, 255))
+    window.click("Layers", "show.scene.layers/Add a layer", "Text")
+    eventually(lambda: projected() != {(255, 0, 0)} or has_white())
     assert projected() == {(255, 0, 0)}
-    window.xdotool("key", "b")
+    window.click("Blackout")
     eventually(lambda: projected() == {(0, 0, 0)})
-    assert previewed()[..., 1].max() == 255
-    window.xdotool("key", "b")
-    window.drag((550, 41), (580, 41), (610, 41), pause=0.2)
+    assert has_white()
+    window.click("Blackout")
+    window.slide("crossfader/slider", 0.5)
     eventually(lambda: all(red and blue for red, _, blue in projected()))
-    window.drag((610, 41), (650, 41), (720, 41), pause=0.2)
+    window.slide("crossfader/slider", 1.1)
     eventually(lambda: {(0, 0, 255), (255, 255, 255)} <= projected())
 
 
-def test_a_shader_is_broken_and_mended_in_the_preview_and_then_goes_on_the_air(play, colours, write):
-    def has_red(left, top, right, bottom):
-        part = window.seen((right, bottom))[top:, left:]
+def test_a_shader_is_broken_and_mended_in_the_preview_and_then_goes_on_the_air(panel, colours, write):
+    def has_a_failure():
+        part = window.seen((700, 520))[440:, 400:]
         return ((part[..., 0] > 200) & (part[..., 1] < 140)).any()
 
-    message, scene_name = (400, 440, 700, 520), (520, 645, 600, 665)
-    window = play(colours)
-    window.show_panel()
-    window.click(SET_TAB, row(2, PREVIEW))
-    eventually(lambda: tuple(window.seen((700, 200))[-1, -1]) == (0, 0, 255))
+    window = panel(colours, is_paused=False)
+    window.click("Set", "scene 2/Preview")
+    eventually(lambda: shown(window) == (0, 0, 255))
     write("blue.fs", flat("0, oops, 1, 1"))
-    eventually(lambda: has_red(*message))
+    eventually(has_a_failure)
     write("blue.fs", flat("0, 1, 0, 1"))
-    eventually(lambda: tuple(window.seen((700, 200))[-1, -1]) == (0, 255, 0))
-    eventually(lambda: not (has_red(*message) or has_red(*scene_name)), 5)
-    window.click(GO)
-    eventually(lambda: tuple(window.seen((1200, 480))[-1, -1]) == (0, 255, 0))  # where the air's inset was
+    eventually(lambda: shown(window) == (0, 255, 0))
+    eventually(lambda: not has_a_failure(), 5)
+    window.click("Go")
+    eventually(lambda: not window.find("Go") and shown(window) == (0, 255, 0))
 
 
-def test_one_choice_makes_a_layer_a_title_that_comes_and_goes(play, colours):
-    window = play("red.fs --layer text:LIVE")
-    window.pause()
-    window.show_panel()
-    window.click(LAYERS_TAB, FIRST_LAYER, AS_A_TITLE, BY_SMOKE)
+def test_a_drag_and_a_typed_name_belong_to_the_scene_that_they_began_on(panel, write, tmp_path):
+    def cut_to(number):
+        send(port, "/scene", number)
+        eventually(lambda: f"{'ab'[number - 1]}.fs" in window.title)
+        window.act("mousemove_relative", 0, 1)
+
+    write("a.fs", KNOB), write("b.fs", KNOB)
+    window = panel(f"a.fs b.fs --set show.fade=0 --auto --osc {(port := free_port())}", is_paused=False)
+    window.point_at("red/slider")
+    window.act("mousedown", 1)
+    cut_to(2)
+    window.act("mousemove", *window.place("red/slider", 1.2))
+    window.act("mouseup", 1)
+    assert shown(window) == (0, 0, 0)
+    window.click("deck/Auto in *")
+    window.place("deck/Auto")
+    window.click("Look/name")
+    window.act("type", "mine")
+    assert window.find("Auto in 30")
+    cut_to(1)
+    window.act("key", "Return")
+    saved = eventually(lambda: next(tmp_path.glob("config/demofx/presets/mine.toml"), None))
+    assert shown(window) == (255, 0, 0) and load(saved).scene.definition.effect.endswith("b.fs")
+
+
+def test_a_look_is_found_saved_and_is_there_in_another_folder(panel, tmp_path):
+    window = panel("marble")
+    window.click("lava", "Variations", "palette/Lock")
+    x, y = window.place("variation 1")
+    eventually(lambda: window.seen((x + 20, y + 20))[-30:, -40:].std(axis=(0, 1)).max() > 20, 60)
+    window.click("variation 1", "Remember", "Reset")
+    window.slide("morph", 1.1)
+    window.enter("Look/name", "found")
+    saved = eventually(lambda: next(tmp_path.glob("config/demofx/presets/found.toml"), None))
+    assert "Unsaved" not in window.quit()
+    changes = load(saved).scene.changes_from(load("marble", preset="lava").scene)
+    assert len(changes) > 3 and "palette" not in changes
+
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    window = panel("trails", cwd=elsewhere)
+    window.enter("search", "found")
+    window.click("presets/found")
+    eventually(lambda: "marble" in window.title)
+    window.place("1 marble"), window.place("4 found")
+    assert not window.find("zoom/×")
+    window.slide("zoom/slider", 0.1)
+    window.click("zoom/×")
+    window.act("key", "ctrl+z")
+    window.place("zoom/×")
+    window.act("key", "ctrl+shift+z")
+    assert not window.find("zoom/×") and "Unsaved" not in window.quit()
+
+
+def test_palettes_and_textures_are_chosen_by_their_pictures_and_the_panel_can_be_widened(panel):
+    window = panel("marble")
+    window.click("palette/palette", "palettes/ice")
+    window.act("key", "Escape")
+    window.click("texture/pictures", "pictures/bricks")
+    window.act("key", "Escape")
+    narrow = window.place("zoom/typed")[0]
+    window.slide("edge", 25)
+    assert window.place("zoom/typed")[0] > narrow + 100
+    assert "--set texture=bricks --set palette=ice" in window.quit()
+
+
+def test_one_choice_makes_a_layer_a_title_that_comes_and_goes(panel, colours):
+    window = panel("red.fs --layer text:LIVE")
+    window.click("Layers", "text/text", "title", "title/smoke")
     eventually(lambda: window.seen((1280, 500))[100:, 400:, 1].max() < 200)  # it has not come yet
     layer = tomllib.loads(window.quit().partition("\nversion")[2].partition("\n")[2])["layers"][0]
     times, shares = np.transpose(layer["keys"]["layer.reveal"])
@@ -152,24 +213,40 @@ def test_one_choice_makes_a_layer_a_title_that_comes_and_goes(play, colours):
     assert times - times[0] == pytest.approx([0, 3, 8, 11], abs=0.02)
 
 
-def test_a_first_start_says_how_to_open_the_panel_and_nothing_listens_until_it_is_chosen(
-    play, colours, tmp_path
-):
+def test_a_plain_start_invites_music_and_its_playlist_is_under_the_picture(play, tmp_path):
+    (tmp_path / "Music").mkdir()
+    for name in ("first", "second", "third"):
+        kick_track(tmp_path / f"Music/{name}.wav", [0], 200)
+    window = play("--classic", finds_widgets=True)
+    window.click("Choose a song...")
+    window.enter("Choose the music/path", "Music/first.wav")
+    eventually(lambda: "auto" in window.title and not window.find("Not now"))
+    window.show_panel()
+    window.place("deck/first"), window.place("5 abyss")
+    window.click("Playlist", "Open a folder...", "Choose the music/path")
+    window.act("type", "Music\n")
+    window.click("Choose this folder", "Next track")
+    window.place("deck/second")
+    window.click("Playlist", "playlist/first")
+    window.place("deck/first")
+    assert "Traceback" not in window.quit()
+
+
+def test_a_first_start_says_how_to_open_the_panel_and_nothing_listens_until_it_is_chosen(play, colours):
     def has_a_hint():
         return window.seen((300, 720))[660:, :, 1].max() > 200
 
     def is_blacked_out():
-        with socket.socket(type=socket.SOCK_DGRAM) as sender:
-            sender.sendto(build_msg("/blackout", 1).dgram, ("127.0.0.1", port))
+        send(port, "/blackout", 1)
         return "blackout" in window.title
 
-    window, port = play(colours, is_first=True), free_port()
+    window, port = play(colours, is_first=True, finds_widgets=True), free_port()
     eventually(has_a_hint)
     window.show_panel()
-    window.click(SOUND_TAB)
-    window.enter((260, 475), str(port))
+    window.click("Sound")
+    window.enter("osc", str(port))
     assert not is_blacked_out()
-    window.click((22, 475))
+    window.click("Listen for OSC on")
     eventually(is_blacked_out)
     window.quit()
     window = play(colours, is_first=True)
@@ -177,25 +254,24 @@ def test_a_first_start_says_how_to_open_the_panel_and_nothing_listens_until_it_i
     assert not has_a_hint()
 
 
-def test_collecting_lists_files_first_and_names_in_any_script_are_shown(play, write, tmp_path):
-    def is_dimmed():
-        return not window.has_panel
+def test_collecting_lists_files_first_and_names_in_any_script_are_shown(panel, write, tmp_path):
+    def picture_of(name):
+        left, top, right, bottom = map(round, window.find(name)["box"])
+        return window.seen((right, bottom))[top:, left:]
 
     write(
         "out/show.toml",
         '[[scenes]]\neffect = "../a.fs"\nname = "بيت"\n[[scenes]]\neffect = "none"\nname = "???"',
     )
     write("a.fs", flat("1.0"))
-    window = play("out/show.toml --size 1280x720")
-    window.pause()
-    window.show_panel()
-    window.click(SET_TAB, (300, 73))
-    names = (window.seen((180, y + 8))[-16:, 55:] for _, y in (row(1, NAME), row(2, NAME)))
-    assert not np.array_equal(*names)  # a missing letter is drawn as a question mark
-    window.click(SAVE_SHOW, SAVE_SHOW)
-    eventually(is_dimmed)
+    window = panel("out/show.toml --size 1280x720")
+    window.click("Set", "Collect")
+    # A missing letter is drawn as a question mark.
+    assert not np.array_equal(picture_of("scene 1/name"), picture_of("scene 2/name"))
+    window.click("Save show", "Replace it?")
+    window.place("Copy them and save")
     assert not (tmp_path / "out/media").exists()
-    window.click((380, 519))
+    window.click("Copy them and save")
     eventually(lambda: "media/a.fs" in (tmp_path / "out/show.toml").read_text(encoding="utf-8"))
-    eventually(lambda: not is_dimmed())
+    eventually(lambda: window.has_panel)
     window.quit()

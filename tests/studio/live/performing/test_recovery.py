@@ -140,13 +140,13 @@ def test_recording_onto_a_name_that_exists_takes_the_next(play, write, tmp_path)
 
 @pytest.mark.slow
 def test_blackout_works_while_a_dialog_is_open(play):
-    window = play("trails --classic --size 1280x720")
+    window = play("trails --classic --size 1280x720", finds_widgets=True)
     window.show_panel()
-    window.drag((60, 20), pause=0.2)
+    window.click("Open...")
     eventually(lambda: not window.has_panel)  # dimmed by the dialog
     window.xdotool("key", "b")
     eventually(lambda: "blackout" in window.title)
-    window.drag((1215, 688), pause=0.2)
+    window.click("Blackout")
     eventually(lambda: "blackout" not in window.title)
 
 

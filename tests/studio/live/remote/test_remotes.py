@@ -347,3 +347,15 @@ def test_a_binding_to_nothing_is_told_once_with_the_mend(midi, caplog):
         midi.play([0xB0, 7, position], [0xB0, 8, position])
     (told,) = (one for one in caplog.messages if "nothing" in one)
     assert all(word in told for word in ("cc7", "tangle", "midi.toml"))
+
+
+def test_a_knob_on_the_morph_takes_over_from_where_that_is(midi, session):
+    session.run("set", {"tangle": 1})
+    session.run("remember")
+    session.run("set", {"tangle": 0})
+    midi.bind("cc9", "/morph")
+    seen = []
+    for position in (100, 0, 127):
+        midi.play([0xB0, 9, position])
+        seen.append(session.scene["tangle"])
+    assert seen == [0, 0, 1]

@@ -37,7 +37,6 @@ from helpers import (
     require,
     rgb,
 )
-from windows import FIRST_SLIDER_ROW, SAVE_BUTTON, SLIDER_LEFT, SLIDER_RIGHT, TYPED_VALUE
 
 
 @pytest.mark.slow
@@ -86,17 +85,15 @@ def test_keys(play, tmp_path):
 
 @pytest.mark.slow
 def test_the_panel_changes_the_picture_and_saves_a_preset_that_renders_the_same(play, still, tmp_path):
-    window = play("tunnel --classic --size 480x480")
+    window = play("tunnel --classic --size 480x640", finds_widgets=True)
     window.pause()
     window.xdotool("key", "r")
     before = window.screenshot()
     window.show_panel()
     assert np.array_equal(window.screenshot(), before)  # the panel is not in it
-    window.slide(1, SLIDER_RIGHT + 4)
-    window.drag((TYPED_VALUE, FIRST_SLIDER_ROW + 52), pause=0.15)
-    eventually(lambda: window.seen((300, 330))[FIRST_SLIDER_ROW + 52, 265:295, 2].mean() > 70)  # selected
-    window.xdotool("type", "--delay", "60", "--", "-13\n")  # 1 and 3 are hotkeys too
-    window.drag(SAVE_BUTTON, pause=0.15)
+    window.slide("speed/slider", 1.05)
+    window.enter("spin/typed", "-13")  # 1 and 3 are hotkeys too
+    window.enter("Look/name", "./look")
     eventually((tmp_path / "look.toml").exists)
     window.xdotool("key", "period")
     after = window.screenshot()
@@ -141,13 +138,13 @@ def test_osc_and_saving_a_shader_change_the_picture_and_a_broken_one_leaves_it_r
 
 @pytest.mark.slow
 def test_a_performance_replays_to_the_same_pixels_and_at_three_times_the_size(play, still, tmp_path):
-    window = play("tunnel --size 480x320 --record a.jsonl --set relief=0")
+    window = play("tunnel --size 480x320 --record a.jsonl --set relief=0", finds_widgets=True)
     window.drag((100, 220), (160, 180), (240, 200))
     window.process.send_signal(signal.SIGSTOP)
     time.sleep(0.5)
     window.process.send_signal(signal.SIGCONT)
     window.show_panel()
-    window.slide(0, SLIDER_LEFT + 100)
+    window.slide("speed/slider", 0.7)
     window.xdotool("key", "Tab")
     eventually(lambda: not window.has_panel)
     window.drag((400, 240), (340, 200), (300, 230))
@@ -242,12 +239,11 @@ def test_a_set_on_a_projector_holds_nothing_but_the_picture_and_renders_the_same
 @pytest.mark.slow
 def test_render_exports_the_scene_while_the_window_runs_on(play, write, tmp_path):
     write("a.fs", flat("0, 1, 0, 1"))
-    window = play(f"a.fs --size 720p --audio {kick_track(tmp_path / 'a.wav', [0.02], 0.1)}")
+    window = play(
+        f"a.fs --size 720p --audio {kick_track(tmp_path / 'a.wav', [0.02], 0.1)}", finds_widgets=True
+    )
     window.show_panel()
-    window.drag((186, 20), pause=0.3)
-    eventually(lambda: window.seen((400, 220))[204, 250, 2] > 200)
-    window.point_at((250, 204), patience=5)
-    window.drag((250, 204), pause=0.3)
+    window.click("Render...", "render/Render")
     eventually((tmp_path / "a.mp4").exists, 60)
     assert decode(tmp_path / "a.mp4").shape == (6, 1080, 1920, 4) and decode_sound(tmp_path / "a.mp4").any()
     assert "Rendered" in window.quit()
@@ -259,10 +255,9 @@ def test_a_click_and_a_knob_bind_a_slider(jack, play, write, tmp_path):
         return window.seen((900, 200))[199, 899, 0]
 
     write("a.fs", flat("red, 0, 0, 1", INPUTS=[{"NAME": "red", "TYPE": "float", "DEFAULT": 0, "MAX": 1}]))
-    controller, window = jack.plug("desk"), play("a.fs --midi")
+    controller, window = jack.plug("desk"), play("a.fs --midi", finds_widgets=True)
     window.show_panel()
-    window.drag((320, 20), pause=0.3)
-    window.drag((SLIDER_LEFT + 70, 124), pause=0.3)
+    window.click("Learn", "red/slider")
     bindings = tmp_path / "config/demofx/midi.toml"
     eventually(lambda: controller.send([0xB0, 21, 0]) or bindings.exists())
     assert bindings.read_text() == 'ch1_cc21 = "red"\n' and red() == 0

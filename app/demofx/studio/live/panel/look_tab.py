@@ -75,12 +75,11 @@ class LookTab:
 
     def _variations(self, height: float) -> None:
         context, search, scene = self._context, self.search, self._context.editor.scene
+        imgui.text_disabled("How far")
+        imgui.same_line()
         imgui.set_next_item_width(room() - em(3.4) - gap())
-        word = ("near", "further", "far")[min(int(3 * search.distance), 2)]
         flags = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
-        search.distance = imgui.slider_float("##distance", search.distance, 0, 1, f"How far: {word}", flags)[
-            1
-        ]
+        search.distance = imgui.slider_float("##distance", search.distance, 0, 1, "##%.4f", flags)[1]
         is_asked = imgui.is_item_deactivated_after_edit()
         imgui.same_line()
         is_asked |= button("More", room())
@@ -104,6 +103,12 @@ class LookTab:
             if tile(f"##variation {index + 1}", texture, size, None) and texture:
                 context.run("set", found[index].values, "the variation", object())
                 self._searched_for = None
+            if index == len(found):
+                corner, dim = (
+                    imgui.get_item_rect_min() + ImVec2(em(0.5), em(0.4)),
+                    imgui.get_color_u32(imgui.Col_.text_disabled),
+                )
+                imgui.get_window_draw_list().add_text(corner, dim, "Drawing...")
         if not (search.is_busy or found):
             note("Nothing here makes the picture different enough. Unlock a parameter, or go further.")
         imgui.end_child()

@@ -70,7 +70,7 @@ class SetTab:
         imgui.begin_child("scenes")
         for number, slot in enumerate(document.slots, 1):
             if slot.is_known:
-                imgui.push_id(f"scene {slot.id}")
+                imgui.push_id(f"scene {number}##{slot.id}")
                 self._row(number, slot)
                 imgui.pop_id()
         imgui.end_child()

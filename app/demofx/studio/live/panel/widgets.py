@@ -82,8 +82,10 @@ def quiet_button(text: str, width: float, lit: ImVec4 | None = None, tooltip: st
     """A button that stands on every row, and so is only words until it is pointed at or lit."""
     with coloured(text=imgui.get_style_color_vec4(imgui.Col_.text_disabled), button=ImVec4(0, 0, 0, 0)):
         imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(0, imgui.get_style().frame_padding.y))
-        pressed = button(text, width, lit, tooltip)
+        pressed = button(text, width, lit)
         imgui.pop_style_var()
+    if tooltip:
+        imgui.set_item_tooltip(legible(tooltip))
     return pressed
 
 
