@@ -127,7 +127,10 @@ def _show_of_scenes(table: Mapping[str, Any], file: Path, library: Library) -> S
         for number in sorted(times, key=times.__getitem__)
         if times[number]
     ]
-    show = Show(scenes, first, cues, names, events=tuple(events))
+    presets = {
+        number: own["preset"].strip().lower() for number, own in enumerate(listed, 1) if "preset" in own
+    }
+    show = Show(scenes, first, cues, names, presets, events=tuple(events))
     inside, taken = library.inside(str(file)), {name for scene in scenes.values() for name in scene.parts}
     layers = {key: value for key, value in table.items() if key == "layers"}
     show = with_stored(show, layers, file.parent, inside, show_params.PREFIX, taken)

@@ -23,6 +23,7 @@ class Show:
     current: int = 1
     cues: Mapping[int, Cue] = field(default_factory=dict)  # how those come in that have a way of their own
     names: Mapping[int, str] = field(default_factory=dict)
+    presets: Mapping[int, str] = field(default_factory=dict)  # of the scenes whose tables name one
     parameters: ValueSet = field(default_factory=lambda: ValueSet.at_defaults(show_params.SHOW_SCHEMA))
     audio: str | None = None  # the path of a track, or the name of an input
     size: Size | None = None

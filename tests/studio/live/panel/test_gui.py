@@ -13,7 +13,7 @@ from helpers import eventually, flat, free_port, kick_track, song
 
 pytestmark = pytest.mark.slow
 
-KNOB = flat("red, 0, 0, 1", INPUTS=[{"NAME": "red", "TYPE": "float", "DEFAULT": 0, "MAX": 1}])
+KNOB = flat("red, 0, 0, 1", INPUTS=[{"NAME": "red", "TYPE": "float", "DEFAULT": 0, "MIN": 0, "MAX": 1}])
 MIDDLE = (840, 260)  # of the picture, beside the panel
 
 

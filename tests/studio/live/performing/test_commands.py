@@ -334,6 +334,7 @@ def test_random_commands_are_all_undone_and_redone_and_none_off_the_air_reaches_
             is_for_the_preview = sender not in (Sender.OSC, Sender.MIDI) or name in ("undo", "redo", "open")
             if is_off_air := is_an_edit and is_for_the_preview and session.preview:
                 settle(session, 0.05)
+                session.performance.update()  # the preview may just have come on
                 is_off_air, picture = bool(session.preview), session.renderer.read()
             with suppress(InputError):
                 session.run(name, *arguments, sender=sender)

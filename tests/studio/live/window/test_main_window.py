@@ -257,7 +257,7 @@ def test_a_click_and_a_knob_bind_a_slider(jack, play, write, tmp_path):
     write("a.fs", flat("red, 0, 0, 1", INPUTS=[{"NAME": "red", "TYPE": "float", "DEFAULT": 0, "MAX": 1}]))
     controller, window = jack.plug("desk"), play("a.fs --midi", finds_widgets=True)
     window.show_panel()
-    window.click("Learn", "red/slider")
+    window.click("Learn", "red/drag")
     bindings = tmp_path / "config/demofx/midi.toml"
     eventually(lambda: controller.send([0xB0, 21, 0]) or bindings.exists())
     assert bindings.read_text() == 'ch1_cc21 = "red"\n' and red() == 0

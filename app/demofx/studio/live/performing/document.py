@@ -80,8 +80,8 @@ class Document:
             )
             if not scene and number in to_come:
                 name = name_of(to_come[number])
-            if scene and name and not scene.file:  # a table with `preset = "gilded"` is named after that
-                scene = replace(scene, file=presets_of(scene.definition.effect).get(name))
+            if scene and number in show.presets:
+                scene = replace(scene, file=presets_of(scene.definition.effect).get(show.presets[number]))
             slots.append(Slot(None, scene, None, times.get(number), cue.fade, cue.transition).named(name))
         return cls(tuple(slots), show.parameters)
 
@@ -136,6 +136,7 @@ class Document:
             scenes=scenes,
             current=next((number for at, number in times if not at), min(scenes)),
             first=None,
+            presets={},
             cues={number: Cue(number, None, slot.fade, slot.transition) for number, slot in numbered},
             names={number: slot.name for number, slot in numbered},
             events=tuple(Event(at, cue=Cue(number)) for at, number in times if at),
