@@ -55,7 +55,7 @@ def _common(
 def play(
     effects: Annotated[
         list[str] | None,
-        typer.Argument(metavar="EFFECT", help=f"{_EFFECT_HELP} Several, or a folder, make a bank."),
+        typer.Argument(metavar="EFFECT", help=f"{_EFFECT_HELP} Several, or a folder, make a set."),
     ] = None,
     auto_scale: Annotated[
         bool, typer.Option(help="Lower the quality and the scale when frames are slow.")

@@ -173,7 +173,7 @@ class Player:
     # These change what the show is made of, and not what it does, so a take records none of them.
 
     def add_scene(self, number: int, scene: Scene) -> None:
-        """Adds a scene of a bank that has just been opened. A number that is taken keeps its scene."""
+        """Adds a scene of a set that has just been opened. A number that is taken keeps its scene."""
         self._show = replace(self.show, scenes={number: scene, **self.show.scenes})
 
     def replace_scene(self, number: int, scene: Scene) -> None:

@@ -124,11 +124,11 @@ def where_they_fit(
 def one_of_many(
     scene: Scene, options: Options, own: Sequence[Entry] = (), library: Library = LIBRARY
 ) -> Scene:
-    """A scene of a show or a bank. The options' layers are not its own, but the show's."""
+    """A scene of a show or a set. The options' layers are not its own, but the show's."""
     return where_they_fit(scene, options | {"layers": None}, own, library)
 
 
-def _show_layers(show: Show, options: Options, is_a_bank: bool) -> tuple[Entry, ...]:
+def _show_layers(show: Show, options: Options, is_a_set: bool) -> tuple[Entry, ...]:
     """The show's own, and then those of the options, but for any that each of its scenes has already."""
 
     def is_in_every_scene(source: object) -> bool:
@@ -138,7 +138,7 @@ def _show_layers(show: Show, options: Options, is_a_bank: bool) -> tuple[Entry, 
         )
 
     sources = [
-        source for source in _added(options).get(LAYERS, ()) if is_a_bank or not is_in_every_scene(source)
+        source for source in _added(options).get(LAYERS, ()) if is_a_set or not is_in_every_scene(source)
     ]
     seed = None if (given := options.get("seed")) is None else parse_seed(given)
     return _with_lacking(show.parameters, LAYERS, sources, _entries_in(show), seed)
@@ -265,7 +265,7 @@ def load_among(
     progress: Progress = unreported,
     seen: range | None = None,
 ) -> Show:
-    """`others` are the rest of its bank, which a value may be meant for.
+    """`others` are the rest of its set, which a value may be meant for.
 
     If only the flicks `seen` will be drawn, the director need not listen to every track.
     """

@@ -11,9 +11,9 @@ from demofx.core.errors import InputError, located
 from demofx.core.sizes import Size
 from demofx.studio.show import show_params
 from demofx.studio.show.events import Cue, Event, Music
-from demofx.studio.show.layers import FILTERS
+from demofx.studio.show.layers import FILTERS, Entry
 from demofx.studio.show.names import scene_name
-from demofx.studio.show.scene import PRESET, Library, Orphan, Scene, ValueSet
+from demofx.studio.show.scene import PRESET, STACKS, Library, Orphan, Scene, ValueSet
 from demofx.studio.show.setting import STILL
 
 
@@ -114,6 +114,15 @@ class Show:
         is_the_shows &= address not in self.scene.definition.params and address != PRESET.name
         return show_params.PREFIX + address if is_the_shows else address
 
+    def with_full_addresses(self, given: Mapping[str, Any]) -> Values:
+        """As `full_address` for each. A layer that these values add to the scene counts as its own."""
+        stacks = (given[name] for name in STACKS if isinstance(given.get(name), list | tuple))
+        added = {entry.name for entries in stacks for entry in entries if isinstance(entry, Entry)}
+        return {
+            at if at.partition(".")[0] in added else self.full_address(at): value
+            for at, value in given.items()
+        }
+
     def find(self, address: str) -> tuple[ValueSet, Param]:
         address = self.full_address(address)
         if address.startswith(show_params.PREFIX):
@@ -127,7 +136,7 @@ class Show:
             return self.changed({show_params.SHOW_LAYERS: given[show_params.SHOW_LAYERS]}, library).changed(
                 rest, library
             )
-        given = {self.full_address(address): value for address, value in given.items()}
+        given = self.with_full_addresses(given)
         own: Values = {
             at.removeprefix(show_params.PREFIX): value
             for at, value in given.items()

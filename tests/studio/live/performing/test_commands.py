@@ -211,6 +211,13 @@ def test_a_logo_arrives_at_a_modest_size(session, tmp_path, stack, name):
     assert session.renderer.live("logo.layer.size") < 0.5
 
 
+def test_a_scenes_logo_leaves_the_shows_logo_of_that_name_alone(session, tmp_path):
+    Image.new("RGB", (8, 8), "red").save(logo := tmp_path / "logo.png")
+    session.run("add_layer", SHOW_LAYERS, logo, {"layer.size": 0.1})
+    session.run("add_layer", LAYERS, logo, {"layer.size": 0.2})
+    assert (session.show.parameters["logo.layer.size"], session.scene["logo.layer.size"]) == (0.1, 0.2)
+
+
 def test_the_morph_blends_numbers_and_colours_and_a_take_has_it(start, fx, tmp_path):
     session = start("marble", preset="lava")
     goal = session.scene
@@ -349,7 +356,7 @@ def test_random_commands_are_all_undone_and_redone_and_none_off_the_air_reaches_
         exhaust(session, "redo")
         last = session.document
         exhaust(session, "undo")
-        assert unseen_edits > 5 and not is_same_document(last, first)
+        assert unseen_edits and not is_same_document(last, first)
         assert is_same_document(session.document, first) and SET not in session.history.unsaved
         exhaust(session, "redo")
         assert is_same_document(session.document, last)

@@ -1,17 +1,19 @@
 """Draws variations of a scene in another process, until it has a grid of them that are worth showing."""
 
-import time
-from concurrent.futures import Future
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from demofx.core.effect.params import Values
-from demofx.core.errors import DemofxError
 from demofx.studio.files.preset import scene_to_table, show_from_table
 from demofx.studio.files.values import Table
-from demofx.studio.live.background.workers import THUMBNAIL_SIZE, Worker, thumbnail
+from demofx.studio.live.background.workers import (
+    THUMBNAIL_PATIENCE,
+    THUMBNAIL_SIZE,
+    PolledWorker,
+    thumbnail,
+)
 from demofx.studio.live.user_folders import working_folder
 from demofx.studio.opening.library import LIBRARY
 from demofx.studio.show.scene import Scene
@@ -19,7 +21,6 @@ from demofx.studio.variations import Rgba, donors_for, is_worth_showing, vary
 
 GRID = 9
 _MOST_TRIES = 60
-_PATIENCE = 60  # seconds for one picture; a shader may hang its driver
 
 
 class Variation(NamedTuple):
@@ -43,8 +44,7 @@ class VariationSearch:
         self.scene: Scene | None = None  # that the variations are of
         self._drawn: list[Variation] = []  # the scene as it is, and then those that were worth showing
         self._tries_left, self._dice = 0, Random(seed)
-        self._worker = Worker("drawing variations", low_priority=True)
-        self._job: tuple[Future[Variation | DemofxError], float] | None = None
+        self._worker = PolledWorker("drawing variations", THUMBNAIL_PATIENCE, low_priority=True)
 
     @property
     def found(self) -> list[Variation]:
@@ -55,27 +55,23 @@ class VariationSearch:
         return self._tries_left > 0 and len(self.found) < GRID
 
     def begin(self, scene: Scene) -> None:
-        self.scene, self._drawn, self._tries_left, self._job = scene, [], _MOST_TRIES, None
+        self.scene, self._drawn, self._tries_left = scene, [], _MOST_TRIES
 
     def update(self) -> None:
         """Takes in a finished picture, and asks for the next. It never waits."""
-        if self._job and self._job[0].done():
-            result, self._job = self._job[0].result(), None
+        for drawn, variation in self._worker.finished():  # `drawn` is the list of the search that asked
             self._tries_left -= 1
-            pictures = [variation.picture for variation in self._drawn]
-            if isinstance(result, Variation) and (
-                not pictures or is_worth_showing(result.picture, pictures, self.distance)
-            ):
-                self._drawn.append(result)
-        elif self._job and time.perf_counter() > self._job[1]:
-            self._worker.stop()
-        if self.scene and self.is_busy and not self._job:
-            source, distance = (
+            pictures = [earlier.picture for earlier in drawn]
+            if variation and (not pictures or is_worth_showing(variation.picture, pictures, self.distance)):
+                drawn.append(variation)
+        if self.scene and self.is_busy and not self._worker.is_busy:
+            table, distance = (
                 scene_to_table(self.scene, working_folder()),
                 self.distance if self._drawn else None,
             )
-            job = self._worker.start(_drawn, source, distance, frozenset(self.locked), self._dice.random())
-            self._job = job, time.perf_counter() + _PATIENCE
+            self._worker.ask(
+                self._drawn, _drawn, table, distance, frozenset(self.locked), self._dice.random()
+            )
 
     def close(self) -> None:
         self._worker.close()

@@ -1,8 +1,10 @@
 """What runs in other processes, so that the picture never waits for it."""
 
+import math
 import pickle
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
@@ -23,6 +25,7 @@ from demofx.studio.show.show import Show
 from demofx.studio.studio_renderer import StudioRenderer
 
 THUMBNAIL_SIZE = (256, 144)
+THUMBNAIL_PATIENCE = 60  # seconds
 _THUMBNAIL_TIME = 2.5  # seconds
 _WARMING_ROWS = 720  # at most; a driver may compile again for buffers of other sizes
 _PATIENCE = 10  # seconds
@@ -88,6 +91,31 @@ class Worker:
     def close(self) -> None:
         self._is_closed = True
         self.stop()
+
+
+class PolledWorker(Worker):
+    """A worker with one job at a time, for a caller that looks in once a frame and never waits."""
+
+    def __init__(self, job: str, patience: float = math.inf, low_priority: bool = False) -> None:
+        """A job that takes more than `patience` seconds is ended, since a shader may hang its driver."""
+        super().__init__(job, low_priority)
+        self._patience = patience
+        self._asked: tuple[Any, Future[Any], float] | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._asked)
+
+    def ask(self, key: object, work: Callable[..., Any], *arguments: object) -> None:
+        self._asked = key, self.start(work, *arguments), time.perf_counter() + self._patience
+
+    def finished(self) -> Iterator[tuple[Any, Any]]:
+        """Yields the job's key and result once it is done. The result of one that failed is None."""
+        if self._asked and self._asked[1].done():
+            (key, job, _), self._asked = self._asked, None
+            yield key, None if isinstance(job.result(), DemofxError) else job.result()
+        elif self._asked and time.perf_counter() > self._asked[2]:
+            self.stop()
 
 
 @cache

@@ -83,7 +83,7 @@ class Deck:
             f"{_clock(min(self._session.air.player.track_time, track.length))} / {_clock(track.length)}"
         )
         imgui.same_line(width - em(11.4))
-        context.button("next_track", em(5.4), text="Next track")
+        context.button("next_track", em(5.4))
         imgui.same_line()
         if button("Playlist", em(4.8)):
             imgui.open_popup("playlist")

@@ -1,7 +1,6 @@
 """Small pictures of scenes, presets and textures. Built-in ones are files; another process draws others."""
 
 import time
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -10,10 +9,15 @@ from pathlib import Path
 import moderngl
 import PIL.Image
 
-from demofx.core.errors import DemofxError
 from demofx.core.paths import BUILT_IN_EFFECTS, TEXTURES, stamp
 from demofx.studio.files.preset import scene_to_table
-from demofx.studio.live.background.workers import THUMBNAIL_SIZE, Source, Worker, thumbnail
+from demofx.studio.live.background.workers import (
+    THUMBNAIL_PATIENCE,
+    THUMBNAIL_SIZE,
+    PolledWorker,
+    Source,
+    thumbnail,
+)
 from demofx.studio.live.performing.document import Slot
 from demofx.studio.live.user_folders import working_folder
 from demofx.studio.opening.library import LIBRARY, presets_of
@@ -23,7 +27,6 @@ from demofx.studio.show.scene import Scene
 from demofx.studio.variations import Rgba
 
 _MOST_KEPT = 400
-_PATIENCE = 60  # seconds; a shader may hang or crash its driver
 _SETTLING = 0.7  # seconds for which a scene must be left alone before it is drawn again
 
 
@@ -56,8 +59,7 @@ class Thumbnails:
         self._textures: dict[
             object, moderngl.Texture | None
         ] = {}  # None for one that failed; the oldest first
-        self._worker = Worker("drawing a thumbnail", low_priority=True)
-        self._job: tuple[object, Future[bytes | DemofxError], float] | None = None
+        self._worker = PolledWorker("drawing a thumbnail", THUMBNAIL_PATIENCE, low_priority=True)
         self._seen: dict[
             int, tuple[Scene, float, Scene | None]
         ] = {}  # by slot: its scene, since when, the last drawn
@@ -65,7 +67,7 @@ class Thumbnails:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._job) or time.perf_counter() < self._settles_at + _SETTLING
+        return self._worker.is_busy or time.perf_counter() < self._settles_at + _SETTLING
 
     def _kept(self, key: object) -> int | None:
         if key in self._textures:
@@ -73,9 +75,9 @@ class Thumbnails:
         return texture.glo if (texture := self._textures.get(key)) else None
 
     def _drawn(self, key: object, source: Source | Scene) -> int | None:
-        if key not in self._textures and not self._job:
+        if key not in self._textures and not self._worker.is_busy:
             source = scene_to_table(source, working_folder()) if isinstance(source, Scene) else source
-            self._job = key, self._worker.start(thumbnail, source), time.perf_counter()
+            self._worker.ask(key, thumbnail, source)
         return self._kept(key)
 
     def of_file(self, file: Path) -> int | None:
@@ -116,15 +118,8 @@ class Thumbnails:
 
     def collect(self) -> None:
         """Takes in a finished thumbnail. Call it before the panel is drawn, since it may free a texture."""
-        if self._job:
-            key, result, began = self._job
-            if result.done():
-                pixels, self._job = result.result(), None
-                self._textures[key] = (
-                    self._ctx.texture(THUMBNAIL_SIZE, 4, pixels) if isinstance(pixels, bytes) else None
-                )
-            elif time.perf_counter() > began + _PATIENCE:
-                self._worker.stop()
+        for key, pixels in self._worker.finished():
+            self._textures[key] = pixels and self._ctx.texture(THUMBNAIL_SIZE, 4, pixels)
         while len(self._textures) > _MOST_KEPT:
             if oldest := self._textures.pop(next(iter(self._textures))):
                 oldest.release()

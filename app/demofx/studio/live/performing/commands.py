@@ -15,6 +15,7 @@ from demofx.studio.live.performing.history import REDO, UNDO
 from demofx.studio.live.performing.incoming import drop
 from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.performing.session import Session
+from demofx.studio.show.show_params import PREFIX
 
 
 class Sender(Enum):
@@ -49,14 +50,13 @@ class Call(NamedTuple):
 class Command(NamedTuple):
     name: str  # its OSC address is /NAME
     label: str  # on its button
+    key: str
+    takes: Takes | None  # None keeps it from OSC and MIDI
+    help: str
     action: Callable[..., object]  # is given a Call, and then the arguments
-    help: str = ""
-    key: str = ""
     is_risky: bool = False  # whether its key needs Shift before an audience, since it would spoil a show
-    takes: Takes | None = None  # None keeps it from OSC and MIDI
     state: Callable[[Call], Any] | None = None  # whether a switch is on, or where a fader stands
     is_enabled: Callable[[Call], object] = lambda _: True
-    holds_director: bool = True  # whether the director gives way to it
 
 
 def new_file(session: Session, extension: str) -> Path:
@@ -80,315 +80,127 @@ def _on_slot(edit: Callable[..., object]) -> Callable[..., object]:
     return lambda call, *arguments: edit(call.session, call.editor.slot_id, *arguments)
 
 
-def _fader(name: str, label: str, help: str, takes: Takes = Takes.LEVEL, key: str = "") -> Command:
+def _of_the_panel(name: str, action: Callable[..., object]) -> Command:
+    """A command that only the panel or a drop can give its arguments."""
+    return Command(name, "", "", None, "", action)
+
+
+def _of_the_show(name: str, key: str, takes: Takes, help: str) -> Command:
     """A command that plays one of the show's own values."""
+
+    def play(call: Call, value: object) -> None:
+        call.editor.set({PREFIX + name: value})
+
     return Command(
-        name,
-        label,
-        lambda call, value: call.editor.set({f"show.{name}": value}),
-        help,
-        key,
-        takes=takes,
-        state=lambda call: call.session.renderer.in_force(f"show.{name}"),
+        name, name.title(), key, takes, help, play, state=lambda call: call.editor.value_of(PREFIX + name)[0]
     )
 
 
-def _going_back(direction: str, help: str, key: str) -> Command:
-    return Command(
-        direction,
-        direction.title(),
-        lambda call: call.session.go_back(direction, call.editor.slot_id),
-        help,
-        key,
-        is_risky=True,
-        takes=Takes.PRESS,
-        is_enabled=lambda call: call.editor.next_step(direction),
-    )
+def _tap(call: Call) -> None:
+    call.editor.set(call.performance.tapper.tap(time.perf_counter(), call.session.air.player.beat))
 
 
-def _of_the_beat(name: str, label: str, help: str, values: Callable[[Call], Any]) -> Command:
-    return Command(name, label, lambda call: call.editor.set(values(call)), help, takes=Takes.PRESS)
-
-
-_PRESS, _SWITCH = Takes.PRESS, Takes.SWITCH
-_SCENES = (
-    Command(
-        "scene",
-        "",
-        lambda call, number: choose(call.session, number),
-        "brings that scene on",
-        takes=Takes.SCENE,
-    ),
-    Command(
-        "previous",
-        "<",
-        lambda call: choose_neighbour(call.session, -1),
-        "brings on the scene before",
-        "Left",
-        takes=_PRESS,
-    ),
-    Command(
-        "next",
-        ">",
-        lambda call: choose_neighbour(call.session, 1),
-        "brings on the next scene",
-        "Right",
-        takes=_PRESS,
-    ),
-    Command(
-        "effect",
-        "",
-        lambda call, name: choose_effect(call.session, name),
-        "brings that effect on",
-        takes=Takes.NAME,
-    ),
-    Command(
-        "prepare",
-        "Preview",
-        lambda call, number: call.performance.preview.prepare(number),
-        "opens a scene off the air",
-        takes=Takes.SCENE,
-    ),
-    Command(
-        "prepare_next",
-        "",
-        lambda call: call.performance.preview.prepare_next(),
-        "opens the next scene in the preview",
-        takes=_PRESS,
-    ),
-    Command(
-        "go",
-        "Go",
-        lambda call: call.performance.preview.go(),
-        "puts the preview on the air",
-        takes=_PRESS,
-        is_enabled=lambda call: call.session.preview,
-    ),
-    Command(
-        "close_preview",
-        "Close",
-        lambda call: call.performance.preview.close(),
-        "goes back to the scene on the air",
-        is_enabled=lambda call: call.session.preview,
-    ),
-    _fader("crossfader", "Crossfader", "fades the preview in by hand, as it goes to its other end"),
-    _fader("master", "Master", "dims the whole picture"),
-    _fader("blackout", "Blackout", "cuts the picture to black, and back", _SWITCH, "B"),
-    Command(
-        "auto",
-        "Auto",
-        lambda call, on: call.performance.turn_director(on),
-        "lets the director change scenes to the music",
-        "A",
-        takes=_SWITCH,
-        state=lambda call: call.performance.director.is_on,
-        holds_director=False,
-    ),
+PRESS, SWITCH, LEVEL, SCENE, NAME = Takes
+# Each has its name, label, key, what it takes and its help on one line, and what it does on the next.
+# fmt: off
+_BY_HAND = (  # the director gives way to these
+    Command("scene", "", "", SCENE, "brings that scene on",
+            lambda call, number: choose(call.session, number)),
+    Command("previous", "<", "Left", PRESS, "brings on the scene before",
+            lambda call: choose_neighbour(call.session, -1)),
+    Command("next", ">", "Right", PRESS, "brings on the next scene",
+            lambda call: choose_neighbour(call.session, 1)),
+    Command("effect", "", "", NAME, "brings that effect on",
+            lambda call, name: choose_effect(call.session, name)),
+    Command("prepare", "Preview", "", SCENE, "opens a scene off the air",
+            lambda call, number: call.performance.preview.prepare(number)),
+    Command("prepare_next", "", "", PRESS, "opens the next scene in the preview",
+            lambda call: call.performance.preview.prepare_next()),
+    Command("go", "Go", "", PRESS, "puts the preview on the air",
+            lambda call: call.performance.preview.go(), is_enabled=lambda call: call.session.preview),
+    Command("close_preview", "Close", "", None, "goes back to the scene on the air",
+            lambda call: call.performance.preview.close(), is_enabled=lambda call: call.session.preview),
+    _of_the_show("crossfader", "", LEVEL, "fades the preview in by hand, as it goes to its other end"),
+    _of_the_show("master", "", LEVEL, "dims the whole picture"),
+    _of_the_show("blackout", "B", SWITCH, "cuts the picture to black, and back"),
+    Command(UNDO, "Undo", "Z", PRESS, "takes back the last edit that is in sight",
+            lambda call: call.session.go_back(UNDO, call.editor.slot_id),
+            is_risky=True, is_enabled=lambda call: call.editor.next_step(UNDO)),
+    Command(REDO, "Redo", "Y", PRESS, "makes again what was undone",
+            lambda call: call.session.go_back(REDO, call.editor.slot_id),
+            is_risky=True, is_enabled=lambda call: call.editor.next_step(REDO)),
+    Command("preset", "", "", NAME, "puts the scene on one of its effect's presets",
+            _on_scene(Editor.choose_preset)),
+    Command("reset", "Reset", "", None, "puts every value back as the preset has it",
+            _on_scene(Editor.reset)),
+    Command("classic", "", "C", None, "switches between the classic look and HD",
+            _on_scene(Editor.switch_look), is_risky=True),
+    Command("remember", "Remember", "", PRESS, "keeps this look for Morph to go to",
+            lambda call: call.performance.morph.remember(call.editor.scene)),
+    Command("morph", "Morph", "", LEVEL, "blends the scene into the remembered look",
+            lambda call, position: call.performance.morph.move(call.editor, position),
+            state=lambda call: call.performance.morph.position(call.editor),
+            is_enabled=lambda call: call.performance.morph.goal_for(call.editor.scene)),
+    Command("tap", "Tap", "", PRESS, "moves the beat onto the tap; more taps set the tempo", _tap),
+    Command("double", "× 2", "", PRESS, "counts the beat twice as fast",
+            lambda call: call.editor.set(tempo.multiplied(call.session.signals, 2))),
+    Command("halve", "÷ 2", "", PRESS, "counts the beat half as fast",
+            lambda call: call.editor.set(tempo.multiplied(call.session.signals, 0.5))),
+    Command("resync", "Resync", "", PRESS, "makes this moment the first beat of a bar",
+            lambda call: call.editor.set(tempo.resynced(call.session.air.player.beat))),
+    _of_the_panel("set", _on_scene(Editor.set)),
+    _of_the_panel("seed", _on_scene(Editor.reseed)),
+    _of_the_panel("add_layer", _on_scene(Editor.add_layer)),
+    _of_the_panel("move_layer", _on_scene(Editor.move_layer)),
+    _of_the_panel("save_preset", _on_scene(Editor.save_preset)),
+    _of_the_panel("add_scene", lambda call, source: setlist.add(call.session, source)),
+    _of_the_panel("duplicate", _on_slot(setlist.duplicate)),
+    _of_the_panel("remove", _on_slot(setlist.remove)),
+    _of_the_panel("rename", _on_slot(setlist.rename)),
+    _of_the_panel("move", _on_slot(setlist.move)),
+    _of_the_panel("start_time", _on_slot(setlist.set_time)),
+    _of_the_panel("entrance", _on_slot(setlist.set_entrance)),
 )
-_EDITS = (
-    _going_back(UNDO, "takes back the last edit that is in sight", "Z"),
-    _going_back(REDO, "makes again what was undone", "Y"),
-    Command("set", "", _on_scene(Editor.set)),
-    Command(
-        "preset",
-        "",
-        _on_scene(Editor.choose_preset),
-        "puts the scene on one of its effect's presets",
-        takes=Takes.NAME,
-    ),
-    Command("reset", "Reset", _on_scene(Editor.reset), "puts every value back as the preset has it"),
-    Command("seed", "", _on_scene(Editor.reseed)),
-    Command(
-        "classic",
-        "",
-        _on_scene(Editor.switch_look),
-        "switches between the classic look and HD",
-        "C",
-        is_risky=True,
-    ),
-    Command("add_layer", "", _on_scene(Editor.add_layer)),
-    Command("move_layer", "", _on_scene(Editor.move_layer)),
-    Command("save_preset", "", _on_scene(Editor.save_preset)),
-    Command(
-        "remember",
-        "Remember",
-        lambda call: call.performance.morph.remember(call.editor.scene),
-        "keeps this look for Morph to go to",
-        takes=_PRESS,
-    ),
-    Command(
-        "morph",
-        "Morph",
-        lambda call, position: call.performance.morph.move(call.editor, position),
-        "blends the scene into the remembered look",
-        takes=Takes.LEVEL,
-        state=lambda call: call.performance.morph.position(call.editor),
-        is_enabled=lambda call: call.performance.morph.goal_for(call.editor.scene),
-    ),
-    Command("open", "", lambda call, path: drop(call.performance, path), holds_director=False),
-    Command("add_scene", "", lambda call, source: setlist.add(call.session, source)),
-    Command("duplicate", "Duplicate", _on_slot(setlist.duplicate)),
-    Command("remove", "Remove", _on_slot(setlist.remove)),
-    Command("rename", "", _on_slot(setlist.rename)),
-    Command("move", "", _on_slot(setlist.move)),
-    Command("start_time", "", _on_slot(setlist.set_time)),
-    Command("entrance", "", _on_slot(setlist.set_entrance)),
-    Command(
-        "save_show",
-        "",
-        lambda call, path, collects: call.performance.saver.save(
-            path, collects, not call.performance.jukebox
-        ),
-        holds_director=False,
-    ),
+_OTHERS = (
+    Command("auto", "Auto", "A", SWITCH, "lets the director change scenes to the music",
+            lambda call, on: call.performance.turn_director(on),
+            state=lambda call: call.performance.director.is_on),
+    Command("pause", "Pause", "Space", SWITCH, "stops time, and starts it again",
+            lambda call, on: setattr(call.session, "paused", on),
+            is_risky=True, state=lambda call: call.session.paused),
+    Command("step", "Step", "Full stop", PRESS, "moves on by one frame",
+            lambda call: call.session.step(), is_risky=True),
+    Command("restart", "Restart", "R", PRESS, "goes back to time 0, and keeps the edits",
+            lambda call: call.session.restart(), is_risky=True),
+    Command("record", "Record", "T", SWITCH, "starts or stops a take of all that you do",
+            _record, is_risky=True, state=lambda call: call.session.recorder),
+    Command("next_track", "Next track", "Down", PRESS, "plays on from the next in the playlist",
+            lambda call: call.performance.jukebox.skip(1),
+            is_risky=True, is_enabled=lambda call: call.performance.jukebox),
+    Command("previous_track", "Previous", "Up", PRESS, "plays the track before",
+            lambda call: call.performance.jukebox.skip(-1), is_risky=True),
+    Command("shuffle", "Shuffle", "", SWITCH, "plays the tracks in any order",
+            lambda call, on: setattr(call.performance.jukebox, "is_shuffled", on),
+            state=lambda call: call.performance.jukebox.is_shuffled),
+    Command("panel", "", "Tab", None, "shows or hides the panel",
+            lambda call, on: setattr(call.performance.window, "panel_shown", on),
+            state=lambda call: call.performance.window.panel_shown),
+    Command("fullscreen", "", "F", None, "goes into fullscreen, or out of it",
+            lambda call: call.performance.window.toggle_fullscreen()),
+    Command("screenshot", "", "S", None, "saves the picture in the working folder",
+            lambda call: call.performance.window.screenshot()),
+    Command("projector", "", "P", None, "opens or closes the projector",
+            lambda call: call.performance.window.toggle_projector(), is_risky=True),
+    Command("quit", "", "Esc", None, "leaves fullscreen, or else quits",
+            lambda call: call.performance.window.escape(), is_risky=True),
+    _of_the_panel("open", lambda call, path: drop(call.performance, path)),
+    _of_the_panel("music", lambda call, music: call.performance.play(music)),
+    _of_the_panel("track", lambda call, ahead: call.performance.jukebox.skip(ahead)),
+    _of_the_panel("seek", lambda call, time, is_timed: call.session.seek(time, is_timed)),
+    _of_the_panel("save_show", lambda call, path, collects: call.performance.save_show(path, collects)),
 )
-_TIME_AND_SOUND = (
-    Command(
-        "pause",
-        "Pause",
-        lambda call, on: setattr(call.session, "paused", on),
-        "stops time, and starts it again",
-        "Space",
-        True,
-        _SWITCH,
-        lambda call: call.session.paused,
-        holds_director=False,
-    ),
-    Command(
-        "step",
-        "Step",
-        lambda call: call.session.step(),
-        "moves on by one frame",
-        "Full stop",
-        True,
-        _PRESS,
-        holds_director=False,
-    ),
-    Command(
-        "restart",
-        "Restart",
-        lambda call: call.session.restart(),
-        "goes back to time 0, and keeps the edits",
-        "R",
-        True,
-        _PRESS,
-        holds_director=False,
-    ),
-    Command(
-        "record",
-        "Record",
-        _record,
-        "starts or stops a take of all that you do",
-        "T",
-        True,
-        _SWITCH,
-        lambda call: call.session.recorder,
-        holds_director=False,
-    ),
-    Command("seek", "", lambda call, *place: call.session.seek(*place), holds_director=False),
-    Command("music", "", lambda call, music: call.performance.play(music), holds_director=False),
-    Command(
-        "next_track",
-        "Next",
-        lambda call: call.performance.jukebox.skip(1),
-        "plays the playlist's next track",
-        "Down",
-        True,
-        _PRESS,
-        is_enabled=lambda call: call.performance.jukebox,
-        holds_director=False,
-    ),
-    Command(
-        "previous_track",
-        "Previous",
-        lambda call: call.performance.jukebox.skip(-1),
-        "plays the track before",
-        "Up",
-        True,
-        _PRESS,
-        holds_director=False,
-    ),
-    Command("track", "", lambda call, step: call.performance.jukebox.skip(step), holds_director=False),
-    Command(
-        "shuffle",
-        "Shuffle",
-        lambda call, on: setattr(call.performance.jukebox, "is_shuffled", on),
-        "plays the tracks in any order",
-        takes=_SWITCH,
-        state=lambda call: call.performance.jukebox.is_shuffled,
-        holds_director=False,
-    ),
-    _of_the_beat(
-        "tap",
-        "Tap",
-        "moves the beat onto the tap; more taps set the tempo",
-        lambda call: call.performance.tapper.tap(time.perf_counter(), call.session.air.player.beat),
-    ),
-    _of_the_beat(
-        "double",
-        "× 2",
-        "counts the beat twice as fast",
-        lambda call: tempo.multiplied(call.session.signals, 2),
-    ),
-    _of_the_beat(
-        "halve",
-        "÷ 2",
-        "counts the beat half as fast",
-        lambda call: tempo.multiplied(call.session.signals, 0.5),
-    ),
-    _of_the_beat(
-        "resync",
-        "Resync",
-        "makes this moment the first beat of a bar",
-        lambda call: tempo.resynced(call.session.air.player.beat),
-    ),
-)
-_WINDOW = (
-    Command(
-        "panel",
-        "",
-        lambda call, on: setattr(call.performance.window, "panel_shown", on),
-        "shows or hides the panel",
-        "Tab",
-        state=lambda call: call.performance.window.panel_shown,
-        holds_director=False,
-    ),
-    Command(
-        "fullscreen",
-        "",
-        lambda call: call.performance.window.toggle_fullscreen(),
-        "goes into fullscreen, or out of it",
-        "F",
-        holds_director=False,
-    ),
-    Command(
-        "screenshot",
-        "",
-        lambda call: call.performance.window.screenshot(),
-        "saves the picture in the working folder",
-        "S",
-        holds_director=False,
-    ),
-    Command(
-        "projector",
-        "",
-        lambda call: call.performance.window.toggle_projector(),
-        "opens or closes the projector",
-        "P",
-        True,
-        holds_director=False,
-    ),
-    Command(
-        "quit",
-        "",
-        lambda call: call.performance.window.escape(),
-        "leaves fullscreen, or else quits",
-        "Esc",
-        True,
-        holds_director=False,
-    ),
-)
-COMMANDS = {command.name: command for command in (*_SCENES, *_EDITS, *_TIME_AND_SOUND, *_WINDOW)}
+# fmt: on
+COMMANDS = {command.name: command for command in (*_BY_HAND, *_OTHERS)}
 KEYS = {command.key: command for command in COMMANDS.values() if command.key}
 REMOTE = {name: command for name, command in COMMANDS.items() if command.takes}
 
@@ -416,6 +228,6 @@ def run(
     if command.state and not arguments:
         arguments = (not command.state(call),)
     command.action(call, *arguments)
-    if command.holds_director and sender is not Sender.MIDI_CLOCK:
+    if command in _BY_HAND and sender is not Sender.MIDI_CLOCK:
         performance.director.give_way()
         performance.is_inviting = False

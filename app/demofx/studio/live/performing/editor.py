@@ -78,7 +78,7 @@ class Editor:
         if values.keys() == {PRESET.name} - self.scene.definition.params.keys():
             return self.choose_preset(PRESET.parse(values[PRESET.name]))
         before = self.show
-        edits = {before.full_address(address): values[address] for address in values if address not in played}
+        edits = before.with_full_addresses({at: value for at, value in values.items() if at not in played})
         after = before.changed(edits, LIBRARY)
         label, gesture = label or next(iter(edits)).removeprefix(PREFIX), gesture or tuple(edits)
         shows = {address: value for address, value in edits.items() if address.startswith(PREFIX)}

@@ -79,6 +79,9 @@ class Performance:
             self.is_inviting = False
             self.turn_director(True)
 
+    def save_show(self, path: Path, collects: bool) -> None:
+        self.saver.save(path, collects, with_its_track=not self.jukebox)
+
     def turn_director(self, on: bool) -> None:
         if on and not self.session.replaying:
             add_built_in_scenes(self.session)

@@ -1,8 +1,7 @@
 """What is open in the window: its document and history, and the picture on the air. There is no GUI here."""
 
-import logging
 import operator
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +9,8 @@ from time import perf_counter
 
 import moderngl
 
-from demofx.core.clock import SECOND, TICK
-from demofx.core.effect.inputs import Pointer
 from demofx.core.effect.params import Values
 from demofx.core.errors import InputError, located, log
-from demofx.core.paths import StrPath
 from demofx.core.sizes import Size
 from demofx.studio import limits
 from demofx.studio.files.saving import check_output
@@ -24,7 +20,6 @@ from demofx.studio.live.performing.cueing import Cueing, Otherwise
 from demofx.studio.live.performing.document import SET, SHOW, Document, Slot, Target
 from demofx.studio.live.performing.history import History, UndoStep
 from demofx.studio.live.performing.opener import Opener, Opening, dated
-from demofx.studio.live.performing.pace import Pace, Stride
 from demofx.studio.live.performing.recorder import Recorder
 from demofx.studio.live.performing.starts import (
     files_gone_from,
@@ -34,32 +29,26 @@ from demofx.studio.live.performing.starts import (
     without_gone_files,
     without_what_has_gone,
 )
+from demofx.studio.live.performing.transport import Transport
 from demofx.studio.live.performing.unsaved import Overwrites, print_tweaks
 from demofx.studio.opening.library import LIBRARY
 from demofx.studio.opening.overrides import length_of_show
-from demofx.studio.opening.sounds import Sounds
 from demofx.studio.show.edits import edits_between, is_as, runs_on_as
-from demofx.studio.show.events import Cue, Music
+from demofx.studio.show.events import Cue
 from demofx.studio.show.scene import Scene, apply_each
 from demofx.studio.show.show import Show
-from demofx.studio.show.signals import Signals
 from demofx.studio.show.sound import is_track
-from demofx.studio.sound.capture import Capture
 from demofx.studio.sound.track import Track
-from demofx.studio.studio_renderer import WARM_UP, StudioRenderer
+from demofx.studio.studio_renderer import StudioRenderer
 
 _ANSWER_SECONDS = 15
-_SHARE_OF_FEEDBACK = 0.4  # of the wait for a late start, roughly
 
 
-class Session:
+class Session(Transport):
     """`commit` is the only way to edit the document. A method that raises has changed nothing."""
 
-    air: Bus
-    renderer: StudioRenderer  # the air's
     cueing: Cueing
     opener: Opener
-    opened: Show  # as it would start again; a take's events are here too
     history: History
 
     def __init__(
@@ -72,62 +61,27 @@ class Session:
         warm_cache: WarmCache | None = None,
     ) -> None:
         """With `warm_cache` it is a window's, whose frames nothing may hold up."""
+        super().__init__()
         self._ctx, self._size, self._scale, self._alpha = ctx, size, scale, alpha
-        self.warm_cache, self._start_time = warm_cache, 0
-        self.preview: Bus | None = None
+        self.warm_cache = warm_cache
         self.previewed: int | None = None  # the id of the slot that the preview shows
         self._read_from: tuple[object, ...] = ()  # all that `document` was last brought up to date with
         self.overwrites = Overwrites()
         self.is_touched = False  # whether anything has been changed since the window opened
         self._may_drop_until = 0.0
         self._last_on_air: int | None = None  # the id of the slot that the last chosen scene came after
-        self._paused, self._pace = False, Pace()
-        self.delay = 0  # milliseconds by which the picture follows the sound; it belongs to the room
-        self.volume = 1.0  # of a track, in the room; the picture hears all of it
-        self._sounds = Sounds()  # they outlast a restart
-        self.has_a_playlist = False
-        self._recorder: Recorder | None = None
-        self.last_take: Path | None = None
-        self.progress: Callable[[float], None] = lambda _: None  # is told how far a wait has got, from 0
         with ExitStack() as undo:
             undo.callback(self._close_sound)
             self._open_first(openings)
             undo.pop_all()
-
-    # What is on the air.
-
-    @property
-    def show(self) -> Show:
-        return self.air.player.show
-
-    @property
-    def scene(self) -> Scene:
-        return self.show.scene
 
     @property
     def on_air(self) -> Slot:
         return self.document.numbered(self.show.current)
 
     @property
-    def signals(self) -> Signals:
-        return self.air.player.signals
-
-    @property
-    def position(self) -> int:
-        """The time on the show's own clock, in flicks."""
-        return self.air.player.position
-
-    @property
-    def buses(self) -> list[Bus]:
-        return [bus for bus in (self.preview, self.air) if bus]
-
-    @property
     def is_loading(self) -> bool:
         return bool(self.cueing.chosen) or any(bus.is_loading for bus in self.buses)
-
-    @property
-    def replaying(self) -> bool:
-        return self.opened.is_take and self.renderer.time < self.opened.length
 
     @property
     def has_ended(self) -> bool:
@@ -136,28 +90,6 @@ class Session:
         has_an_end = bool(self.is_a_show or opened.events or opened.length)
         goes_on = opened.is_take or opened.loops or self.has_a_playlist
         return has_an_end and not goes_on and 0 < self.show.length <= self.position
-
-    @property
-    def recorder(self) -> Recorder | None:
-        return self._recorder if self._recorder and self._recorder.is_on else None
-
-    @property
-    def is_in_real_time(self) -> bool:
-        return bool(self.recorder or self.renderer.sound)
-
-    @property
-    def paused(self) -> bool:
-        return self._paused
-
-    @paused.setter
-    def paused(self, paused: bool) -> None:
-        if paused and self.recorder and self.recorder.sound_file:
-            raise InputError("a take with live sound cannot pause, since the sound does not")
-        self._paused = paused
-        for bus in self.buses:
-            bus.paused = paused
-        if paused:
-            self._hold()
 
     # The document.
 
@@ -429,6 +361,16 @@ class Session:
             self.history = History()
         self.start_at(self._start_time)
 
+    def seek(self, time: int, is_timed: bool) -> None:
+        """A show that `is_timed` goes there. In any other only the track does, and the scene plays on."""
+        if not is_timed and isinstance(track := self.renderer.sound, Track):
+            self._seek_in(track, time)
+        elif self.recorder:
+            raise InputError("seeking starts the show again, which would end the take; stop that first")
+        else:
+            self._start_again(at_the_top=True)
+            self._skip_to(time)
+
     def take_over(self) -> None:
         """The user takes over, from the scene as the take has left it."""
         if self.opened.is_take:
@@ -447,108 +389,12 @@ class Session:
         for bus in self.buses:
             bus.reload(saved)
 
-    # Time and sound.
-
-    def _follow_sound(self) -> None:
-        audio = self.show.audio
-        self._pace.play(Path(str(audio)) if is_track(audio) else None)
-        self._sounds.close(but=self.renderer.sound)
-
-    def _hold(self) -> None:
-        self._follow_sound()
-        self._pace.hold(self.air.player.track_time)
-
-    def _skip_to(self, time: int) -> None:
-        """Feedback runs only near the end."""
-
-        def report(tick: int) -> None:
-            feedback = max(1 - (time - tick) / min(WARM_UP, time), 0)
-            self.progress((1 - _SHARE_OF_FEEDBACK) * tick / time + _SHARE_OF_FEEDBACK * feedback)
-
-        self.progress(0)
-        self.air.player.on_tick = report
-        try:
-            self.renderer.skip_to(time)
-        finally:
-            self.air.player.on_tick = None
-        self._hold()
-        self.started_at = perf_counter()
-
-    def seek(self, time: int, is_timed: bool) -> None:
-        """A show that `is_timed` goes there. In any other only the track does, and the scene plays on."""
-        if not is_timed and isinstance(track := self.renderer.sound, Track):
-            self._hold()
-            self.progress(0)
-            for tick in range(track.next_tick if track.next_tick * TICK < time else 0, time // TICK, 60):
-                track.features_at(tick)
-                self.progress((tick + 1) * TICK / time)
-            player, lead = self.air.player, self.opened.track_lead
-            # A show's clock that ran with the track goes with it, so that keyframes keep to their song.
-            position = max(time - lead, 0) if player.track_time - player.position == lead else None
-            player.send(music=Music(self.show.audio, time), position=position)
-            self._hold()
-            self.started_at = perf_counter()
-        elif self.recorder:
-            raise InputError("seeking starts the show again, which would end the take; stop that first")
-        else:
-            self._start_again(at_the_top=True)
-            self._skip_to(time)
-
-    def start_at(self, time: int) -> None:
-        """Skips to a time in flicks, as every restart then will."""
-        self._start_time, sound = time, self.renderer.sound
-        if time:
-            self._skip_to(time)
-            if 0 < (sound.length if isinstance(sound, Track) else self.opened.length) <= time:
-                log.warning("--start is past the end")
-
-    def expect_track(self, track: Path) -> None:
-        self._pace.expect(track)
-
-    def play_track(self, track: StrPath | None, opened: Track | None = None) -> None:
-        """Plays a track, or hears an input. The scene, the time and a take all go on."""
-        if self.recorder and (self.recorder.sound_file or (track and not is_track(str(track)))):
-            raise InputError("a take cannot change to or from live sound; stop it first")
-        if opened:
-            self._sounds.offer(str(track), opened)
-        self.air.player.send(music=Music(str(track) if track else None))
-        self.opened = replace(self.opened, audio=self.show.audio, audio_start=0)
-        self._hold()
-
     def work_ahead(self, has_time_to_spare: bool) -> None:
         """Call this after each frame. It does one step of what is waited for, or else of what may be."""
         if self.air.is_loading and not self.cueing.chosen:
             self.air.work_ahead()
         else:
             self.cueing.work_ahead(has_time_to_spare)
-
-    def point(self, pointer: Pointer) -> None:
-        if not self.replaying:
-            self.air.point(pointer)
-
-    def advance(self, seconds: float) -> None:
-        renderer = self.renderer
-        self._pace.delay, self._pace.volume = self.delay * SECOND // 1000, self.volume
-        if isinstance(renderer.sound, Capture):
-            renderer.sound.delay = self.delay / 1000
-        self._run(
-            self._pace.step(renderer.player.track_time, seconds, self.is_in_real_time, renderer.feedback)
-        )
-
-    def step(self) -> None:
-        self.paused = True
-        self._run(Stride(self.scene.definition.tick))
-
-    def _run(self, step: Stride) -> None:
-        player, sound = self.air.player, self.renderer.sound
-        before, player.loops_its_track = player.track_time, not self.has_a_playlist
-        self.air.run(step)
-        self._follow_sound()
-        if isinstance(sound, Track) and before < sound.length <= player.track_time:
-            level = logging.DEBUG if self.has_a_playlist else logging.INFO
-            log.log(level, "The track has ended; Restart plays it again")
-        if self.recorder:
-            self.recorder.keep_up()
 
     def start_take(self, path: Path, force: bool = False) -> None:
         """Effects start afresh, for an exact replay. A track plays on, and the show keeps its place."""
@@ -558,14 +404,6 @@ class Session:
         self._recorder, self.last_take = Recorder(self.renderer, path, force), path
         self.paused &= not self._recorder.sound_file
         self.started_at = perf_counter()
-
-    def end_take(self) -> None:
-        if self.recorder:
-            self.recorder.stop()
-
-    def _close_sound(self) -> None:
-        self._pace.close()
-        self._sounds.close()
 
     def close(self) -> None:
         with closing(self.air):
