@@ -44,7 +44,7 @@ INSIDE = (
     "studio/export/test_render.py",
     "studio/test_processes.py",
     "studio/live/performing/test_incoming.py",
-    "studio/live/performing/test_commands.py",
+    "studio/live/performing/test_command_table.py",
     "studio/live/performing/test_session.py",
     "studio/sources/test_images.py",
     "studio/sources/test_text.py",

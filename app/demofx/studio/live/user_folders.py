@@ -6,6 +6,7 @@ from pathlib import Path
 import typer
 
 from demofx.core.errors import log
+from demofx.studio.show.names import head_of_toml
 
 
 def config_folder() -> Path:
@@ -29,3 +30,9 @@ def working_folder() -> Path:
 def presets_folder() -> Path:
     """Where the panel keeps the user's own presets, so that they are there wherever demofx starts."""
     return config_folder() / "presets"
+
+
+def own_preset(name: str, effect: str) -> Path | None:
+    """The user's preset of that name, if it is one of that effect."""
+    file = presets_folder() / f"{name}.toml"
+    return file if file.parent == presets_folder() and head_of_toml(file).get("effect") == effect else None

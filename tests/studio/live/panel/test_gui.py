@@ -51,7 +51,7 @@ def test_a_show_of_three_scenes_is_built_saved_and_opens_the_same(panel, colours
 
     song(tmp_path / "a.wav", (12, True))
     window = panel(f"{colours} --audio a.wav")
-    window.click("Set", "Add a scene", "Black", "scene 3/up", "scene 1/Duplicate")
+    window.click("Scenes", "Add a scene", "Black", "scene 3/up", "scene 1/Duplicate")
     window.click("scene 4/×", "Undo", "scene 3/×")
     window.enter("scene 2/name", "title")
     assert not window.find("scene 2/Start")
@@ -75,8 +75,8 @@ def test_a_show_of_three_scenes_is_built_saved_and_opens_the_same(panel, colours
     window.point_at("text.position")
     window.act("mousedown", 1)
     window.act("mousemove", x - 160, y - 115, "mouseup", 1)
-    window.click("Set")
-    window.enter("Set/name", "new/set")
+    window.click("Scenes")
+    window.enter("Scenes/name", "new/set")
     file = eventually(lambda: next(tmp_path.glob("new/set.toml"), None))
     window.click("deck/seek")
     eventually(lambda: file.stat().st_size and not window.find("Go"))  # the preview has come on
@@ -91,7 +91,7 @@ def test_a_show_of_three_scenes_is_built_saved_and_opens_the_same(panel, colours
     )
 
     saved, stamp, window = file.read_text(), file.stat().st_mtime_ns, panel("new/set.toml --start 12")
-    window.click("Set", "Save show", "Replace it?")
+    window.click("Scenes", "Save show", "Replace it?")
     eventually(lambda: file.stat().st_mtime_ns != stamp)
     assert "Traceback" not in window.quit() and file.read_text() == saved
 
@@ -127,7 +127,7 @@ def test_a_shader_is_broken_and_mended_in_the_preview_and_then_goes_on_the_air(p
         return ((part[..., 0] > 200) & (part[..., 1] < 140)).any()
 
     window = panel(colours, is_paused=False)
-    window.click("Set", "scene 2/Preview")
+    window.click("Scenes", "scene 2/Preview")
     eventually(lambda: shown(window) == (0, 0, 255))
     write("blue.fs", flat("0, oops, 1, 1"))
     eventually(has_a_failure)
@@ -156,7 +156,7 @@ def test_a_drag_and_a_typed_name_belong_to_the_scene_that_they_began_on(panel, w
     window.place("deck/Auto")
     window.click("Look/name")
     window.act("type", "mine")
-    assert window.find("Auto in 30")
+    assert window.find("Auto in 30 s")
     cut_to(1)
     window.act("key", "Return")
     saved = eventually(lambda: next(tmp_path.glob("config/demofx/presets/mine.toml"), None))
@@ -265,7 +265,7 @@ def test_collecting_lists_files_first_and_names_in_any_script_are_shown(panel, w
     )
     write("a.fs", flat("1.0"))
     window = panel("out/show.toml --size 1280x720")
-    window.click("Set", "Collect")
+    window.click("Scenes", "Collect")
     # A missing letter is drawn as a question mark.
     assert not np.array_equal(picture_of("scene 1/name"), picture_of("scene 2/name"))
     window.click("Save show", "Replace it?")

@@ -50,8 +50,9 @@ def browser(
     scene = context.editor.scene
     chosen = preset_file(scene) or presets_of(scene.definition.effect).get("default")
     moment = time.perf_counter() // _LOOK_AGAIN, chosen
-    count = 0
-    for heading, paths in _sections(scene.definition.effect, chosen and chosen.parent, moment).items():
+    count, sections = 0, _sections(scene.definition.effect, chosen and chosen.parent, moment)
+    scrolls &= bool(preset_file(scene)) or not sections["Yours"]  # those at the top would be out of sight
+    for heading, paths in sections.items():
         if paths := [path for path in paths if search.lower() in f"{heading} {_name(path)}".lower()]:
             imgui.separator_text(heading)
             if scrolls and chosen in paths:

@@ -133,13 +133,14 @@ class Deck:
         self._record_button()
         imgui.same_line()
         if waits := director.is_on and math.ceil(director.waits_for):
-            about = "The director is waiting for you. Click to hand back now"
-            context.button("auto", em(5.6), True, text=f"Auto in {waits}", lit=DRIVEN, about=about)
+            about = "Auto waits while you change things. Click to let it go on now"
+            context.button("auto", em(6), True, text=f"Auto in {waits} s", lit=DRIVEN, about=about)
         else:
-            context.button("auto", em(5.6))
-        imgui.same_line()
-        minutes, seconds = divmod(session.position / SECOND, 60)
-        imgui.text(" Ended" if session.has_ended else f" {minutes:.0f}:{seconds:04.1f}")
+            context.button("auto", em(6))
+        if session.opened.events or session.has_ended or not isinstance(session.renderer.sound, Track):
+            imgui.same_line()  # otherwise the track's time is the only one that matters
+            minutes, seconds = divmod(session.position / SECOND, 60)
+            imgui.text(" Ended" if session.has_ended else f" {minutes:.0f}:{seconds:04.1f}")
         if _has_room(42):
             imgui.same_line(imgui.get_window_width() - em(14))
             place = int(session.signals.bar_at(session.renderer.time) % 1 * BEATS_A_BAR)
@@ -160,15 +161,18 @@ class Deck:
         imgui.begin_child("scenes", ImVec2(0, height), window_flags=imgui.WindowFlags_.horizontal_scrollbar)
         for number, slot in enumerate(session.document.slots, 1):
             is_on, error = number == session.show.current, session.opener.errors.get(slot.id, "")
+            is_seen = slot.id in context.performance.preview.on_air
             if not (slot.is_known or slot.own_name):
                 continue
             if imgui.is_rect_visible(ImVec2(width, height)):
                 is_coming = number in coming or slot.id == session.previewed
-                border = ALARM if error else DRIVEN if is_coming else ACCENT if is_on else None
+                border = ALARM if is_seen else DRIVEN if is_coming else None
                 texture = None if error else context.thumbnails.of_slot(slot)
                 about = error or ("" if is_on else "Click to bring it on, or right-click to preview it")
                 with context.learnable(f"/scene/{number}"):
-                    if tile(f"{number}  {slot.name}", texture, width, border, about):
+                    if tile(
+                        f"{number}  {'(broken) ' * bool(error)}{slot.name}", texture, width, border, about
+                    ):
                         context.run("scene", number)
                     if imgui.is_item_clicked(1):
                         context.run("prepare", number)
@@ -204,6 +208,6 @@ class Deck:
         show_fader(context, "master", "Master", master)
         with coloured(button=_BLACK):
             context.button("blackout", em(6), lit=ALARM if context.state("blackout") else None)
-        outline(ALARM if context.state("blackout") else imgui.get_style_color_vec4(imgui.Col_.text))
+        outline(ALARM if context.state("blackout") else imgui.get_style_color_vec4(imgui.Col_.text_disabled))
         if _is_clicked_past_a_dialog():
             context.run("blackout")

@@ -111,6 +111,9 @@ class FilePicker:
             self._enter(chosen)
             chosen = None
         is_cancelled = button("Cancel", em(6))
+        imgui.same_line()
+        if button("Home", em(6)):
+            self._enter(Path.home())
         if self._wants_a_folder:
             imgui.same_line()
             chosen = self._folder if button("Choose this folder") else chosen

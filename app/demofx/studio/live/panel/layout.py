@@ -16,7 +16,7 @@ from demofx.studio.live.panel.layers_tab import Listed, layers_tab
 from demofx.studio.live.panel.look_tab import LookTab
 from demofx.studio.live.panel.over_picture import Handles, Rect, invitation, mark_on_air, preview_bar
 from demofx.studio.live.panel.render_dialog import RenderDialog
-from demofx.studio.live.panel.set_tab import SetTab
+from demofx.studio.live.panel.scenes_tab import ScenesTab
 from demofx.studio.live.panel.sound_tab import SoundTab
 from demofx.studio.live.panel.thumbnails import Thumbnails
 from demofx.studio.live.panel.typefaces import legible
@@ -35,6 +35,7 @@ from demofx.studio.live.panel.widgets import (
     shortened,
 )
 from demofx.studio.live.performing.commands import KEYS
+from demofx.studio.live.performing.document import SET
 from demofx.studio.live.performing.history import REDO, UNDO
 from demofx.studio.live.performing.performance import Performance
 from demofx.studio.live.performing.recovery import Recovery
@@ -81,7 +82,7 @@ class Panel:
         self._tabs: dict[str, Callable[[], object]] = {
             "Look": self._look.draw,
             "Layers": lambda: self._layers.extend(layers_tab(context)),
-            "Set": SetTab(context).draw,
+            "Scenes": ScenesTab(context).draw,
             "Sound": SoundTab(context).draw,
             "Output": self._output_tab,
             "Keys": self._keys_tab,
@@ -140,7 +141,10 @@ class Panel:
         )
         if self._view.previewed:
             mark_on_air(inset)
-        cards = filter(None, [preview_bar(context, picture) if left else None, invitation(context, picture)])
+        cards = filter(
+            None,
+            [preview_bar(context, picture) if left else None, invitation(context, picture, self._recovery)],
+        )
         self._over_picture = [*self._handles.draw(self._layers, picture), *cards]
         if then := context.files.draw():
             self._actions.later(then)
@@ -178,7 +182,8 @@ class Panel:
         for direction in (UNDO, REDO):
             imgui.same_line()
             step = context.editor.next_step(direction)
-            context.button(direction, width, about=f"{direction.title()} {step.label}" if step else "")
+            where = "" if context.editor.is_on_air else ", off the air"
+            context.button(direction, width, about=f"{direction.title()} {step.label}{where}" if step else "")
         if context.midi:
             imgui.same_line()
             if button("Learn", width, DRIVEN if context.is_learning else None, "Bind controls to MIDI"):
@@ -209,7 +214,9 @@ class Panel:
             refusal += "" if midi.port.connected else ". No controller is plugged in"
         spacing = imgui.get_style().item_spacing.y
         footer = imgui.calc_text_size(legible(refusal), wrap_width=room()).y + spacing if refusal else 0
-        offer = None if self._session.is_touched else self._recovery.offer  # until work has begun here
+        offer = (
+            None if self._session.history.unsaved & {SET} else self._recovery.offer
+        )  # until a new set is begun
         footer += imgui.get_frame_height_with_spacing() * (bool(self.render_dialog.export) + bool(offer))
         if imgui.begin_tab_bar("tabs"):
             for name, draw in self._tabs.items():
@@ -224,7 +231,8 @@ class Panel:
             imgui.end_tab_bar()
         if refusal:  # at the foot, so that it never moves a control
             note(refusal, DRIVEN)
-        if offer and button(f"Resume {offer.title}###resume", room(), ACCENT):
+        lit = None if self._session.is_touched else ACCENT
+        if offer and button(f"Resume {offer.title}###resume", room(), lit):
             self._actions.later(self._recovery.resume_in, self._context.performance)
         self.render_dialog.draw_progress()
 

@@ -84,7 +84,7 @@ class LookTab:
         imgui.same_line()
         is_asked |= button("More", room())
         if (
-            subject := (context.editor.slot_id, scene.definition, scene.file)
+            subject := (context.editor.slot_id, scene.definition, scene.origin)
         ) != self._searched_for or is_asked:
             self._searched_for = subject
             search.begin(scene)
@@ -143,9 +143,10 @@ class LookTab:
             - 2 * gap()
         )
         imgui.begin_disabled(not context.is_enabled("morph"))
+        words = "##%.4f" if goal else "nothing remembered##%.4f"
         with context.learnable("/morph"):
             moved, position = imgui.slider_float(
-                "##morph", context.state("morph"), 0, 1, "##%.4f", imgui.SliderFlags_.no_input
+                "##morph", context.state("morph"), 0, 1, words, imgui.SliderFlags_.no_input
             )
         imgui.end_disabled()
         if moved:

@@ -22,7 +22,9 @@ from demofx.studio.live.panel.widgets import (
     em,
     fill,
     outline,
+    room,
 )
+from demofx.studio.live.performing.recovery import Recovery
 from demofx.studio.show.layers import PLACEMENT
 from demofx.studio.show.scene import Scene
 from demofx.studio.sound.audio_input import SYSTEM
@@ -62,13 +64,16 @@ def preview_bar(context: Context, picture: Rect) -> Rect | None:
         return None
     with _card("preview", picture.low + ImVec2(em(0.6), em(0.6)), ImVec2(0, 0)) as place:
         show_fader(context, "crossfader", "Crossfader", em(9))
-        context.button("go", em(3), lit=ACCENT)
-        imgui.same_line()
-        context.button("close_preview")
+        if context.performance.preview.is_mixing and not context.is_learning:
+            imgui.text_disabled("Take it to the end, or all the way back")
+        else:
+            context.button("go", em(3), lit=ACCENT)
+            imgui.same_line()
+            context.button("close_preview")
     return place
 
 
-def invitation(context: Context, picture: Rect) -> Rect | None:
+def invitation(context: Context, picture: Rect, recovery: Recovery) -> Rect | None:
     """What a plain start shows, until music is chosen or work begins. Gives the place that it takes."""
     if not context.performance.is_inviting:
         return None
@@ -86,6 +91,8 @@ def invitation(context: Context, picture: Rect) -> Rect | None:
         imgui.same_line()
         if button("Not now"):
             context.performance.is_inviting = False
+        if recovery.offer and button(f"Resume {recovery.offer.title}###resume", room()):
+            context.actions.later(recovery.resume_in, context.performance)
         imgui.text_disabled("Move the mouse to stir the smoke. Tab shows the panel.")
     return place
 

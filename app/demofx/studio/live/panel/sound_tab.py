@@ -91,10 +91,10 @@ def _sound(context: Context, source: InputPicker) -> None:
     for text, name in _METERS.items():
         label(text)
         imgui.progress_bar(float(getattr(features, name)), ImVec2(-1, 0), "")
-    width = label("delay", "Holds the picture back for wireless speakers; below 0, the sound")
+    width = label("delay, ms", "Holds the picture back for wireless speakers; below 0, the sound")
     imgui.set_next_item_width(width - em(3.4) - gap())
     moved, milliseconds = imgui.slider_int(
-        "##delay", session.delay, *_USUAL_DELAYS, "%d ms", imgui.SliderFlags_.no_input
+        "##delay", session.delay, *_USUAL_DELAYS, "##%d", imgui.SliderFlags_.no_input
     )
     imgui.same_line()
     imgui.set_next_item_width(em(3.4))

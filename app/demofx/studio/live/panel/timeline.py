@@ -51,7 +51,8 @@ class Timeline:
         fill(ImVec2(x - em(0.06), y + top), ImVec2(x + em(0.06), y + self._size.y), colour)
 
     def _text(self, seconds: float, text: str, colour: ImVec4, top: float = 0) -> None:
-        place = ImVec2(self._x(seconds) + em(0.3), self._low.y + top + em(0.05))
+        furthest = self._low.x + self._size.x - imgui.calc_text_size(text).x
+        place = ImVec2(min(self._x(seconds) + em(0.3), furthest), self._low.y + top + em(0.05))
         imgui.get_window_draw_list().add_text(place, imgui.get_color_u32(colour), text)
 
     def _draw_wave(self, shape: Shape, lag: float) -> None:
@@ -130,7 +131,13 @@ class Timeline:
         if is_timed:
             self._draw_scenes(shape, lag)
         elif self._director.is_on:
-            self._text(now, shortened(session.on_air.name, em(10)), ACCENT)
+            if coming := self._director.coming:
+                time, name = (
+                    coming[0] - (player.time / SECOND - now),
+                    session.document.numbered(coming[1]).name,
+                )
+                self._line(max(time, now), DRIVEN)
+                self._text(max(time, now), f"next: {shortened(name, em(10))}", DRIVEN)
             for cut in self._director.cuts:
                 self._line(cut.time, ImVec4(DRIVEN.x, DRIVEN.y, DRIVEN.z, 0.5), em(_NAMES))
         self._line(now, ALARM)

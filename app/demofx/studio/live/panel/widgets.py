@@ -18,6 +18,7 @@ _INK = ImVec4(0.04, 0.05, 0.07, 1)  # for words on a lit button
 Item = TypeVar("Item")
 
 _LABEL_WIDTH = 6.4  # in font sizes
+_LARGE_TILE = 8.5  # in font sizes; a narrower thumbnail is shown larger while it is pointed at
 _typed: dict[int, str] = {}  # what is in the text field that has the focus
 
 
@@ -208,9 +209,10 @@ def tile(
             shown := shortened(name, size.x),
         )
         tooltip = tooltip if shown == legible(name) else f"{name}\n{tooltip}".strip()
-    if (texture or tooltip) and imgui.begin_item_tooltip():
-        if texture:
-            imgui.image(imgui.ImTextureRef(texture), ImVec2(em(16), em(9)))
+    enlarged = texture if size.x < em(_LARGE_TILE) else None
+    if (enlarged or tooltip) and imgui.begin_item_tooltip():
+        if enlarged:
+            imgui.image(imgui.ImTextureRef(enlarged), ImVec2(em(16), em(9)))
         if tooltip:
             imgui.text(legible(tooltip))
         imgui.end_tooltip()

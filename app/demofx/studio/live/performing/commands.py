@@ -123,7 +123,7 @@ _BY_HAND = (  # the director gives way to these
     _of_the_show("crossfader", "", LEVEL, "fades the preview in by hand, as it goes to its other end"),
     _of_the_show("master", "", LEVEL, "dims the whole picture"),
     _of_the_show("blackout", "B", SWITCH, "cuts the picture to black, and back"),
-    Command(UNDO, "Undo", "Z", PRESS, "takes back the last edit that is in sight",
+    Command(UNDO, "Undo", "Z", PRESS, "takes back the last edit of this scene, or of the set",
             lambda call: call.session.go_back(UNDO, call.editor.slot_id),
             is_risky=True, is_enabled=lambda call: call.editor.next_step(UNDO)),
     Command(REDO, "Redo", "Y", PRESS, "makes again what was undone",
@@ -162,7 +162,7 @@ _BY_HAND = (  # the director gives way to these
     _of_the_panel("entrance", _on_slot(setlist.set_entrance)),
 )
 _OTHERS = (
-    Command("auto", "Auto", "A", SWITCH, "lets the director change scenes to the music",
+    Command("auto", "Auto", "A", SWITCH, "changes scenes by itself, to suit the music",
             lambda call, on: call.performance.turn_director(on),
             state=lambda call: call.performance.director.is_on),
     Command("pause", "Pause", "Space", SWITCH, "stops time, and starts it again",
@@ -191,7 +191,7 @@ _OTHERS = (
             lambda call: call.performance.window.screenshot()),
     Command("projector", "", "P", None, "opens or closes the projector",
             lambda call: call.performance.window.toggle_projector(), is_risky=True),
-    Command("quit", "", "Esc", None, "leaves fullscreen, or else quits",
+    Command("quit", "", "Esc", None, "leaves fullscreen, or closes the preview, or else quits",
             lambda call: call.performance.window.escape(), is_risky=True),
     _of_the_panel("open", lambda call, path: drop(call.performance, path)),
     _of_the_panel("music", lambda call, music: call.performance.play(music)),

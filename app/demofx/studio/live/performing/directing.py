@@ -55,6 +55,12 @@ class Director:
         return [*([self._next[1]] if self._next else []), *filter(None, [self._for_a_drop])]
 
     @property
+    def coming(self) -> tuple[float, int] | None:
+        """The player's time of the next cut, in seconds, and its scene's number, once that is chosen."""
+        is_current = self._cueing is self._session.cueing
+        return (self._next[0].time, self._next[1].number) if self._next and is_current else None
+
+    @property
     def waits_for(self) -> float:
         """Seconds for which it still gives way to a hand."""
         return max(self._hand_until - self._session.renderer.time, 0) / SECOND

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import count
 
 from demofx.core.errors import InputError
+from demofx.studio.live.user_folders import own_preset
 from demofx.studio.opening.library import presets_of
 from demofx.studio.presets import name_of, preset_of, stacked_names
 from demofx.studio.show.events import Cue, Event
@@ -82,6 +83,10 @@ class Document:
                 name = name_of(to_come[number])
             if scene and number in show.presets:
                 scene = replace(scene, file=presets_of(scene.definition.effect).get(show.presets[number]))
+            elif (
+                scene and name and not scene.file
+            ):  # a show holds the values of the user's preset, not its file
+                scene = replace(scene, file=own_preset(name, scene.definition.effect))
             slots.append(Slot(None, scene, None, times.get(number), cue.fade, cue.transition).named(name))
         return cls(tuple(slots), show.parameters)
 

@@ -78,6 +78,11 @@ class Preview:
         return self._session.air.player.mixed_by_hand is not None
 
     @property
+    def on_air(self) -> tuple[int, ...]:
+        """The ids of the slots that the audience sees: two while the crossfader is between them."""
+        return self._mixed if self._mixed and self.is_mixing else (self._session.on_air.id,)
+
+    @property
     def standby(self) -> list[Cue]:
         return [Cue(number)] if self._still_for > _SETTLING_FRAMES and (number := self.number) else []
 

@@ -43,7 +43,8 @@ class Left(NamedTuple):
 
     @property
     def title(self) -> str:
-        names = ", ".join(Path(effect).name for effect in self.table["effects"][:3]) or "the four effects"
+        files = [self.table["saved_as"]] if self.table.get("saved_as") else self.table["effects"]
+        names = ", ".join(Path(file).name for file in files[:3]) or "your work"
         return f"{names} from {time.strftime('%d %b %H:%M', time.localtime(self.table['time']))}"
 
 
@@ -127,7 +128,7 @@ class Recovery:
         performance.director.is_on |= left.table["is_auto"]
         self._effects, self._replaced = left.table["effects"], left.file if self._is_whole else None
         self.last = self.offer = None
-        self._due = 0
+        self._due, performance.is_inviting = 0, False
         log.info(f"Resumed {left.title}")
 
     def keep_up(self, performance: Performance) -> None:
@@ -139,7 +140,7 @@ class Recovery:
         has_a_place = not snapshot.opener.is_default or bool(snapshot.show.audio)
         has_work = performance.session.is_touched or (has_a_place and snapshot.show.position > _A_GLANCE)
         head = {"version": _VERSION, "time": time.time(), "effects": self._effects, "has_work": has_work}
-        head["is_auto"] = performance.director.is_on
+        head |= {"is_auto": performance.director.is_on, "saved_as": snapshot.is_a_show and snapshot.show.file}
         self._writing = self._writer.submit(self._write, head, snapshot, self._replaced)
 
     def _write(self, head: dict[str, Any], snapshot: Opening, replaced: Path | None) -> None:

@@ -311,12 +311,14 @@ class Session(Transport):
         self.cueing = Cueing(self.air, opener, self.document, self.take_over)
         self.started_at = perf_counter()
 
-    def open(self, openings: Iterable[Opening], is_the_same_file: bool = False) -> None:
-        """Opens these in the place of all that is open. If work would be lost, it asks first, by raising."""
-        lost = self.history.unsaved & {SET} if is_the_same_file else self.history.unsaved
-        if lost and perf_counter() > self._may_drop_until:
+    def _ask_before_losing(self, unsaved: set[Target]) -> None:
+        if unsaved and perf_counter() > self._may_drop_until:
             self._may_drop_until = perf_counter() + _ANSWER_SECONDS
             raise InputError("the set has changes that are not saved; save it, or do that again to drop them")
+
+    def open(self, openings: Iterable[Opening], is_the_same_file: bool = False) -> None:
+        """Opens these in the place of all that is open. If work would be lost, it asks first, by raising."""
+        self._ask_before_losing(self.history.unsaved & {SET} if is_the_same_file else self.history.unsaved)
         file = self.opened.file
         self._open_first(
             opening._replace(show=following(opening.show, self.show, self.opened.audio))
@@ -337,6 +339,7 @@ class Session(Transport):
     def resume(self, snapshot: Opening) -> None:
         """Opens a snapshot in the place of all that is open, unless the session opened with it already."""
         if self.opener is not snapshot.opener:
+            self._ask_before_losing(self.history.unsaved)
             self._open_first([snapshot])
         self.is_touched = True
 

@@ -73,7 +73,8 @@ class Actions:
             if (number := _NUMBER_KEYS.index(key) + 1) <= len(self._session.document.slots):
                 run(self._performance, "scene", number, sender=Sender.KEY)
         elif command := KEYS.get(key):
-            is_risky = command.is_risky and not (key == "Esc" and self._display.fullscreen)
+            has_a_way_back = self._display.fullscreen or self._performance.shows_preview
+            is_risky = command.is_risky and not (key == "Esc" and has_a_way_back)
             if is_risky and self._view.has_an_audience and not with_shift:
                 log.info(f"The picture is being shown, so press Shift+{key}, which {command.help}")
             else:
@@ -82,6 +83,8 @@ class Actions:
     def escape(self) -> None:
         if self._display.fullscreen:
             self._display.toggle_fullscreen()
+        elif self._performance.shows_preview:
+            run(self._performance, "close_preview", sender=Sender.KEY)
         else:
             self._display.window.close()
 

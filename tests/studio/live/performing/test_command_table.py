@@ -15,6 +15,7 @@ from demofx.studio.live.performing.opener import openings
 from demofx.studio.live.performing.request import Request
 from demofx.studio.live.performing.session import Session
 from demofx.studio.live.remote.osc_addresses import carry_out
+from demofx.studio.live.user_folders import presets_folder
 from demofx.studio.opening.library import presets_of
 from demofx.studio.opening.overrides import load
 from demofx.studio.presets import preset_of
@@ -361,3 +362,14 @@ def test_random_commands_are_all_undone_and_redone_and_none_off_the_air_reaches_
         exhaust(session, "redo")
         assert is_same_document(session.document, last)
         assert is_as(session.scene, session.on_air.scene) and session.renderer.time > SECOND
+
+
+def test_a_reopened_show_knows_the_users_own_preset(session, start, tmp_path):
+    presets_folder().mkdir(parents=True)
+    session.run("set", {"zoom": 2})
+    session.run("save_preset", own := presets_folder() / "violet wave.toml")
+    session.run("save_show", tmp_path / "show.toml", False)
+    session.performance.saver.update(waits=True)
+    again = start(str(tmp_path / "show.toml"))
+    assert again.scene.file == own and names(again)[0] == "violet wave"
+    assert is_as(again.scene, preset_of(again.scene))

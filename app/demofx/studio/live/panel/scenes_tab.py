@@ -14,7 +14,7 @@ from demofx.studio.live.panel.file_field import FileField
 from demofx.studio.live.panel.file_picker import BROWSE
 from demofx.studio.live.panel.parameters import Rows
 from demofx.studio.live.panel.widgets import (
-    ACCENT,
+    ALARM,
     DRIVEN,
     button,
     em,
@@ -49,7 +49,7 @@ def _seconds_field(name: str, value: float | None, hint: str, tooltip: str) -> s
     return typed
 
 
-class SetTab:
+class ScenesTab:
     def __init__(self, context: Context) -> None:
         self._context, self._session = context, context.session
         self._file = FileField("Save show", "A folder in its name is made if need be")
@@ -64,7 +64,7 @@ class SetTab:
             context, "Add a scene", share_of_row(2), partial(context.run, "add_scene"), {"Black": NOTHING}
         )
         imgui.same_line()
-        if button("Open a folder...", room(), tooltip="Its presets and shaders take the place of these"):
+        if button("Use a folder...", room(), tooltip="Its presets and shaders replace these scenes"):
             context.files.ask("Open a folder", partial(context.run, "open"), wants_a_folder=True)
         Rows(context).row("show.transition", document.parameters, SHOW_SCHEMA.params["transition"])
         imgui.begin_child("scenes")
@@ -100,7 +100,7 @@ class SetTab:
         if not imgui.is_rect_visible(size := ImVec2(room(), (1 + is_unfolded) * line + side)):
             imgui.dummy(size)
             return
-        border = ACCENT if is_on else DRIVEN if slot.id == self._session.previewed else None
+        border = ALARM if is_on else DRIVEN if slot.id == self._session.previewed else None
         picture = ImVec2((line + side) * 16 / 9, line + side)
         if tile("##picture", context.thumbnails.of_slot(slot), picture, border, "Click to bring it on"):
             context.run("scene", number)
