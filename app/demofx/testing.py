@@ -1,13 +1,15 @@
-"""Compares a picture with a reference image, in a test.
+"""For tests: compares a picture with a reference image, and calls GLSL functions with NumPy arrays.
 
 As a pytest plugin (`pytest -p demofx.testing`) it adds the option `--update-references`.
 """
 
 import os
+from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+import moderngl
 import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
@@ -15,10 +17,11 @@ from numpy.typing import NDArray
 from demofx.core.effect.images import read_errors
 from demofx.core.paths import StrPath
 from demofx.studio.export.stills import deep_png
+from demofx.studio.glsl_calls.functions import GlslFunctions
 from demofx.studio.renderer import Renderer
 from demofx.studio.sources.arrays import as_texels
 
-__all__ = ["assert_matches"]
+__all__ = ["assert_matches", "glsl"]
 
 UPDATE = "DEMOFX_UPDATE_REFERENCES"  # the environment variable
 
@@ -158,6 +161,21 @@ def assert_matches(
         PIL.Image.fromarray(shown.clip(0, 255).astype(np.uint8)).save(difference_file)
     written = actual_file.name if expected is None else f"{actual_file.name} and {difference_file.name}"
     raise AssertionError(f"{path}: {fault}. See {written}")
+
+
+def glsl(
+    file: StrPath,
+    /,
+    *,
+    defines: Mapping[str, float] = {},
+    ctx: moderngl.Context | None = None,
+    **uniforms: Any,
+) -> GlslFunctions:
+    """An object whose attributes are the file's functions. A call runs on the GPU, once for each row.
+
+    The file may be one of demofx's own, as "lib/hash.glsl" is. A keyword, here or in a call, sets a uniform.
+    """
+    return GlslFunctions(file, ctx, defines, uniforms)
 
 
 def pytest_addoption(parser: Any) -> None:

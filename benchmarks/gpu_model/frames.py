@@ -1,7 +1,5 @@
 """The draws of one frame, with their pixels, traffic and loop trips, as measured on this machine's own GL."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
 from functools import cache
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -11,9 +9,9 @@ import numpy as np
 from loops import counting, variants_of
 from numpy.typing import NDArray
 
+from demofx.core.gl import passes
 from demofx.core.gl.buffers import PingPong, Target, texture_of
 from demofx.core.gl.context import create_headless
-from demofx.core.gl.passes import Pass, PassSource
 from demofx.core.gl.source import Source
 from demofx.core.paths import SHADERS
 from demofx.studio.cli.passes import bytes_moved
@@ -46,31 +44,18 @@ def _in_step(counts: NDArray[np.float32], lanes: int) -> list[float]:
     return [float(one) for one in waves.mean(axis=0)[:3]]
 
 
-def _extra_trips(
-    draw: Pass, size: tuple[int, int], shapes: tuple[Any, ...], uniforms: dict[str, Any]
-) -> dict[int, list[float]]:
-    program, ctx = draw.program, _context()
-    if not (loops := len(variants_of(program.fragment.text)) - 1):
+def _extra_trips(draw: passes.Draw) -> dict[int, list[float]]:
+    source, ctx, size = draw.shader.source, _context(), draw.framebuffer.size
+    if not (loops := len(variants_of(source.fragment.text)) - 1):
         return {lanes: [] for lanes in LANES}
-    text = counting(program.fragment.text).splitlines()
-    counter = Pass(
-        ctx,
-        PassSource(
-            program.vertex,
-            Source.written_for(program.fragment.lines[0].file, text),
-            draw._vertices,
-            " ".join(draw._attributes),
-        ),
-    )
+    text = counting(source.fragment.text).splitlines()
+    counter = passes.Pass(ctx, source._replace(fragment=Source.written_for(source.fragment.file, text)))
     target = Target(ctx, size, 4, "f4")
-    _PLAIN["add"](counter, target, *(instances[:1] for instances in shapes), **uniforms)
+    counter.draw(target, draw.uniforms, passes.ADD, None if draw.instances is None else draw.instances[:1])
     counts = np.frombuffer(target.texture.read(), "f4").reshape(size[1], size[0], 4)
     counter.release()
     target.release()
     return {lanes: _in_step(counts, lanes)[:loops] for lanes in LANES}
-
-
-_PLAIN: dict[str, Callable[..., None]] = {name: getattr(Pass, name) for name in ("__call__", "add")}
 
 
 def _frame(fx: StudioRenderer, screen: moderngl.Framebuffer) -> list[Draw]:
@@ -82,27 +67,18 @@ def _frame(fx: StudioRenderer, screen: moderngl.Framebuffer) -> list[Draw]:
         bound[:] = [texture for _, texture in textures]
         return bind(channels, textures)
 
-    def noting(method: str) -> Callable[..., None]:
-        def noted(draw: Pass, destination: Any, /, *arguments: Any, **uniforms: Any) -> None:
-            program, file = draw.program, draw.program.fragment.lines[-1].file
-            trips = _extra_trips(draw, destination.size, arguments, uniforms)
-            with query:
-                _PLAIN[method](draw, destination, *arguments, **uniforms)
-            textures = [*bound, *(one for name, one in uniforms.items() if program.uses(name))]
-            read = {
-                texture_of(one) for one in textures if isinstance(one, Target | PingPong | moderngl.Texture)
-            }
-            moved = bytes_moved(query.samples, fx.ctx.fbo, read, blends=method == "add")
-            name = f"{file.parent.name}/{file.name}"
-            bound.clear()
-            draws.append(Draw(name, program.vertex.text, program.fragment.text, query.samples, moved, trips))
+    def note(draw: passes.Draw) -> None:
+        program, file = draw.shader.program, draw.shader.source.fragment.file
+        with query:
+            draw.render()
+        textures = [*bound, *(value for name, value in draw.uniforms.items() if program.uses(name))]
+        read = {texture_of(one) for one in textures if isinstance(one, Target | PingPong | moderngl.Texture)}
+        moved = bytes_moved(query.samples, draw.framebuffer, read, bool(draw.blend))
+        name, trips = f"{file.parent.name}/{file.name}", _extra_trips(draw)
+        bound.clear()
+        draws.append(Draw(name, program.vertex.text, program.fragment.text, query.samples, moved, trips))
 
-        return noted
-
-    with ExitStack() as wrapped:
-        wrapped.enter_context(patch.object(Channels, "bound", noting_channels))
-        for method in _PLAIN:
-            wrapped.enter_context(patch.object(Pass, method, noting(method)))
+    with patch.object(Channels, "bound", noting_channels), fx.gpu.shader.hooked(note):
         fx.advance(1 / 60)
         fx.show(screen)
     return draws

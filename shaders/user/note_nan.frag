@@ -1,19 +1,18 @@
 #version 330 core
-// 1 if any texel of the buffer in the block under this one is NaN or infinite.
+// Gives `mark` if the block of the buffer under this texel holds NaN or infinity, and otherwise 0.
+#include "lib/finite.glsl"
 
 uniform sampler2D source;
+uniform float mark;
+uniform bool is_whole; // otherwise only the block's first texel is looked at
 
-out float is_poisoned;
-
-const uint EXPONENT_BITS = 0x7f800000u; // all are set in NaN and infinity; a compiler may fold isnan() away
+out float found;
 
 void main() {
-    ivec2 size = textureSize(source, 0), block = (size + SIDE - 1) / SIDE, first = ivec2(gl_FragCoord.xy) * block;
-    ivec2 end = min(first + block, size);
-    is_poisoned = 0.0;
+    ivec2 size = textureSize(source, 0), block = ivec2(gl_FragCoord.xy);
+    ivec2 first = block * size / SIDE, end = is_whole ? (block + 1) * size / SIDE : first + 1;
+    found = 0.0;
     for (int y = first.y; y < end.y; y++)
-        for (int x = first.x; x < end.x; x++) {
-            uvec4 exponents = floatBitsToUint(texelFetch(source, ivec2(x, y), 0)) & EXPONENT_BITS;
-            if (any(equal(exponents, uvec4(EXPONENT_BITS)))) is_poisoned = 1.0;
-        }
+        for (int x = first.x; x < end.x; x++)
+            if (!all(isFinite(texelFetch(source, ivec2(x, y), 0)))) found = mark;
 }

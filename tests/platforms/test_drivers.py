@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import moderngl
 import pytest
 
-from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_FILTERS
+from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_FILTERS, SHADERS
 from demofx.studio.opening.library import presets_of
 from helpers import ROOT, flat
 
@@ -103,6 +103,7 @@ LOOKS = (
         )
         for name in BUILT_IN_EFFECTS
     }
+    | {"particles": (SHADERS / "particles", {})}
     | {"smoke with maps": ("smoke", {"params": {"wind": "clouds", "stir": "marble"}})}
     | {f"filter {name}": ("marble", {"filters": [name]}) for name in BUILT_IN_FILTERS}
 )
@@ -119,6 +120,23 @@ def test_nor_has_the_example_show(messages, fx):
 
 def test_nor_has_a_users_shader_that_stays_transparent(messages, fx, write):
     assert faults_in(fx(write("a.fs", flat("0")), size=SIZE), messages, 70) == []
+
+
+def test_nor_has_a_list_with_every_key(messages, fx, write):
+    write(
+        "fx/a.vert", "void main() { gl_Position = vec4(sin(vec2(gl_VertexID) * vec2(1.0, 1.7)), 0.0, 1.0); }"
+    )
+    shader = "uniform sampler2D a;\nout vec4 x;\nout vec4 y;\n"
+    shader += "void main() { x = y = watch(texture(a, vec2(0.5))); }"
+    write("fx/a.frag", shader)
+    head = '[[passes]]\nvertex = "a.vert"\nshader = "a.frag"\ntarget = ["a", "b"]\npersistent = true\n'
+    keys = (
+        'points = 9\nsize = [64, 64]\nformat = "float"',
+        'lines = 9\nblend = "add"',
+        'triangles = 9\nfilter = "mipmaps"',
+    )
+    manifest = write("fx/effect.toml", "".join(f"{head}{entry}\n" for entry in keys))
+    assert faults_in(fx(manifest, size=SIZE), messages, 130) == []
 
 
 def test_a_spill_and_a_read_back_would_be_noticed(messages, fx, write, monkeypatch):

@@ -87,7 +87,7 @@ class Host:
             )
             resources.effect_class.try_out(self._env)
             self._instance = Instance(self._env)
-            self._instance.effect.start()
+            self._instance.start()
             undo.pop_all()
 
     def advance_to(self, time: int) -> None:

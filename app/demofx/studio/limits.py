@@ -40,3 +40,5 @@ SCENES = 2000  # in a show or a folder
 TRACKS = 50_000  # in a playlist
 PLAYLIST_BYTES = 16 * MIB
 PAUSED_SCENES = 12  # that are kept running off screen; one that was left longer ago starts afresh
+GLSL_ROWS = 1 << 24  # in one call of a GLSL function from Python
+GLSL_RESULT_NUMBERS = 32  # that such a function gives for each row: 8 targets of 4

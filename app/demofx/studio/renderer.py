@@ -18,6 +18,7 @@ from demofx.core.effect.effect import Conditions
 from demofx.core.effect.inputs import Key, Pointer
 from demofx.core.effect.output import converted, for_a_file, present, read_pixels, resampled
 from demofx.core.effect.params import Values, finite
+from demofx.core.effect.probes import WATCH
 from demofx.core.effect.strokes import Strokes
 from demofx.core.errors import InputError, located, quoted, unknown
 from demofx.core.gl.buffer_pool import BufferPool
@@ -28,6 +29,7 @@ from demofx.core.paths import StrPath
 from demofx.core.sizes import Size, check_size, parse_size, scaled
 from demofx.studio.engine.compile_ahead import output_passes, passes_within
 from demofx.studio.engine.loader import Loader
+from demofx.studio.engine.node import Node
 from demofx.studio.engine.player import Player
 from demofx.studio.gl_tools import HANDED_OUT
 from demofx.studio.guard import ContextGuard
@@ -247,18 +249,23 @@ class Renderer:
     @in_its_context
     def map(self, name: str) -> NDArray[np.float32]:
         """A copy of one of the maps inside an effect, top row first. A part's are named by its address."""
-        nodes = dict(self._player.mixer.walk())
-        prefix = max((prefix for prefix in nodes if name.startswith(prefix)), key=len)
-        node, own_name = nodes[prefix], name.removeprefix(prefix)
+        node, own_name = self._node_with(name)
         if not ((found := node.effect.maps().get(own_name)) and found.is_state):
-            if (
-                node.scene.definition.engine_inputs
-            ):  # a filter gets its input only as the whole picture is drawn
+            if node.scene.definition.engine_inputs:  # a filter has its input only as the whole is drawn
                 self._player.draw()
             node.draw(self._player.time)
-        if not (found := node.effect.maps().get(own_name)):
-            raise unknown("map", name, [start + own for start in nodes for own in nodes[start].effect.maps()])
+        if not (found := node.instance.map(own_name)):
+            if own_name == WATCH:
+                raise InputError("there is no map 'watch', since no pass that has run calls watch(x)")
+            nodes = self._player.mixer.walk()
+            raise unknown("map", name, [prefix + own for prefix, part in nodes for own in part.instance.maps])
         return found.read()
+
+    def _node_with(self, address: str) -> tuple[Node, str]:
+        """The innermost node that an address leads into, and what is left of the address."""
+        nodes = dict(self._player.mixer.walk())
+        prefix = max((prefix for prefix in nodes if address.startswith(prefix)), key=len)
+        return nodes[prefix], address.removeprefix(prefix)
 
     def clip(self, seconds: Seconds = 2, fps: float = 30) -> Clip:
         """Moves time on, and gives what happened meanwhile as something that a notebook plays."""

@@ -9,6 +9,7 @@ import moderngl
 from demofx.core.clock import TICK, Seconds, flicks
 from demofx.core.effect.driver import Driver
 from demofx.core.effect.frames import Frame
+from demofx.core.effect.maps import Map
 from demofx.core.effect.output import resampled
 from demofx.core.effect.params import Values
 from demofx.core.errors import located
@@ -217,6 +218,17 @@ class StudioRenderer(Renderer):
             for name, buffer in {**node.resources.tables, **node.gpu.buffers}.items()
         }
         return own | self.mixer.overlay.gpu.buffers | self.gpu.buffers
+
+    @property
+    def maps(self) -> dict[str, Map | None]:
+        """Every map by its address. A watched value has None, since only `map_as_drawn` draws it."""
+        nodes = self.mixer.walk()
+        return {prefix + name: found for prefix, node in nodes for name, found in node.instance.maps.items()}
+
+    def map_as_drawn(self, name: str) -> Map | None:
+        """A map as the last frame left it."""
+        node, own_name = self._node_with(name)
+        return node.instance.map(own_name)
 
     @property
     def reads_keys(self) -> bool:

@@ -61,7 +61,7 @@ def assert_every_declared_uniform_is_given(program):
         text = subprocess.run(command, input=source.text, capture_output=True, text=True, check=True).stdout
         declared.update(Source.written_for(SHADERS, text.splitlines()).uniforms)
     for given in program._checked:
-        assert declared <= set(given), program.fragment.lines[-1].file
+        assert declared <= set(given), program.fragment.file
 
 
 @pytest.mark.slow
@@ -109,6 +109,7 @@ def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
         ),
         *(fx(TRANSITIONS / name, size=(8, 8)) for name in BUILT_IN_EFFECTS),
         fx(SHADERS / "starter", size=(8, 8)),
+        fx(SHADERS / "particles", size=(8, 8), params={"count": 1024}),
         fx(write("b.fs", SHOWN), size=(8, 8)),
         fx(write("c.json", STAND_INS), size=(8, 8)),
     ]
@@ -127,6 +128,8 @@ def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
             planes_of(renderers[0].draw())
     for is_integer in (False, True):
         gpu.shader("picture/inspect.frag", INTEGER=is_integer)
+        gpu.shader("picture/survey.frag", INTEGER=is_integer, SIDE=64)
+    gpu.shader("picture/average.frag")
     for renderer in renderers:
         programs |= {
             (program.vertex.text, program.fragment.text): program for program in renderer.gpu.shader.programs

@@ -464,7 +464,7 @@ def test_a_persistent_buffer_ticks_sixty_times_a_second_and_outlasts_a_reload(fo
     [
         ("uniform sampler2D cont;", "", COUNTING, r"draw.frag:1: .*did you mean 'count'"),
         ("", "", COUNTING.replace("persistent = true", ""), "count.frag:1: .*persistent = true"),
-        ("", "", '[[passes]]\nshader = "count.frag"', "pass 1: it needs a buffer"),
+        ("", "", '[[passes]]\nshader = "count.frag"', "pass 1: target: it needs a buffer"),
         ("", "", COUNTING.replace("count.frag", "gone.frag"), "gone.frag"),
         ("", "", COUNTING.replace("rows = 9", "rows = 1e9"), "rows: .*out of range"),
         ("", "params.count = 1", COUNTING, "count names both"),
@@ -484,7 +484,6 @@ def test_a_persistent_buffer_ticks_sixty_times_a_second_and_outlasts_a_reload(fo
         ("", "params.preset = 1", "", "cannot name a parameter"),
         ("", "params.A.a = 1\nparams.B.a = 2", "", "declared twice"),
         ("", 'params.bloom = "#ffffff"', "", "must be a float"),
-        ("", 'driver = "smoke"', "", r"takes no \[\[passes\]\]"),
         ("", 'params.a = { type = "image", default = "." }', "", "cycle"),
     ],
 )

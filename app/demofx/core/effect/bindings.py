@@ -47,6 +47,7 @@ HOST_VALUES = {
     "time": HostValue("float", lambda env, _: env.time / SECOND),
     "time_step": HostValue("float", lambda *_: TICK_SECONDS),
     "frame": HostValue("int", lambda env, _: env.time // TICK % 2**31),
+    "step_index": HostValue("int", lambda env, _: env.step_index),
     "aspect": HostValue("float", lambda env, _: env.conditions.aspect),
     "resolution": HostValue("vec2", lambda _, size: size),
     "pointer": HostValue("vec3", _pointer),
@@ -134,7 +135,7 @@ class Bindings:
         self, program: Program, target: Buffer | Masked, uniforms: Values, given: Values
     ) -> None:
         """Looks at the first call of each pass for the mistakes that GL would pass over in silence."""
-        env, file = self._env, program.fragment.lines[-1].file
+        env, file = self._env, program.fragment.file
         # A driver may give one set of keywords to several passes, so only one that no pass has can be a slip.
         for name in given.keys() - self._declared:
             if nearest := likely_meant(name, program.declared.keys() - given.keys()):
@@ -165,7 +166,7 @@ class Bindings:
         if isinstance(param, Colour):  # linear, with straight alpha; `as_type` cuts it to a vec3 or a vec4
             return *light_of(value[:3]), *value[3:], 1.0
         if isinstance(param, Trigger):
-            return self.triggers.is_on(param.name, self._env.span)
+            return self.triggers.is_on(param.name, self._env.span) and not self._env.step_index
         if isinstance(param, Choice) and isinstance(value, str):  # a word becomes its place in the list
             return param.options.index(value)
         return value

@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 from ..clock import TICK
 from ..errors import InputError, unknown
 from ..gl.buffers import Masked, PingPong, Table, Target, checked_table
-from ..gl.passes import Pass, PassSource
+from ..gl.passes import ADD, Pass, PassSource
 from ..gl.source import Source
 from ..sizes import Size
 from .bindings import Bindings
@@ -35,7 +35,6 @@ from .colours import light_of
 from .effect import QUALITIES, Effect, Environment
 from .frames import Alpha, HdrFrame
 from .loading import Assets, Request
-from .maps import Map
 from .params import Values
 
 # An effect that draws HDR light needs these for its bloom, and to stretch feedback when the size changes.
@@ -114,14 +113,19 @@ class Driver(Effect):
         Keywords set uniforms, and a buffer can be one. Bindings finds every other uniform by its name.
         """
         for shader in self._builds(name, target):
-            shader(target, **self._bindings.uniforms(shader.program, target, given))
+            shader.draw(target, uniforms := self._bindings.uniforms(shader.program, target, given))
+            if self.env.probes:
+                self.env.probes.note(name, shader, [target], uniforms)
 
     def add(
         self, name: str, target: Target | PingPong | Masked, instances: NDArray[Any], /, **given: Any
     ) -> None:
         """Draws one of the pass's `shapes` for each row of `instances`, adding to what the target holds."""
         for shader in self._builds(name, target):
-            shader.add(target, instances, **self._bindings.uniforms(shader.program, target, given))
+            uniforms = self._bindings.uniforms(shader.program, target, given)
+            shader.draw(target, uniforms, ADD, instances)
+            if self.env.probes:
+                self.env.probes.note(name, shader, [target], uniforms, instances=instances)
 
     def hdr(self, light: Target, overlay: moderngl.Texture | None = None) -> HdrFrame:
         """Wraps linear light for `draw` to return. Bloom, the tone map and the background come later.
@@ -180,11 +184,6 @@ class Driver(Effect):
 
     def fire(self, trigger: str, time: int) -> None:
         self._bindings.triggers.fire(trigger, time)
-
-    def maps(self) -> dict[str, Map]:
-        is_top_first = bool(self.env.definition.canvas)
-        buffers = {**self.tables, **self.gpu.buffers}
-        return {name: Map(buffer, is_top_first=is_top_first) for name, buffer in buffers.items()}
 
     def _builds(self, name: str, target: Target | PingPong | Masked) -> Iterator[Pass]:
         """Yields the leanest build of a pass that has all of `switches`, for the caller to draw with.

@@ -11,9 +11,10 @@ from .definition import Definition
 from .frames import DisplayFrame, Frame, empty_frame
 from .inputs import SILENCE, AudioFeatures, Key, Pointer, silent_signals
 from .loading import Resources
-from .maps import Map
+from .maps import BUFFER_PREFIX, Map
 from .params import Values
 from .phase import PhaseAccumulator
+from .probes import Probes
 
 QUALITIES = ("draft", "full")  # draft takes fewer samples, with the same motion and composition
 
@@ -63,6 +64,8 @@ class Environment:
     pointer: Pointer | None = None
     audio: AudioFeatures = SILENCE
     signals: Callable[[int], Mapping[str, float]] = silent_signals  # gives the sound uniforms at a time
+    step_index: int = 0  # of a listed pass that has `steps`, while it runs
+    probes: Probes | None = None  # must be told of each pass that the effect draws
 
     @property
     def definition(self) -> Definition:
@@ -135,18 +138,22 @@ class Effect:
         """Raises whatever a first frame would. It is called before new resources replace any that work."""
 
     @classmethod
-    def draw_a_trial(cls, env: Environment) -> None:
-        """Draws one small frame, with a fresh effect and buffers that are then thrown away."""
+    def draw_a_trial(cls, env: Environment) -> set[str]:
+        """Draws one small frame, with a fresh effect and buffers. Gives their names, and throws them away."""
         conditions = Conditions(_TRIAL_SIZE, _TRIAL_SIZE, env.conditions.quality)
         with ExitStack() as cleanup:
             gpu = BufferPool(env.gpu.shader)
             cleanup.callback(gpu.release)
-            effect = cls(replace(env, gpu=gpu, conditions=conditions, image=lambda _: empty_frame(gpu)))
+            apart = replace(
+                env, gpu=gpu, conditions=conditions, image=lambda _: empty_frame(gpu), probes=None
+            )
+            effect = cls(apart)
             cleanup.callback(effect.release)
             effect.start()
             if effect.feedback:
                 effect.tick(env.definition.tick)
             effect.draw(env.definition.tick)
+            return set(gpu.buffers)
 
     # Only the studio calls the rest.
 
@@ -162,4 +169,9 @@ class Effect:
 
     def maps(self) -> dict[str, Map]:
         """Gives the inner buffers and tables that users may read, by name."""
-        return {}
+        has_canvas, buffers = bool(self.env.definition.canvas), self.env.resources.tables | self.gpu.buffers
+        return {
+            name.removeprefix(BUFFER_PREFIX): Map(buffer, is_top_first=has_canvas and name != "fitted")
+            for name, buffer in buffers.items()
+            if name != "empty"
+        }

@@ -1,12 +1,17 @@
 """One running effect, from its start to its release. The core's Host and the studio's Node each hold one."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 from ..errors import InputError
+from ..paths import is_name
 from ..sizes import fit
 from .effect import Effect, Environment
 from .frames import DisplayFrame, Frame
 from .inputs import Pointer
 from .loading import Resources
+from .maps import Map
 from .output import fitted
+from .probes import Probes
 
 
 class Instance:
@@ -15,14 +20,32 @@ class Instance:
     def __init__(self, env: Environment) -> None:
         self.env = env
         self.definition = env.definition
+        self._attach_probes()
         self.effect: Effect = env.resources.effect_class(env)
+
+    def _attach_probes(self) -> None:
+        """A built-in effect makes no NaN, so it is spared the search."""
+        is_watched = any(shader.watcher for shader in self.env.resources.passes.values())
+        self.env.probes = Probes(self.env.gpu) if is_watched or not is_name(self.definition.effect) else None
+
+    def _close_probes(self) -> None:
+        if self.env.probes:
+            self.env.probes.close()
+
+    def _as_a_tick(self) -> AbstractContextManager[None]:
+        return self.env.probes.nan_watch.tick() if self.env.probes else nullcontext()
+
+    def start(self) -> None:
+        with self._as_a_tick():
+            self.effect.start()
 
     def tick(self, time: int) -> bool:
         """Called every TICK. Steps the feedback if a step is due, and returns whether it did."""
         is_due = self.effect.feedback and time % self.definition.tick == 0
         if is_due:
             self.env.time = time
-            self.effect.tick(time)
+            with self._as_a_tick():
+                self.effect.tick(time)
         return is_due
 
     def draw(self, time: int) -> Frame:
@@ -53,17 +76,32 @@ class Instance:
 
         The effect keeps its state and its buffers, unless an edit has given it another class.
         """
+        self._close_probes()
         old, self.env.resources = self.env.resources, resources
         self.definition = self.env.definition
+        self._attach_probes()
         if resources.effect_class is old.effect_class:
             self.effect.reloaded()
         else:
             self.effect.release()
             self.env.gpu.release()
             self.effect = resources.effect_class(self.env)
-            self.effect.start()
+            self.start()
         old.close()
 
+    @property
+    def maps(self) -> dict[str, Map | None]:
+        """Every map by name. A watched value has None, since it is drawn only when `map` asks for it."""
+        return {**dict.fromkeys(self.env.probes.watches if self.env.probes else ()), **self.effect.maps()}
+
+    def map(self, name: str) -> Map | None:
+        """A buffer, a table or a watched value. A buffer that the user has called "watch" comes first."""
+        found, probes = self.effect.maps().get(name), self.env.probes
+        if not found and probes and name in probes.watches:
+            return probes.map(name, is_top_first=bool(self.definition.canvas))
+        return found
+
     def release(self) -> None:
+        self._close_probes()
         self.effect.release()
         self.env.resources.close()

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..gl.buffer_pool import BufferPool
-from ..gl.passes import Pass
+from ..gl.passes import OVER, Pass
 from ..sizes import Size, fit
 from .blur import LENS, blurred
 from .frames import Alpha, DisplayFrame, Frame, HdrFrame
@@ -123,7 +123,7 @@ def for_a_file(gpu: BufferPool, frame: Frame, transparent: bool, bits: int = 8) 
     output, uniforms = _reading(
         gpu, OUTPUT, frame, size, DITHER=not frame.is_exact, TRANSPARENT=transparent, FILE=True
     )
-    output(target, **uniforms, top_level=2**bits - 1)
+    output.draw(target, uniforms | {"top_level": 2**bits - 1})
     return target.texture
 
 
@@ -142,5 +142,4 @@ def present(gpu: BufferPool, frame: Frame, screen: moderngl.Framebuffer, transpa
     output, uniforms = _reading(
         gpu, OUTPUT, frame, size, DITHER=not frame.is_exact, TRANSPARENT=transparent, FILE=False
     )
-    draw = output.lay_over if transparent else output
-    draw(screen, **uniforms, top_level=255)
+    output.draw(screen, uniforms | {"top_level": 255}, OVER if transparent else None)

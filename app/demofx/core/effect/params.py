@@ -115,7 +115,7 @@ class Number(Param):
     def parse(self, value: object) -> float:
         number = finite(value)
         if not self.low <= number <= self.high:
-            raise InputError(f"{number:g} is out of range ({self.low:g} to {self.high:g})")
+            raise InputError(f"{number:.12g} is out of range ({self.low:.12g} to {self.high:.12g})")
         return number
 
     def clamp(self, value: object) -> float:

@@ -103,7 +103,7 @@ class Target:
 
 
 class Masked(NamedTuple):
-    """A target together with its Mask. Pass.add draws only where a shape's depth is within the mask's."""
+    """A target together with its Mask. A pass draws on it only where a shape's depth is within the mask's."""
 
     size: Size
     framebuffer: moderngl.Framebuffer
@@ -131,7 +131,7 @@ class Mask(Target):
 class PingPong:
     """Two targets for feedback, since a pass cannot read the texture that it draws into.
 
-    `front` always holds the latest contents, and `back` those before. Pass.__call__ does the swapping.
+    `front` always holds the latest contents, and `back` those before. Pass.draw does the swapping.
     """
 
     def __init__(self, ctx: moderngl.Context, size: Size, channels: int, dtype: str) -> None:

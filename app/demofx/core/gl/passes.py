@@ -1,7 +1,8 @@
 """A pass is a compiled pair of shaders that one call runs: `blur(target, source=texture, radius=2.0)`."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import moderngl
@@ -11,20 +12,40 @@ from numpy.typing import NDArray
 from ..errors import quoted, unknown
 from .buffers import Mask, Masked, PingPong, Target, texture_of
 from .source import ShaderError, Source
+from .watching import calls_watch, showing_watched, with_watch
 
-Destination = Target | PingPong | moderngl.Framebuffer
+Destination = Target | PingPong | Masked | moderngl.Framebuffer
+Blend = tuple[int, int]  # the factors of the new colour and of the old
+
+ADD: Blend = moderngl.ONE, moderngl.ONE
+OVER: Blend = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # for premultiplied colours
 
 _FREED = "a buffer that has been freed, as happens when its name is asked for again with another size or type"
 _SAMPLED_TYPES = {Target, PingPong, moderngl.Texture}  # the values that a sampler2D takes
 
 
 class PassSource(NamedTuple):
-    """The text of a pass. It draws a triangle strip, which by default is one triangle over the target."""
+    """The text of a pass. By default it draws one triangle over the whole target."""
 
     vertex: Source
     fragment: Source
     vertices: int = 3
     attributes: str = ""  # for instanced drawing: the names of the vec4 inputs, with spaces between
+    primitive: int = moderngl.TRIANGLE_STRIP
+
+
+class Draw(NamedTuple):
+    """What a hook is told of a draw."""
+
+    shader: "Pass"
+    framebuffer: moderngl.Framebuffer
+    uniforms: Mapping[str, Any]
+    blend: Blend | None
+    instances: NDArray[Any] | None
+    render: Callable[[], None]  # does the draw; the hook must call it
+
+
+Hook = Callable[[Draw], None]  # for timing and counting draws
 
 
 class Program:
@@ -48,7 +69,7 @@ class Program:
         self._sent: dict[str, object] = {}
 
     def uses(self, uniform: str) -> bool:
-        return uniform in self._active
+        return uniform in self._active or uniform in self.used
 
     def send(self, values: Mapping[str, Any], strict: bool = True) -> None:
         """Sets uniforms by name. Each buffer or texture among them is bound to the next texture unit."""
@@ -94,18 +115,27 @@ class Program:
 
 
 class Pass:
-    """A program and its geometry. The three ways to draw differ in how they blend.
+    """A program and its geometry.
 
     A `strict` pass must be given every uniform that it uses, and none that it does not declare.
     Library passes are strict. An effect's are not, since Bindings checks their uniforms.
     """
 
-    def __init__(self, ctx: moderngl.Context, source: PassSource, strict: bool = False) -> None:
-        program = Program(ctx, source.vertex, source.fragment)
-        self._ctx, self._strict = ctx, strict
-        self._vertices, self._attributes = source.vertices, source.attributes.split()
+    def __init__(
+        self, ctx: moderngl.Context, source: PassSource, strict: bool = False, hooks: Sequence[Hook] = ()
+    ) -> None:
+        """While the caller keeps anything in `hooks`, every draw goes through the last of them."""
+        is_watched = calls_watch(source.fragment)
+        fragment = with_watch(source.fragment) if is_watched else source.fragment
+        self.source, self._ctx, self._strict, self._hooks = source, ctx, strict, hooks
+        self._flags = moderngl.PROGRAM_POINT_SIZE if source.primitive == moderngl.POINTS else moderngl.NOTHING
+        program, self._attributes = Program(ctx, source.vertex, fragment), source.attributes.split()
         self._instances = ctx.buffer(reserve=16, dynamic=True) if self._attributes else None
         self._attach(program)
+        self.watcher: Pass | None = None  # the build that draws what the shader gives to `watch`
+        if is_watched and "fx_value" not in fragment.words:
+            self.watcher = Pass(ctx, source._replace(fragment=showing_watched(fragment)))
+            program.used |= self.watcher.program.used
 
     def _attach(self, program: Program) -> None:
         self.program = program
@@ -120,37 +150,21 @@ class Pass:
         self._attach(program)
 
     def __call__(self, destination: Destination, /, **uniforms: Any) -> None:
-        """Overwrites the destination.
+        """Overwrites the destination."""
+        self.draw(destination, uniforms)
 
-        A ping-pong buffer may be a uniform too: the pass then reads the old contents and writes the new.
-        """
-        self.program.send(uniforms, self._strict)  # binds a ping-pong's front, which holds the old contents
-        if isinstance(destination, PingPong):
-            destination.swap()
-            destination = destination.front  # the other texture of the pair
-        framebuffer = destination.framebuffer if isinstance(destination, Target) else destination
-        if type(framebuffer.mglo) is moderngl.InvalidObject:
-            raise ShaderError(self.program.fragment.lines[-1].file, None, f"it draws into {_FREED}")
-        framebuffer.use()
-        self._ctx.enable_only(moderngl.DEPTH_TEST if isinstance(destination, Mask) else moderngl.NOTHING)
-        if isinstance(destination, Mask):
-            self._ctx.depth_func = "1"  # moderngl's name for GL_ALWAYS
-        self._array.render(moderngl.TRIANGLE_STRIP, self._vertices)
-
-    def lay_over(self, destination: moderngl.Framebuffer, /, **uniforms: Any) -> None:
-        """Blends premultiplied colours over the destination, which shows through where alpha is below 1."""
-        self.program.send(uniforms, self._strict)
-        destination.use()
-        self._ctx.enable_only(moderngl.BLEND)
-        self._ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
-        self._array.render(moderngl.TRIANGLE_STRIP, self._vertices)
-
-    def add(
-        self, buffer: Target | PingPong | Masked, instances: NDArray[Any] | None = None, /, **uniforms: Any
+    def draw(
+        self,
+        destination: Destination,
+        uniforms: Mapping[str, Any],
+        blend: Blend | None = None,
+        instances: NDArray[Any] | None = None,
+        vertices: int | None = None,
     ) -> None:
-        """Adds to what the buffer holds: once, or one shape for each row of `instances` in a single draw.
+        """Draws once, or one shape for each row of `instances`. `vertices` replaces the source's count.
 
-        A ping-pong buffer is added to in place, with no swap, so the pass must not read it.
+        A ping-pong destination may be a uniform too: the pass then reads the old contents and writes the new.
+        With a `blend` it is drawn on in place, so the pass must not read it.
         """
         if instances is not None and self._instances:
             if not len(instances):
@@ -158,21 +172,38 @@ class Pass:
             data = np.ascontiguousarray(instances, "f4")
             self._instances.orphan(data.nbytes)
             self._instances.write(data)
-        self.program.send(uniforms, self._strict)
-        (buffer.front if isinstance(buffer, PingPong) else buffer).framebuffer.use()
-        self._ctx.enable_only(moderngl.BLEND | (moderngl.DEPTH_TEST if isinstance(buffer, Masked) else 0))
-        if isinstance(buffer, Masked):
-            self._ctx.depth_func = "<="
-        self._ctx.blend_func = moderngl.ONE, moderngl.ONE
-        self._array.render(
-            moderngl.TRIANGLE_STRIP, self._vertices, instances=1 if instances is None else len(instances)
+        self.program.send(uniforms, self._strict)  # binds a ping-pong's front, which holds the old contents
+        if isinstance(destination, PingPong):
+            if not blend:
+                destination.swap()
+            destination = destination.front
+        framebuffer = destination.framebuffer if isinstance(destination, Target | Masked) else destination
+        if type(framebuffer.mglo) is moderngl.InvalidObject:
+            raise ShaderError(self.source.fragment.file, None, f"it draws into {_FREED}")
+        framebuffer.use()
+        flags = self._flags
+        if blend:
+            flags |= moderngl.BLEND
+            self._ctx.blend_func = blend
+        if isinstance(destination, Mask | Masked):
+            flags |= moderngl.DEPTH_TEST
+            self._ctx.depth_func = "1" if isinstance(destination, Mask) else "<="  # "1" is GL_ALWAYS
+        self._ctx.enable_only(flags)
+        render = partial(
+            self._array.render,
+            self.source.primitive,
+            self.source.vertices if vertices is None else vertices,
+            instances=1 if instances is None else len(instances),
         )
+        if self._hooks:
+            self._hooks[-1](Draw(self, framebuffer, uniforms, blend, instances, render))
+        else:
+            render()
 
     def release(self) -> None:
-        self._array.release()
-        self.program.gl.release()
-        if self._instances:
-            self._instances.release()
+        for owned in (self._array, self.program.gl, self._instances, self.watcher):
+            if owned:
+                owned.release()
 
 
 def _unsigned(value: float) -> int:

@@ -5,8 +5,8 @@ They are kept for good. An effect's own passes are kept for as long as something
 """
 
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 import moderngl
 
 from .buffers import Steps
-from .passes import Pass, PassSource, Program
+from .passes import Hook, Pass, PassSource, Program
 from .source import load_source
 
 FULLSCREEN = "lib/fullscreen.vert"  # the vertex shader of every pass that has none of its own
@@ -34,6 +34,7 @@ class LibraryPass(NamedTuple):
 class Shaders:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
+        self._hooks: list[Hook] = []
         self._library: dict[tuple[str, tuple[tuple[str, float], ...]], Pass] = {}  # by LibraryPass
         # Files are read once, so that a build that is first needed later is made from the last good text.
         self._load = cache(load_source)
@@ -44,7 +45,7 @@ class Shaders:
         """A library pass, compiled when it is first asked for. Each keyword becomes a #define."""
         key = file, tuple(macros.items())
         if key not in self._library:
-            self._library[key] = Pass(self.ctx, self._source(*key), strict=True)
+            self._library[key] = Pass(self.ctx, self._source(*key), strict=True, hooks=self._hooks)
         return self._library[key]
 
     def compile_ahead(self, passes: Iterable[LibraryPass]) -> Steps:
@@ -57,6 +58,15 @@ class Shaders:
     def _source(self, file: str, macros: Iterable[tuple[str, float]]) -> PassSource:
         return PassSource(self._load(FULLSCREEN), self._load(file).defining(macros))
 
+    @contextmanager
+    def hooked(self, hook: Hook) -> Iterator[None]:
+        """Hands every draw of these passes to `hook`, which must do it."""
+        self._hooks.append(hook)
+        try:
+            yield
+        finally:
+            self._hooks.pop()
+
     def has(self, source: PassSource) -> bool:
         """Whether `acquire` would find this pass compiled already."""
         return source in self._of_effects
@@ -64,7 +74,7 @@ class Shaders:
     def acquire(self, source: PassSource) -> Pass:
         """An effect's own pass. All who ask for the same text share it, until each has called `let_go`."""
         if source not in self._of_effects:
-            self._of_effects[source] = Pass(self.ctx, source)
+            self._of_effects[source] = Pass(self.ctx, source, hooks=self._hooks)
         self._users[source] += 1
         return self._of_effects[source]
 

@@ -17,6 +17,7 @@ VERSION = re.compile(r"\s*#\s*version\b")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]\s*')
 _UNIFORM = re.compile(r"\buniform\s+(?:(?:low|medium|high)p\s+)?(\w+)(\s*\[[^\]]*\]|\s)([^;{}]+);")
+_OUTPUT = re.compile(r"(?:\blayout\s*\([^()]*\)\s*)?\bout(?=\s[\w\s,\[\]]+;)")  # a parameter ends in , or )
 _CONSTANT = re.compile(r"(?:#\s*define|\bconst\s+\w+)\s+(\w+)")
 _BRACKETED = re.compile(r"\([^()]*(?:\([^()]*\)[^()]*)*\)")  # an initialiser's arguments
 # Mesa writes "0:12(5): error", NVIDIA "0(12) : error", Apple and AMD "ERROR: 0:12:".
@@ -68,17 +69,40 @@ class Source:
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines) + "\n"
 
+    @property
+    def file(self) -> Path:
+        """The outermost file, by which a pass is known."""
+        return self.lines[-1].file
+
     @cached_property
     def files(self) -> frozenset[Path]:
         return frozenset(line.file for line in self.lines)
 
     def defining(self, defines: Iterable[tuple[str, float]]) -> "Source":
         """A copy with these macros defined just after its #version. Adding 0 writes a bool as 0 or 1."""
-        if not (defines := list(defines)):
-            return self
+        macros = [f"#define {name} {value + 0!r}" for name, value in defines]
+        return self._after_version(macros) if macros else self
+
+    def _after_version(self, lines: list[str]) -> "Source":
         at = next((at + 1 for at, line in enumerate(self.lines) if VERSION.match(line.text)), 0)
-        macros = (Line(f"#define {name} {value + 0!r}", self.lines[0].file, None) for name, value in defines)
-        return Source((*self.lines[:at], *macros, *self.lines[at:]))
+        return Source(self.lines[:at] + Source.written_for(self.lines[0].file, lines).lines + self.lines[at:])
+
+    def with_main(self, *lines: str) -> "Source":
+        """A copy that ends with these lines. They hold a new main, which calls the old as `fx_inner_main`."""
+        ending = Source.written_for(self.file, ["#undef main", *lines])
+        return self._after_version(["#define main fx_inner_main"]) + ending
+
+    @property
+    def outputs(self) -> list[str]:
+        """What stands before the type of each output: `out`, with its layout if it has one."""
+        return _OUTPUT.findall(self.text)
+
+    def with_outputs(self, qualifiers: Iterable[str]) -> "Source":
+        """A copy with these in the place of `outputs`, in order."""
+        coming = iter(qualifiers)
+        text = _OUTPUT.sub(lambda old: next(coming) + "\n" * old[0].count("\n"), self.text)
+        pairs = zip(self.lines, text.split("\n"), strict=False)
+        return Source(tuple(line._replace(text=new) for line, new in pairs))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -105,7 +129,7 @@ class Source:
                 line = self.lines[min(max(int(number), 1), len(self.lines)) - 1]
                 return line.error(message.removesuffix("; candidates are:"))
         details = " ".join(log.split("==")[-1].strip("=").split())
-        return ShaderError(self.lines[-1].file, None, details)
+        return ShaderError(self.file, None, details)
 
 
 def read_shader(path: Path) -> str:
@@ -160,3 +184,10 @@ def load_source(path: Path | str) -> Source:
 
     expand(absolute(path, SHADERS), ())
     return Source(tuple(lines))
+
+
+def load_stage(file: Path) -> Source:
+    """A user's shader file, with a #version line added if it has none."""
+    source = load_source(file)
+    has_version = any(VERSION.match(line.text) for line in source.lines)
+    return source if has_version else Source.written_for(file, ["#version 330 core"]) + source

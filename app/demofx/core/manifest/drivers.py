@@ -41,10 +41,6 @@ def driver_of(manifest: Mapping[str, Any], own: type[Driver] | None, replaces: b
     `own` is the caller's. It stands in for a driver that is not installed, or if it `replaces`, for any.
     """
     name = str(manifest.get("driver", ""))
-    if name and "passes" in manifest:
-        raise InputError(
-            "it has a driver, which runs its passes in an order of its own, and so takes no [[passes]]"
-        )
     if own and (replaces or (name and name not in INSTALLED)):
         driver = own
     elif name in INSTALLED:

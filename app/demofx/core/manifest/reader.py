@@ -12,16 +12,26 @@ from ..effect.definition import CLASSIC, HD, SHADER_SLIDERS, Definition
 from ..effect.driver import Driver
 from ..effect.loading import Assets, Request
 from ..effect.params import Colour, Number, Param, Values, parse_switch
-from ..effect.pass_list import PassListDriver
+from ..effect.pass_runner import PassListDriver, load_list
 from ..errors import InputError, located, unknown, warn_once
 from ..gl.passes import PassSource
 from ..gl.shaders import FULLSCREEN
-from ..gl.source import VERSION, ShaderError, Source, Uniform, load_source
-from ..paths import MANIFEST, PRESETS, SHADERS, absolute_reference, is_effect_folder, is_name, locate
+from ..gl.source import ShaderError, Source, Uniform, load_source, load_stage
+from ..paths import (
+    MANIFEST,
+    PRESETS,
+    SHADERS,
+    absolute,
+    absolute_reference,
+    check_file,
+    is_effect_folder,
+    is_name,
+    locate,
+)
 from ..toml import check_table, check_version, read_toml
 from .drivers import INSTALLED, check_params, driver_of
 from .parameters import Declarations, read_parameters
-from .passes import check_wiring, read_passes
+from .passes import check_wiring, fitted_to, read_passes
 from .sliders import sliders_in_comments
 from .uniforms import ReadSliders, add_sliders, check_inputs, check_types
 
@@ -72,13 +82,17 @@ def read_definition(folder: Path, look: str = HD, extensions: Extensions = _NO_E
         driver = driver_of(manifest, extensions.driver, extensions.driver_replaces)
         found = read_parameters(manifest.get("params", {}), folder, extensions.check_formula)
 
-    if driver:
-        sources, load = _with_driver(file, manifest, driver, found, extensions)
-    else:
-        driver = PassListDriver
-        sources, load = _with_pass_list(file, manifest, found, extensions)
+    sources, load = _with_driver(file, manifest, driver, found, extensions) if driver else ([], None)
+    if "passes" in manifest or not load:
+        listed, load = _with_pass_list(file, manifest, driver, load, found, extensions)
+        sources += listed
+    driver = driver or PassListDriver
+    files = frozenset([file]).union(*(source.vertex.files | source.fragment.files for source in sources))
+    for unused in sorted(set(folder.glob("[!.]*.vert")) - files) if look == HD else ():
+        if not unused.name.startswith(CLASSIC):
+            warn_once(f'{unused} is not used; give a pass vertex = "{unused.name}" and a number of points')
 
-    uniforms = {name for source in sources.values() for name in _uniforms_of(source)}
+    uniforms = {name for source in sources for name in _uniforms_of(source)}
     reads_a_clock = bool(uniforms & (CLOCKS - found.params.keys()))
     return Definition(
         tuple(found.params.values()),
@@ -93,9 +107,7 @@ def read_definition(folder: Path, look: str = HD, extensions: Extensions = _NO_E
         tick=driver.tick_length,
         canvas=cast(Any, driver.canvas) if driver.canvas(found.defaults) else None,
         fits_loops=driver.fits_loops and not reads_a_clock,
-        files=frozenset([file]).union(
-            *(source.vertex.files | source.fragment.files for source in sources.values())
-        ),
+        files=files,
         folder=folder,
         phases=found.phases,
         knee=knee,
@@ -103,23 +115,34 @@ def read_definition(folder: Path, look: str = HD, extensions: Extensions = _NO_E
 
 
 def _with_pass_list(
-    file: Path, manifest: Mapping[str, Any], found: Declarations, extensions: Extensions
-) -> tuple[dict[str, PassSource], Load]:
+    file: Path,
+    manifest: Mapping[str, Any],
+    driver: type[Driver] | None,
+    load_driver: Load | None,
+    found: Declarations,
+    extensions: Extensions,
+) -> tuple[list[PassSource], Load]:
     """Reads the shaders of a manifest's [[passes]], and adds their sliders to `found`."""
     with _in_manifest(file):
+        if driver and driver.canvas(found.defaults):
+            raise InputError("passes: a classic look draws on a canvas of its own, and takes no [[passes]]")
         tone_map = parse_switch(manifest, "tone_map", True)
-        listed = read_passes(manifest.get("passes"), file, tone_map)
-        _add_hosts_params(found, is_hdr=tone_map, has_background=tone_map)
-    sources = _fullscreen_passes({shader: file.parent / shader for shader, _ in listed.passes})
-    for source in sources.values():
+        listed = read_passes(manifest.get("passes"), file, tone_map, follows_a_driver=bool(driver))
+        _add_hosts_params(found, is_hdr=tone_map, has_background=tone_map and not driver)
+    sources = {}
+    for entry in listed.passes:
+        vertex = _listed_source(file, entry.number, "vertex", entry.shapes.vertex) if entry.shapes else None
+        fragment = _listed_source(file, entry.number, "shader", entry.shader)
+        source = PassSource(vertex or load_source(FULLSCREEN), fragment)
         _read_uniforms(source, found, set(listed.buffers), extensions)
+        sources[entry.number] = fitted_to(entry, source)
     check_wiring(listed, sources, found)
-    return sources, partial(PassListDriver.load_list, listed, sources)
+    return list(sources.values()), partial(load_list, listed, sources, load_driver)
 
 
 def _with_driver(
     file: Path, manifest: Mapping[str, Any], driver: type[Driver], found: Declarations, extensions: Extensions
-) -> tuple[dict[str, PassSource], Load]:
+) -> tuple[list[PassSource], Load]:
     """Reads the shaders that a driver lists, and adds their sliders to `found`."""
     original = _original_of(file.parent, manifest, driver)
     with _in_manifest(file):
@@ -146,7 +169,7 @@ def _with_driver(
                 f"{slider.file}:{slider.number}: {name} is a slider, but {other.file.name} gets a uniform of "
                 "that name from the driver; choose another name"
             )
-    return sources, partial(driver.load, sources)
+    return list(sources.values()), partial(driver.load, sources)
 
 
 def read_plain_preset(folder: Path, name: str, look: str = HD) -> Values:
@@ -178,23 +201,17 @@ def _in_manifest(file: Path) -> Iterator[None]:
         raise ShaderError(file, None, str(error)) from None
 
 
-def _stage_source(file: Path) -> Source:
-    """A shader file, with a #version line added if it has none."""
-    source = load_source(file)
-    has_version = any(VERSION.match(line.text) for line in source.lines)
-    return source if has_version else Source.written_for(file, ["#version 330 core"]) + source
-
-
-def _fullscreen_passes(fragments: Mapping[str, Path]) -> dict[str, PassSource]:
-    """By name, passes that draw each of these fragment shaders over the whole target."""
-    vertex = load_source(FULLSCREEN)
-    return {name: PassSource(vertex, _stage_source(file)) for name, file in fragments.items()}
+def _listed_source(manifest: Path, number: int, key: str, name: str) -> Source:
+    with located(f"{manifest}: pass {number}: {key}"):
+        check_file(file := absolute(name, manifest.parent))
+    return load_stage(file)
 
 
 def _drivers_sources(folder: Path, driver: type[Driver]) -> dict[str, PassSource]:
-    sources = _fullscreen_passes({name: folder / f"{name}.frag" for name in driver.passes})
+    vertex = load_source(FULLSCREEN)
+    sources = {name: PassSource(vertex, load_stage(folder / f"{name}.frag")) for name in driver.passes}
     for name, shapes in driver.shapes.items():
-        sources[name] = PassSource(_stage_source(folder / f"{name}.vert"), sources[name].fragment, *shapes)
+        sources[name] = PassSource(load_stage(folder / f"{name}.vert"), sources[name].fragment, *shapes)
     return sources
 
 

@@ -26,6 +26,7 @@ _GIVES_A_DEFAULT_AND_A_RANGE = re.compile(
     rf"(?:[^/]*=[^/]*/[/*]\s*|.*?/[/*]\s*(?:default\W*)?(?:{_NUMBER}[\s,]+)+){_RANGE}"
 )
 _INPUT = re.compile(r"\s*(?:flat\s+)?(?:in|varying)\s+\w+\s+(\w+)\s*;")
+_LAYOUT = re.compile(r"layout\s*\([^()]*\)")
 _SCALAR = re.compile("float|u?int|bool")
 
 
@@ -124,10 +125,20 @@ def check_types(uniforms: Mapping[str, Uniform], found: Declarations, passed_ove
 
 
 def check_inputs(source: PassSource) -> None:
-    """Raises for an `in` that the vertex shader does not give.
+    """Raises for an `in` that nothing gives.
 
     GL would leave it undefined, and say nothing.
     """
+    for line in source.vertex.lines:
+        if (declared := _INPUT.match(_LAYOUT.sub("", line.text))) and declared[
+            1
+        ] not in source.attributes.split():
+            raise line.error(f"nothing gives the input {declared[1]}; a vertex knows its number, gl_VertexID")
     for line in source.fragment.lines:
         if (declared := _INPUT.match(line.text)) and declared[1] not in source.vertex.words:
-            raise line.error(f"nothing gives the input {declared[1]}; a pixel's place is `in vec2 uv`")
+            advice = (
+                "a pixel's place is `in vec2 uv`"
+                if "uv" in source.vertex.words
+                else f"{source.vertex.file.name} has no such output"
+            )
+            raise line.error(f"nothing gives the input {declared[1]}; {advice}")

@@ -57,7 +57,7 @@ def measure(renderer: StudioRenderer, frames: int) -> dict[str, Any]:
 
     for _ in range(_WARM_UP_TICKS if renderer.feedback else 3):
         frame()
-    passes, pixels = costs_of(ctx, frame), renderer.size[0] * renderer.size[1]
+    passes, pixels = costs_of(gpu.shader, frame), renderer.size[0] * renderer.size[1]
     texture_bytes = sum(map(bytes_in, renderer.buffers.values()))
     source, destination = (gpu.target(name, renderer.size, dtype="f1") for name in ("copied", "copy"))
     source.texture.write(np.random.default_rng(0).bytes(4 * renderer.size[0] * renderer.size[1]))

@@ -251,7 +251,7 @@ def new(
         typer.Option(
             "--from",
             metavar="EFFECT|TRACK",
-            help="Copy this effect, such as smoke; or cut a show to this track.",
+            help="Copy this effect, such as smoke or particles; or cut a show to this track.",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For a show: picks the cut.")] = 0,

@@ -20,6 +20,7 @@ from demofx.studio.files.saving import check_output, copy_file, write_text
 from demofx.studio.progress import Progress, unreported
 
 _STARTER_FOLDER, _STARTER_FILE = SHADERS / "starter", SHADERS / "user/starter.fs"
+_PARTICLES = "particles"  # a second starter, which only --from knows by name
 
 
 def _write_show(path: Path, track: str, seed: int, force: bool, progress: Progress) -> None:
@@ -73,8 +74,10 @@ def how_to_open(name: Path, standalone: bool = False) -> str:
 def _folder_of(original: str) -> Path:
     if folder := folder_of(effect := locate(original)):
         return folder
+    if effect == _PARTICLES:
+        return SHADERS / _PARTICLES
     if is_name(effect):
-        raise unknown("effect", effect, BUILT_IN_EFFECTS)
+        raise unknown("effect", effect, (*BUILT_IN_EFFECTS, _PARTICLES))
     raise InputError(f"{original} is not an effect's folder: it has no {MANIFEST}")
 
 

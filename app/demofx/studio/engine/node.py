@@ -235,17 +235,17 @@ class Node(Group):
             self._env = self._environment(resources, self.modulation)
             if not is_name(scene.definition.effect):  # a built-in effect is known to run
                 resources.effect_class.try_out(self._env)
-            self._instance = Instance(self._env)
+            self.instance = Instance(self._env)
             undo.callback(self.effect.release)
             commit_parts()
             for trigger in scene.fired:
                 self.effect.fire(trigger, -1)
-            self.effect.start()
+            self.instance.start()
             undo.pop_all()
 
     @property
     def effect(self) -> Effect:
-        return self._instance.effect
+        return self.instance.effect
 
     @property
     def resources(self) -> Resources:
@@ -311,7 +311,7 @@ class Node(Group):
         """The effect, with the layers that go before the filters."""
         if "unfiltered" not in self._frames:
             self.modulation.preview(time)
-            frame = self._instance.draw(self._update_environment(time))
+            frame = self.instance.draw(self._update_environment(time))
             self.stages = [frame]
             self._frames["unfiltered"] = self.with_layers(frame, time, on_top=False) if self.layers else frame
         return self._frames["unfiltered"]
@@ -363,7 +363,7 @@ class Node(Group):
 
     def _image_in(self, name: str) -> DisplayFrame:
         """What the effect gets from `env.image`: a part's picture, or one that the engine gives."""
-        if param := self._instance.definition.engine_inputs.get(name):
+        if param := self.instance.definition.engine_inputs.get(name):
             return self._as_image(name, self._inputs.get(name) or empty_frame(self.gpu), param)
         part = self.parts[name]
         return part._fixed_image or part.image(self._time)
@@ -412,7 +412,7 @@ class Node(Group):
     def needs_ticks(self) -> bool:
         is_placed_by_time = bool(self.placement and self.placement.needs_ticks)
         is_moved = self.modulation.needs_ticks or is_placed_by_time
-        return self._instance.effect.feedback or is_moved or super().needs_ticks
+        return self.instance.effect.feedback or is_moved or super().needs_ticks
 
     def evaluate(self, time: int) -> None:
         if self.scene.motions or self.modulation.needs_ticks:
@@ -428,7 +428,7 @@ class Node(Group):
         if not self._is_on:
             return
         super().tick(time)
-        if self._instance.effect.feedback and self._instance.tick(self._update_environment(time)):
+        if self.instance.effect.feedback and self.instance.tick(self._update_environment(time)):
             self._frames.clear()
         if self.filters:
             self._tick_filters(time)
@@ -455,7 +455,7 @@ class Node(Group):
         leads = self._held.is_led_by(pointer)
         super().point(pointer, time)
         age = self._update_environment(time)
-        pointer = self._instance.on_canvas(pointer)
+        pointer = self.instance.on_canvas(pointer)
         for part in self.parts.values():
             if not part.placement:
                 part.point(pointer, time)
@@ -491,7 +491,7 @@ class Node(Group):
             self._fixed_image = None
             if resources is not self.resources:
                 self._forget_images()
-                self._instance.use(resources)
+                self.instance.use(resources)
             self.effect.change(age)
             for trigger in fired:
                 self.effect.fire(trigger, age)
@@ -514,5 +514,5 @@ class Node(Group):
         return {"": self.modulation} | ({f"{PLACEMENT}.": self.placement} if self.placement else {})
 
     def release(self) -> None:
-        self._instance.release()
+        self.instance.release()
         super().release()

@@ -11,6 +11,7 @@ from demofx.core.effect.frames import Alpha, DisplayFrame, Frame
 from demofx.core.effect.output import converted
 from demofx.core.effect.params import finite
 from demofx.core.errors import InputError, located, quoted
+from demofx.core.gl.passes import ADD
 from demofx.studio import limits
 from demofx.studio.engine.compositor import cross_faded
 from demofx.studio.progress import Progress
@@ -28,7 +29,9 @@ def exposed(renderer: StudioRenderer, moments: Sequence[int]) -> Frame:
     for moment in moments:
         renderer.advance_to(moment)
         picture = converted(gpu, "moment", renderer.draw())
-        gpu.shader("picture/weighted.frag").add(total, source=picture.texture, weight=1 / len(moments))
+        gpu.shader("picture/weighted.frag").draw(
+            total, {"source": picture.texture, "weight": 1 / len(moments)}, ADD
+        )
         alpha = max(alpha, picture.alpha)
     return DisplayFrame(total.texture, alpha)
 

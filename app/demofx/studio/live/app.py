@@ -294,7 +294,8 @@ class App:
         elapsed = 0 if was_paused else now - max(self._last_turn, self.session.started_at)
         self._last_turn, self._frames_owed = now, max(self._frames_owed - 1, 0)
         view.margins = self._panel.margins
-        view.draw(elapsed)
+        with self._panel.inspector.timing() as is_timing_passes:
+            view.draw(elapsed, is_measured=not is_timing_passes)
         if (title := self._title()) != display.window.title:
             display.window.title = title
         if not display.minimised:

@@ -275,3 +275,12 @@ def test_collecting_lists_files_first_and_names_in_any_script_are_shown(panel, w
     eventually(lambda: "media/a.fs" in (tmp_path / "out/show.toml").read_text(encoding="utf-8"))
     eventually(lambda: window.has_panel)
     window.quit()
+
+
+def test_the_inspector_covers_the_picture_with_a_watched_value_until_its_tab_is_left(panel, write):
+    write("a.glsl", "void mainImage(out vec4 c, vec2 p) { watch(sqrt(-p.x)); c = vec4(0, 1, 0, 1); }")
+    window = panel("a.glsl", is_paused=False)
+    window.click("Inspect", "maps/watch")
+    eventually(lambda: shown(window) == (255, 0, 255))
+    window.click("Full size", "Look")
+    eventually(lambda: shown(window) == (0, 255, 0))

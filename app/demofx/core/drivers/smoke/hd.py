@@ -197,7 +197,7 @@ class Smoke(Driver):
         return Brush(self._on_stage(stroke.start or stroke.end), self._on_stage(stroke.end))
 
     def maps(self) -> dict[str, Map]:
-        return {
+        return super().maps() | {
             "wind": Map(self._wind, ((1, 0, 0, 0), (0, -1, 0, 0)), is_state=True),
             "density": Map(self._dye, ((0, 0, 0, 1),), is_state=True),
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ from demofx.core.effect.effect import Effect, Environment
 from demofx.core.effect.frames import Alpha, DisplayFrame, Frame
 from demofx.core.effect.inputs import Key, Pointer, Triggers
 from demofx.core.effect.loading import Assets
-from demofx.core.effect.maps import Map
+from demofx.core.effect.maps import BUFFER_PREFIX, Map
 from demofx.core.effect.params import ColourSpace, Image, Param, Trigger, Values
-from demofx.core.effect.pass_list import buffer_named, check_buffers, ticking_buffers
+from demofx.core.effect.pass_list import PICTURE, check_buffers, ticking_buffers
 from demofx.core.errors import located
 from demofx.core.gl.buffers import PingPong, Table, Target
 from demofx.core.gl.passes import Pass, PassSource, as_type
@@ -115,7 +116,7 @@ class Runner(Effect):
         self.release()
         self._use(*self.env.resources.data)
         for name in self.gpu.buffers.keys() - {step.target for step in self._steps}:
-            if name == PREVIOUS_FRAME or name.startswith(buffer_named("")):
+            if name == PREVIOUS_FRAME or name.startswith(BUFFER_PREFIX):
                 self.gpu.discard(name)
 
     def start(self) -> None:
@@ -171,10 +172,11 @@ class Runner(Effect):
         return frame
 
     def maps(self) -> dict[str, Map]:
-        return {
-            name.removeprefix(buffer_named("")): Map(buffer, is_state=name in self._ticking)
+        own = {
+            name.removeprefix(BUFFER_PREFIX): Map(buffer, is_state=name in self._ticking)
             for name, buffer in self._buffers().items()
         }
+        return own | super().maps() | own  # the shader's own come first, and keep their names
 
     def release(self) -> None:
         self._transparency.end()
@@ -226,10 +228,16 @@ class Runner(Effect):
             self.gpu.shader("user/blank.frag")(destination, fx_ignores_alpha=is_opaque)
         elif not step.covers_frame and not step.keeps_undrawn and isinstance(destination, PingPong):
             destination.back.framebuffer.clear()
-        with self._channels.bound([textures[name] for name in used]):
-            draw(
-                destination, **{"fx_ignores_alpha": is_opaque, "fx_aspect": self.conditions.aspect} | uniforms
+        uniforms |= {"fx_ignores_alpha": is_opaque, "fx_aspect": self.conditions.aspect}
+        bound = partial(self._channels.bound, [textures[name] for name in used])
+        with bound():
+            draw.draw(destination, uniforms)
+        if self.env.probes:
+            name, read = (
+                (step.target or PICTURE).removeprefix(BUFFER_PREFIX),
+                [textures[name][1] for name in used],
             )
+            self.env.probes.note(name, draw, [destination], uniforms, read, bound)
 
     def _value(self, name: str, glsl_type: str, frame_info: FrameInfo, span: range) -> Any:
         if name not in self.values:

@@ -8,6 +8,7 @@ from demofx.core.effect.frames import DisplayFrame
 from demofx.core.errors import warn_once
 from demofx.core.gl.buffer_pool import BufferPool
 from demofx.core.gl.buffers import Target
+from demofx.core.gl.passes import ADD
 from demofx.core.paths import SHADERS
 
 _PATIENCE = 60  # transparent pictures, before the notice; a shader may fade in
@@ -31,7 +32,9 @@ class TransparencyWatch:
         self._tally = self._tally or Target(self._gpu.ctx, (_TALLY_SIDE, _TALLY_SIDE), 1, "f1")
         self._pictures += 1
         if self._pictures <= _PATIENCE:
-            self._gpu.shader("user/note_alpha.frag", SIDE=_TALLY_SIDE).add(self._tally, picture=frame.texture)
+            self._gpu.shader("user/note_alpha.frag", SIDE=_TALLY_SIDE).draw(
+                self._tally, {"picture": frame.texture}, ADD
+            )
         elif not self._copy:
             self._copy = self._gpu.ctx.buffer(reserve=_TALLY_SIDE**2)
             self._tally.texture.read_into(self._copy)

@@ -70,11 +70,7 @@ class Panel:
             Thumbnails(session.renderer.ctx),
             FilePicker(),
         )
-        self._inspector, self._handles, self._look = (
-            Inspector(session.renderer.ctx),
-            Handles(context),
-            LookTab(context),
-        )
+        self.inspector, self._handles, self._look = Inspector(context), Handles(context), LookTab(context)
         self._deck, self.render_dialog = deck.Deck(context), RenderDialog(context)
         self._layers: list[Listed] = []  # that have handles
         self._over_picture: list[Rect] = []
@@ -85,6 +81,7 @@ class Panel:
             "Scenes": ScenesTab(context).draw,
             "Sound": SoundTab(context).draw,
             "Output": self._output_tab,
+            "Inspect": self.inspector.draw_tab,
             "Keys": self._keys_tab,
         }
 
@@ -116,7 +113,7 @@ class Panel:
 
     def forget(self) -> None:
         """Call this for a frame in which it is not drawn."""
-        self._over_picture, self._is_in_use = [], False
+        self._over_picture, self._is_in_use, self.inspector.is_open = [], False, False
 
     def draw(self) -> None:
         """Draws the panel if it is shown, and the invitation if there is one."""
@@ -124,7 +121,7 @@ class Panel:
         if not (self._is_in_use and context.editor.slot_id in self._session.document.numbers):
             context.editor = context.performance.edited
         context.thumbnails.collect()
-        self._layers = []
+        self._layers, self.inspector.is_open = [], False
         if self._actions.panel_shown:
             imgui.set_next_window_pos(ImVec2(left, size.y - bottom))
             imgui.set_next_window_size(ImVec2(size.x - left, bottom))
@@ -145,7 +142,8 @@ class Panel:
             None,
             [preview_bar(context, picture) if left else None, invitation(context, picture, self._recovery)],
         )
-        self._over_picture = [*self._handles.draw(self._layers, picture), *cards]
+        inspected = self.inspector.draw_over(Rect(ImVec2(left, 0), ImVec2(size.x, size.y - bottom)))
+        self._over_picture = [*self._handles.draw(self._layers, picture), *cards, *filter(None, [inspected])]
         if then := context.files.draw():
             self._actions.later(then)
         collect_dialog(context)
@@ -218,12 +216,16 @@ class Panel:
             None if self._session.history.unsaved & {SET} else self._recovery.offer
         )  # until a new set is begun
         footer += imgui.get_frame_height_with_spacing() * (bool(self.render_dialog.export) + bool(offer))
-        if imgui.begin_tab_bar("tabs"):
+        if imgui.begin_tab_bar("tabs", imgui.TabBarFlags_.no_tab_list_scrolling_buttons):
+            spare = (room() + 4 - imgui.calc_text_size("".join(self._tabs)).x) / len(self._tabs)
             for name, draw in self._tabs.items():
-                imgui.set_next_item_width(
-                    (room() + 4) / len(self._tabs) - imgui.get_style().item_inner_spacing.x
+                width = imgui.calc_text_size(name).x + spare - imgui.get_style().item_inner_spacing.x
+                imgui.push_style_var_x(
+                    imgui.StyleVar_.frame_padding, (width - imgui.calc_text_size(name).x) / 2 - 1
                 )
-                if imgui.begin_tab_item(name)[0]:
+                is_open = imgui.begin_tab_item(name)[0]
+                imgui.pop_style_var()
+                if is_open:
                     imgui.begin_child(name, ImVec2(0, -footer))
                     draw()
                     imgui.end_child()
@@ -246,10 +248,6 @@ class Panel:
             note(f"{view.ndi.status}\n{NOTICE}")
         if button("Close the projector" if view.projector else "Open a projector", room()):
             self._context.run("projector")
-        if imgui.collapsing_header("Buffers and tables"):
-            self._inspector.draw(
-                (self._session.bus_of(self._context.editor.slot_id) or self._session.air).renderer
-            )
 
     def _keys_tab(self) -> None:
         label("1 to 9, 0", colour=ACCENT)
@@ -264,4 +262,4 @@ class Panel:
     def close(self) -> None:
         for part in (self._context.files, self._context.thumbnails, self._look.search):
             part.close()
-        self._inspector.release()
+        self.inspector.release()

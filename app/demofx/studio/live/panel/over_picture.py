@@ -105,7 +105,7 @@ def mark_on_air(inset: Rect) -> None:
 
 
 @contextmanager
-def _floating(name: str, place: Rect) -> Iterator[None]:
+def floating(name: str, place: Rect) -> Iterator[None]:
     imgui.set_next_window_pos(place.low)
     imgui.set_next_window_size(place.high - place.low)
     imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
@@ -161,7 +161,7 @@ class Handles:
                 boxes.append((prefix if places_itself(part) else f"{prefix}{PLACEMENT}.", extent))
         if not boxes:
             return []
-        with _floating("handles", picture):
+        with floating("handles", picture):
             # ImGui gives the mouse to the first that is under it, so the smallest go first.
             return [self._box(*box, picture) for box in sorted(boxes, key=lambda box: box[1][0] * box[1][1])]
 

@@ -1,6 +1,7 @@
 """Draws the picture on every output, at the size and the scale that suit them."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import moderngl
 
@@ -128,7 +129,8 @@ class View:
         if (self._picture_size, scale) != (renderer.size, renderer.scale):
             renderer.resize(self._picture_size, scale)
 
-    def draw(self, elapsed: float) -> None:
+    def draw(self, elapsed: float, is_measured: bool = True) -> None:
+        """A frame that is slow on purpose is not measured, or the scale would be lowered for it."""
         session, screen, pixels = self._session, self._display.ctx.screen, self._display.pixels
         if self._box[2:] != pixels or self.error or session.renderer.transparent:
             screen.viewport = (0, 0, *pixels)
@@ -136,7 +138,7 @@ class View:
         try:
             self.fit_renderer(self._governor.level.factor if self._governed else 1)
             session.renderer.quality = "draft" if self._governor.level.is_draft else "full"
-            with self._timer.frame():
+            with self._timer.frame() if is_measured else nullcontext():
                 if not session.paused:
                     session.advance(elapsed)
                 self._show()
@@ -155,7 +157,8 @@ class View:
         is_easy = self._governor.is_keeping_up and 0 < self.frame_seconds < _EASY_FRAME
         session.work_ahead(is_easy and not self._is_software)
         self._preview.work_ahead()
-        self._observe(elapsed)
+        if is_measured:
+            self._observe(elapsed)
 
     def _show_preview(self, elapsed: float) -> None:
         if not (preview := self._session.preview):

@@ -1,0 +1,1 @@
+"""Calls GLSL functions from Python, for `demofx.testing.glsl`."""
