@@ -67,7 +67,7 @@ class Marble(Driver):
 
     def maps(self) -> dict[str, Map]:
         table, share = self._clouds()
-        return super().maps() | {"clouds": Map(table, ((1 - share, 0, share, 0), (0, 1 - share, 0, share)))}
+        return {"clouds": Map(table, ((1 - share, 0, share, 0), (0, 1 - share, 0, share)))} | super().maps()
 
     def draw(self, time: int) -> HdrFrame:
         values, speed, material = self.values, self.accumulator("speed"), material_uniforms(self.env)

@@ -197,10 +197,10 @@ class Smoke(Driver):
         return Brush(self._on_stage(stroke.start or stroke.end), self._on_stage(stroke.end))
 
     def maps(self) -> dict[str, Map]:
-        return super().maps() | {
+        return {
             "wind": Map(self._wind, ((1, 0, 0, 0), (0, -1, 0, 0)), is_state=True),
             "density": Map(self._dye, ((0, 0, 0, 1),), is_state=True),
-        }
+        } | super().maps()
 
     def tick(self, time: int) -> None:
         values, sources = self.values, self._sources
