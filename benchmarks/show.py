@@ -32,6 +32,7 @@ from demofx.studio.live.performing.session import Session
 from demofx.studio.show.events import Cue
 from demofx.studio.show.modulation import Modulation
 from demofx.studio.sound.decoding import stereo_blocks
+from demofx.studio.sound.muxing import Sounding
 from demofx.studio.studio_renderer import StudioRenderer
 
 EXAMPLE = Path(__file__).parent.parent / "examples/show"
@@ -163,7 +164,10 @@ def encoder() -> None:
         StudioRenderer("marble", size=size) as fx,
         plane_maker(fx.gpu, size, video.layout, alpha=False) as planes_of,
     ):
-        sink, transfers = VideoSink(container, video, size, Timeline(range(1), Fraction(60)), []), []
+        sink, transfers = (
+            VideoSink(container, video, size, Timeline(range(1), Fraction(60)), Sounding([], [])),
+            [],
+        )
         for plane in planes_of(fx.draw()):
             transfers.append(Transfer(plane))
             transfers[-1].start(plane)

@@ -44,6 +44,11 @@ def test_srgb(lib):
     assert srgb.luminance([1.0, 1.0, 1.0]) == approx(1)
 
 
+def test_a_palette_runs_from_its_first_colour_to_its_last(lib):
+    ends = lib("palette").paletteColour([-1, 0, 1, 2], palette="red,blue")
+    assert ends == approx(np.array([[1, 0, 0]] * 2 + [[0, 0, 1]] * 2), abs=1e-3)
+
+
 def test_hash(lib, dice):
     x = numbers = dice.integers(0, 2**32, COUNT, np.uint32)
     x = (x ^ x >> 16) * np.uint32(0x7FEB352D)

@@ -1,6 +1,7 @@
 """A MODEL of frame times on five chips, from their real compilers: python benchmarks/gpu_model [CASE...].
 
-A case is EFFECT[:PRESET][:draft][:ROWS], such as tunnel:catacomb:1080. Run .ci/drivers once first.
+A case is EFFECT[:PRESET][:draft][:palette][:ROWS], such as tunnel:catacomb:1080. EFFECT may be a built-in scene,
+or a cut, as in onyx+halo+smoke. The word scenes stands for them all. Run .ci/drivers once first.
 Add --passes for each pass's share. docs/performance.md has the method.
 """
 
@@ -16,6 +17,7 @@ from loops import variants_of
 
 from demofx.core.paths import BUILT_IN_EFFECTS
 from demofx.studio.opening.library import presets_of
+from demofx.studio.show.names import BUILT_IN_SCENES
 
 HERE = Path(__file__).parent
 
@@ -43,6 +45,9 @@ USUAL_CASES = [
     ),
     *(f"tunnel:{preset}:1080" for preset in list(presets_of("tunnel"))[1:]),
     *(f"transitions/{effect}:{rows}" for effect in BUILT_IN_EFFECTS for rows in (1080, 2160)),
+    "marble:palette",
+    "scenes",
+    *(f"onyx+halo+{transition}" for transition in ("fade", *BUILT_IN_EFFECTS)),
 ]
 
 Statistics = dict[str, int]  # slots, lanes and registers; reads and threads, where the compiler says
@@ -111,4 +116,8 @@ def main(cases: list[str], shows_passes: bool) -> None:
             print_passes(frame, found)
 
 
-main([word for word in sys.argv[1:] if word != "--passes"] or USUAL_CASES, "--passes" in sys.argv)
+words = [word for word in sys.argv[1:] if word != "--passes"] or USUAL_CASES
+main(
+    [case for word in words for case in (BUILT_IN_SCENES if word == "scenes" else [word])],
+    "--passes" in sys.argv,
+)

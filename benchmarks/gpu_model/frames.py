@@ -9,19 +9,27 @@ import numpy as np
 from loops import counting, variants_of
 from numpy.typing import NDArray
 
+from demofx.core.clock import flicks
 from demofx.core.gl import passes
 from demofx.core.gl.buffers import PingPong, Target, texture_of
 from demofx.core.gl.context import create_headless
-from demofx.core.gl.source import Source
+from demofx.core.gl.shaders import FULLSCREEN
+from demofx.core.gl.source import Source, load_source
 from demofx.core.paths import SHADERS
-from demofx.studio.cli.passes import bytes_moved
+from demofx.studio.cli.passes import bytes_moved, whole_bytes
 from demofx.studio.importers.passes.channels import Channels
+from demofx.studio.opening.library import LIBRARY
+from demofx.studio.show.show import Show
 from demofx.studio.studio_renderer import StudioRenderer
 
 TIMES = (3.704, 7.404)  # seconds; between two ticks, as a window's frames are
 LANES = (8, 16, 32, 64)
 _BLOCK = (8, 4)  # pixels; quads are packed into a wave in this order
 
+_WORDS = ("full", "draft", "palette")
+_SMALL = (64, 36)  # the size at which a case is opened and warmed up
+_CUT_SECONDS, _CUT_SHARES = 2, (0.05, 0.25, 0.45, 0.7, 0.95)  # of these frames, the busiest is taken
+_COPY = load_source(FULLSCREEN).text, load_source("picture/copy.frag").text  # stands for the driver's own
 _context = cache(create_headless)
 
 
@@ -78,7 +86,16 @@ def _frame(fx: StudioRenderer, screen: moderngl.Framebuffer) -> list[Draw]:
         bound.clear()
         draws.append(Draw(name, program.vertex.text, program.fragment.text, query.samples, moved, trips))
 
-    with patch.object(Channels, "bound", noting_channels), fx.gpu.shader.hooked(note):
+    def note_mipmaps(texture: moderngl.Texture, build: Any = moderngl.Texture.build_mipmaps) -> None:
+        """Every level is read once, and all but the first are written."""
+        build(texture)
+        draws.append(Draw("mipmaps", *_COPY, 0, whole_bytes(texture) * 5 / 3, {lanes: [] for lanes in LANES}))
+
+    with (
+        patch.object(Channels, "bound", noting_channels),
+        patch.object(moderngl.Texture, "build_mipmaps", note_mipmaps),
+        fx.gpu.shader.hooked(note),
+    ):
         fx.advance(1 / 60)
         fx.show(screen)
     return draws
@@ -86,31 +103,39 @@ def _frame(fx: StudioRenderer, screen: moderngl.Framebuffer) -> list[Draw]:
 
 def draws_of(case: str) -> list[Draw]:
     """With feedback, no loop depends on the picture, so one early frame does. Otherwise two are averaged."""
-    effect, *words = case.split(":")
+    name, *words = case.split(":")
     rows = next((int(word) for word in words if word.isdecimal()), 1080)
-    preset = next((word for word in words if not word.isdecimal() and word not in ("full", "draft")), None)
+    preset = next((word for word in words if not word.isdecimal() and word not in _WORDS), None)
     size, quality = (rows * 16 // 9, rows), "draft" if "draft" in words else "full"
-    ends: dict[str, Any] = {}
-    if effect.startswith("transitions/"):  # late on the way between two still pictures
-        effect, ends = (
-            str(SHADERS / effect),
-            dict.fromkeys(("startImage", "endImage"), np.ones(size[::-1], bool)),
-        )
+    effect: str | Show = name
+    params: dict[str, Any] = {"show.palette": "#ff2d75,#19e6b4"} if "palette" in words else {}
+    if is_a_cut := "+" in name:
+        *scenes, params["show.transition"] = name.split("+")
+        effect = Show(dict(enumerate(map(LIBRARY.open_scene, scenes), 1)))
+    elif name.startswith("transitions/"):  # between two still pictures
+        effect = str(SHADERS / name)
+        params |= dict.fromkeys(("startImage", "endImage"), np.ones(size[::-1], bool)) | {"progress": 0.45}
     with StudioRenderer(
-        effect,
-        preset=preset,
-        params=ends and ends | {"progress": 0.7},
-        size=size,
-        quality=quality,
-        ctx=_context(),
+        effect, preset=preset, params=params, size=_SMALL, quality=quality, ctx=_context()
     ) as fx:
-        screen, draws = fx.gpu.target("screen", size, dtype="f1").framebuffer, []
-        fx.advance(0.02)
+        fx.advance(TIMES[0] * is_a_cut + 0.02)
+        if is_a_cut:
+            fx.cue(2, fade=_CUT_SECONDS)
+        fx.resize(size)
+        screen, frames = fx.gpu.target("screen", size, dtype="f1").framebuffer, []
         fx.show(screen)
-        for time in (times := (None,) if fx.feedback or ends else TIMES):
-            fx.advance_to(round(time * 705_600_000) if time else fx.time)
-            draws += [
-                one._replace(pixels=one.pixels / len(times), bytes_moved=one.bytes_moved / len(times))
-                for one in _frame(fx, screen)
-            ]
-    return draws
+        if is_a_cut:
+            times = [TIMES[0] + _CUT_SECONDS * share for share in _CUT_SHARES]
+        else:
+            times = [0.04] if fx.feedback or "progress" in params else list(TIMES)
+        for time in times:
+            fx.advance_to(flicks(time), most_ticks=1)
+            frames.append(_frame(fx, screen))
+    if is_a_cut:
+        return max(frames, key=lambda frame: sum(draw.bytes_moved for draw in frame))
+    count = len(frames)
+    return [
+        draw._replace(pixels=draw.pixels / count, bytes_moved=draw.bytes_moved / count)
+        for frame in frames
+        for draw in frame
+    ]

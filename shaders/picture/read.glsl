@@ -3,6 +3,7 @@
 #include "lib/srgb.glsl"
 #include "lib/tonemap.glsl"
 #include "picture/enlarge.glsl"
+#include "picture/grade.glsl"
 
 uniform sampler2D source;
 #if BLOOM
@@ -11,6 +12,9 @@ uniform float bloom_share;
 #endif
 #if OVERLAY
 uniform sampler2D overlay; // the size of the picture, or one empty texel
+#endif
+#if GRADED
+uniform sampler2D grade;
 #endif
 #if HDR
 uniform float knee;
@@ -39,6 +43,9 @@ vec4 readPicture(vec2 uv) {
     vec3 shown = sqrt(max(picture.rgb, 0.0));
     shown += (1.0 - shown) * sqrt(background * (1.0 - picture.a));
     picture.rgb = shown * shown;
+#endif
+#if GRADED
+    picture.rgb = graded(ALPHA == ALPHA_OPAQUE ? vec4(picture.rgb, 1.0) : picture, grade);
 #endif
 #if OVERLAY
     vec4 over = texelFetch(overlay, ivec2(uv * vec2(textureSize(overlay, 0))), 0);

@@ -11,6 +11,11 @@ uniform vec3 colour;
 uniform bool has_outline;
 uniform vec3 outline_colour;
 uniform float shadow;
+uniform sampler2D times;   // at which each part of each line lights up; see lettering/singing.py
+uniform vec2 times_an_em;  // texels of that
+uniform vec2 corner;       // of the letters' texture, in ems from the start of the last baseline
+uniform float seconds;
+uniform float unsung;      // the light of a word before its time; 1 if the words have no times
 
 in vec2 uv;
 out vec4 picture;
@@ -32,6 +37,14 @@ float shadowAt(vec2 place) {
     return 1.0 - pow(1.0 - min(sum, 0.999), 4.5 * shadow); // linear light needs much alpha to look dark
 }
 
+// A word's share of its light.
+float lightAt(vec2 place) {
+    const float DESCENT = 0.27, RISE = 0.05; // ems below its baseline where a line ends, and seconds
+    vec2 ems = corner + place * vec2(textureSize(letters, 0)) / em + vec2(0.0, DESCENT);
+    ivec2 texel = clamp(ivec2(floor(ems * times_an_em)), ivec2(0), textureSize(times, 0) - 1);
+    return mix(unsung, 1.0, smoothstep(0.0, RISE, seconds - texelFetch(times, texel, 0).r + 0.5 * RISE));
+}
+
 void main() {
     vec2 place = (uv - box.xy) / box.zw, pixel = fwidth(place);
     picture = vec4(0.0);
@@ -44,5 +57,7 @@ void main() {
 
     vec4 coloured = meanOf(emoji, place, pixel);
     coloured.rgb = decodeSrgb(min(coloured.rgb / max(coloured.a, 1e-4), 1.0)) * coloured.a;
-    picture = mix(vec4(outline_colour, 1.0) * backing, vec4(colour, 1.0), coverage.x) * (1.0 - coloured.a) + coloured;
+    float light = unsung < 1.0 ? lightAt(place) : 1.0;
+    coloured.rgb *= light;
+    picture = mix(vec4(outline_colour, 1.0) * backing, vec4(colour * light, 1.0), coverage.x) * (1.0 - coloured.a) + coloured;
 }

@@ -5,6 +5,7 @@ uniform sampler2D startImage;
 uniform sampler2D endImage;
 uniform sampler2D extent; // from extent.frag
 uniform float progress;
+uniform vec2 heading;
 uniform float aspect;
 
 vec4 bounds; // of what is to be seen: its centre, and half its size
@@ -17,6 +18,12 @@ void measure() {
 
 vec2 placeOf(vec2 uv) { return (uv - 0.5) * vec2(aspect, 1.0) - bounds.xy; }
 vec2 uvOf(vec2 place) { return (place + bounds.xy) / vec2(aspect, 1.0) + 0.5; }
+
+// From the picture's axes to those in which x runs along the heading, and back again: it is a reflection.
+vec2 turned(vec2 place) { return heading.x * vec2(place.x, heading.x * place.y) + heading.y * place.yx; }
+
+// Half the size of what is to be seen: along the heading, and across it.
+vec2 reach() { return abs(turned(bounds.zw)); }
 
 // From 1 at `low` down to 0 at `high`. GLSL leaves smoothstep undefined if its edges are swapped.
 float fall(float low, float high, float x) { return 1.0 - smoothstep(low, high, x); }

@@ -1,4 +1,4 @@
-"""Recognises the values that are neither a built-in name nor a path: words, a shader's own code, a camera.
+"""Recognises the values that are neither a built-in name nor a path: words, code, a camera, a track's tags.
 
 Only the studio opens these. The core must know them so as not to take them for paths.
 """
@@ -8,6 +8,8 @@ from typing import Any
 
 TEXT_PREFIX = "text:"
 CAMERA = "camera"
+TRACK_PREFIX = "track:"
+TITLE, ARTIST, COVER = TAGS = "track:title", "track:artist", "track:cover"
 
 _CLOSED = " (closed)"
 _CAMERA = re.compile(rf"\s*{CAMERA}({re.escape(_CLOSED)})?\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
@@ -26,9 +28,15 @@ def is_camera(source: object) -> bool:
     return isinstance(source, str) and bool(_CAMERA.fullmatch(source))
 
 
+def tag_named(source: object) -> str | None:
+    """For a value such as "track:title", its usual spelling. It may name a tag that there is not."""
+    word = "".join(source.lower().split()) if isinstance(source, str) else ""
+    return word if word.startswith(TRACK_PREFIX) else None
+
+
 def is_literal(source: object) -> bool:
     """Whether the value is taken as it stands, and so means the same in any folder."""
-    return is_text(source) or is_code(source) or is_camera(source)
+    return is_text(source) or is_code(source) or is_camera(source) or bool(tag_named(source))
 
 
 def camera_name(source: str) -> str:

@@ -27,7 +27,7 @@ vec4 inkAt(sampler2D ink, vec2 source) {
 void main() {
     measure();
     vec2 place = placeOf(uv);
-    float late = progress - 0.1 * sin(PI * progress) * softSign(place.x / bounds.z); // the combs come from the left
+    float late = progress - 0.16 * sin(PI * progress) * softSign(turned(place).x / reach().x); // the combs move along the heading
     vec2 from = uncombed(place, 2.0 * late * late / (late + 0.15)), to = uncombed(place, -2.0 * square(1.0 - late) / (1.15 - late));
 
     // The grain lies in the ink, so the veins are drawn out with it. Alone, a layer has all the time to thin.

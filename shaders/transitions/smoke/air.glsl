@@ -2,19 +2,18 @@
 #include "transitions/stage.glsl"
 
 uniform sampler2D clouds;
+uniform bool is_reversed;
 
-const float LIFE = 0.62; // of the smoke from one point
+const float LIFE = 0.5; // of a puff
 
-// The progress at which a place lets go: from left to right, and by patches.
+// The progress at which a place lets go: along the heading, and by patches.
 float releaseAt(vec2 place) {
-    vec4 broad = textureLod(clouds, 0.42 * place / unit, 0.0), fine = textureLod(clouds, 1.1 * place / unit + 0.3, 0.0);
-    float order = (0.34 * place.x / bounds.z - 0.05 * place.y / bounds.w + 0.075 * broad.z + 0.022 * fine.w);
-    return (1.0 - LIFE) * (0.54 + 0.46 * softSign(3.4 * order));
+    float patches = textureLod(clouds, 0.5 * place / unit, 0.0).z;
+    return (1.0 - LIFE) * (0.52 + 0.6 * softSign(1.1 * turned(place).x / reach().x + 0.22 * patches));
 }
 
-// What each sheet adds to the one large wind.
-vec2 eddiesAt(vec2 place, float time, float sheet) {
-    place /= unit;
-    return unit * (0.34 * textureLod(clouds, 0.46 * place + vec2(-0.1, -0.3) * time + 0.014 * sheet + 0.4, 0.0).xy
-        + 0.12 * textureLod(clouds, 1.05 * place + vec2(0.1, -0.7) * time + 0.31 * sheet, 0.0).xy);
+// In picture heights for a whole transition. Smoke rises, even when time runs backwards.
+vec2 windAt(vec2 place, float time) {
+    vec2 steady = 0.42 * heading + vec2(0.0, is_reversed ? -0.42 : 0.42) * (1.0 - abs(heading.y) * 0.6);
+    return unit * (steady + 0.42 * textureLod(clouds, 0.3 * place / unit + vec2(0.1, -0.25) * time, 0.0).xy);
 }

@@ -4,7 +4,7 @@
 const int RIBBONS = 5;
 const float LONGEST = 6.0; // units; the table's columns go by the square root of `behind`, and its rows by ribbon
 
-float band() { return 2.6 * bounds.w / float(RIBBONS); }
+float band() { return 2.6 * reach().y / float(RIBBONS); }
 float homeOf(float number) { return (number - 0.5 * float(RIBBONS - 1)) * band(); }
 float looseness(float behind) { return smoothstep(0.0, 0.75, behind); }
 float breadthAt(float behind) { return mix(band(), 0.15 * unit, looseness(behind)); }

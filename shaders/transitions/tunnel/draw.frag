@@ -9,28 +9,28 @@ out vec4 picture;
 const float FLIGHT = 3.4; // in the radii of a picture
 
 // The wall, where it is `sunk` from flat at 0 to a tube at 1. `flown` is 0 where it lies flat.
-vec4 wallAt(sampler2D lining, vec2 heading, float radius, float sunk, float flown) {
+vec4 wallAt(sampler2D lining, vec2 outward, float radius, float sunk, float flown) {
     float along = mix(radius, 1.5 - 0.5 / radius, sunk) - flown, turn = sunk * 0.1 / (radius + 0.1) + 0.22 * flown;
     // Down the tube, the picture's outer ring goes to and fro, so that it has no seam and no pole.
     float inner = 0.3 * sqrt(sunk), outer = flown < 0.0 ? 1.6 - 0.6 * sqrt(sunk) : 1.0;
     float folded = mix(inner, outer, mirrored(vec2(along - inner) / (outer - inner)).x), reach = flown < 0.0 ? folded : max(folded, along);
-    heading = mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * heading;
-    return pictureAt(lining, mirrored(uvOf(heading * reach * bounds.zw)), 0.8 * sunk * fwidth(along) * length(heading * bounds.zw));
+    outward = mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * outward;
+    return pictureAt(lining, mirrored(uvOf(outward * reach * bounds.zw)), 0.8 * sunk * fwidth(along) * length(outward * bounds.zw));
 }
 
 void main() {
     measure();
     float alone = aloneness(), far = progress * mix(1.0, 0.66, alone); // alone, it ends as the ring passes
     float eased = smoothstep(0.0, 1.0, far), speed = 4.0 * far * (1.0 - far);
-    vec2 place = placeOf(uv), swerve = 0.1 * speed * speed * vec2(sin(5.0 * far), 0.5 * cos(4.0 * far));
-    // A long, low logo is rounded out as it sinks.
-    vec2 heading = (place - swerve / (1.0 + 8.0 * dot(place, place))) / mix(bounds.zw, vec2(1.0), speed * speed * speed);
-    float radius = length(heading) + 1e-6, depth = 1.0 / radius;
-    heading /= radius;
+    vec2 place = placeOf(uv), swerve = speed * speed * turned(vec2(0.5 * far - 0.25, 0.05 * cos(4.0 * far)));
+    // The tube's far end crosses the picture along the heading. A long, low logo is rounded out as it sinks.
+    vec2 outward = (place - swerve / (1.0 + 8.0 * dot(place, place))) / mix(bounds.zw, vec2(1.0), speed * speed * speed);
+    float radius = length(outward) + 1e-6, depth = 1.0 / radius;
+    outward /= radius;
 
     float sinking = smoothstep(0.0, 0.45, far), rising = fall(0.55, 1.0, far), tube = min(sinking, rising);
-    vec4 leaving = wallAt(startImage, heading, radius, sinking, FLIGHT * eased * sqrt(sinking));
-    vec4 arriving = wallAt(endImage, heading, radius, rising, FLIGHT * (eased - 1.0) * sqrt(rising) - 1e-9);
+    vec4 leaving = wallAt(startImage, outward, radius, sinking, FLIGHT * eased * sqrt(sinking));
+    vec4 arriving = wallAt(endImage, outward, radius, rising, FLIGHT * (eased - 1.0) * sqrt(rising) - 1e-9);
 
     // The ring comes from afar, and has passed the corners before the end.
     float past = depth - 1.3 * exp(-7.5 * (far - 0.6)) + 0.1, edge = 0.7 * fwidth(depth) + 0.002;

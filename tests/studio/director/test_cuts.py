@@ -14,12 +14,13 @@ from demofx.core.clock import SECOND
 from demofx.core.effect.inputs import SILENCE
 from demofx.studio.director.casting import Casting, Role
 from demofx.studio.director.cuts import Cut, cuts_of
+from demofx.studio.director.roles import role_of
 from demofx.studio.files.playlist import read_playlist
 from demofx.studio.live.panel.thumbnails import built_in_thumbnails
 from demofx.studio.live.performing.request import Request
 from demofx.studio.live.performing.session import Session
 from demofx.studio.opening.library import LIBRARY
-from demofx.studio.opening.music import directed, role_of
+from demofx.studio.opening.music import directed
 from demofx.studio.opening.overrides import load
 from demofx.studio.show.names import BUILT_IN_SCENES
 from demofx.studio.sound import track as demofx_track

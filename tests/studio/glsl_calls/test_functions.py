@@ -24,7 +24,7 @@ uint wrapped(uint x) { return x + 1u; }
 bvec2 above(ivec2 a, bool flip) { return notEqual(greaterThan(a, ivec2(0)), bvec2(flip)); }
 vec3 applied(mat2x3 m, vec2 v) { return m * v; }
 mat4 squared(mat4 m) { return m * m; }
-float same(float x) { return x; }
+float same(float x) { return watch(x); }
 vec2 moved(vec2 p) { return gain * (turn * p) + shift + float(steps[2]); }
 float parts(float x, out float whole, inout int calls) { calls++; return modf(x, whole); }
 Ray further(Ray ray, float by) { return Ray(ray.origin + by, ray.range + by, !ray.hit); }

@@ -91,7 +91,8 @@ class Effect:
     feedback = False  # whether `tick` must run; otherwise the picture follows from the time alone
     takes_many_pointers = False  # otherwise `point` is told only of the one that has been held longest
 
-    # Only the studio reads these four.
+    # Only the studio reads these five.
+    keeps_colours = False  # whether it is the user's own material, which a show's palette leaves alone
     moves = True  # whether its picture changes with time
     is_fixed = False  # whether `draw` gives the same frame at every time and size, until it is loaded again
     is_footage = False  # whether it has a first frame from which it must start, as a video has

@@ -46,6 +46,7 @@ class HdrFrame:
     background: Rgb | None = None  # linear
     overlay: moderngl.Texture | None = None  # display colours, laid over it after the tone map
     is_summed: bool = False  # true if each texel is a sum of samples; see `summand` in lib/tonemap.glsl
+    grade: moderngl.Texture | None = None  # a table of other colours to show it in; see picture/grade.glsl
 
     is_exact: ClassVar = False
 

@@ -77,8 +77,9 @@ class NanWatch:
         if mark and not self._has_warned:
             self._has_warned, (shader, buffer) = True, last[1][_FIRST_MARK - mark]
             log.warning(
-                f"{shader} has put NaN or infinity into its {self._name_of(buffer) or 'buffer'}, as 0/0 or "
-                "normalize of zero does. Saving the shader clears that buffer"
+                f"{shader} has put NaN or infinity into its {self._name_of(buffer) or 'buffer'}, as 0/0, "
+                "normalize(0), or sqrt or pow of a negative number does. Mend it and save, "
+                "which clears the buffer"
             )
         return bool(mark)
 

@@ -31,6 +31,7 @@ _KIND_MACROS = (
     "OVERLAY",
     "BACKGROUND",
     "SUMMED",
+    "GRADED",
     "ENLARGE",
 )
 
@@ -44,6 +45,7 @@ class FrameKind(NamedTuple):
     has_overlay: bool = False
     has_background: bool = False
     is_summed: bool = False
+    is_graded: bool = False
     is_enlarged: bool = False
 
     @classmethod
@@ -53,7 +55,7 @@ class FrameKind(NamedTuple):
         if isinstance(frame, DisplayFrame):
             return cls(frame.alpha, is_enlarged=is_enlarged)
         has_parts = frame.bloom > 0, bool(frame.overlay), bool(frame.background)
-        return cls(frame.alpha, True, *has_parts, frame.is_summed, is_enlarged)
+        return cls(frame.alpha, True, *has_parts, frame.is_summed, bool(frame.grade), is_enlarged)
 
 
 @cache
@@ -61,7 +63,7 @@ def macros_for(kind: FrameKind) -> dict[str, Any]:
     return _ALPHA_MACROS | dict(zip(_KIND_MACROS, map(int, kind), strict=True))
 
 
-def _reading(
+def reading(
     gpu: BufferPool, file: str, frame: Frame, size: Size, **macros: float
 ) -> tuple[Pass, dict[str, Any]]:
     """The build of a pass that suits this frame, and the uniforms of picture/read.glsl. Draws the bloom."""
@@ -70,6 +72,8 @@ def _reading(
         uniforms |= {"knee": frame.knee, "background": frame.background or (0, 0, 0)}
         if frame.overlay:
             uniforms["overlay"] = frame.overlay
+        if frame.grade:
+            uniforms["grade"] = frame.grade
         if frame.bloom > 0:
             share = _BLOOM_SHARE * frame.bloom
             summed_knee = frame.knee if frame.is_summed else None
@@ -87,7 +91,7 @@ def converted(
     if isinstance(frame, DisplayFrame) and not is_srgb and not over_black:
         return frame
     target = gpu.scratch(name, frame.size, dtype="nu2" if is_srgb else "f2")
-    convert, uniforms = _reading(gpu, CONVERT, frame, frame.size, SRGB=is_srgb, OVER_BLACK=over_black)
+    convert, uniforms = reading(gpu, CONVERT, frame, frame.size, SRGB=is_srgb, OVER_BLACK=over_black)
     convert(target, **uniforms)
     return DisplayFrame(target.texture, Alpha.OPAQUE if over_black else frame.alpha, frame.is_exact)
 
@@ -109,7 +113,7 @@ def resampled(gpu: BufferPool, frame: Frame, size: Size) -> Frame:
     picture, target = converted(gpu, "tone-mapped", frame), gpu.target("resampled", size)
     footprint = tuple(max(have / want, 1) for have, want in zip(picture.size, size, strict=True))
     if footprint == (1, 1):
-        enlarge, uniforms = _reading(gpu, CONVERT, picture, size, SRGB=False, OVER_BLACK=False)
+        enlarge, uniforms = reading(gpu, CONVERT, picture, size, SRGB=False, OVER_BLACK=False)
         enlarge(target, **uniforms)
     else:
         gpu.shader("picture/resample.frag")(target, source=picture.texture, footprint=footprint)
@@ -120,7 +124,7 @@ def for_a_file(gpu: BufferPool, frame: Frame, transparent: bool, bits: int = 8) 
     """The frame as an image file holds it: sRGB, straight alpha, top row first. 10 bits are held in 16."""
     size = frame.size
     target = gpu.target("output", size, dtype="f1" if bits == 8 else "nu2")
-    output, uniforms = _reading(
+    output, uniforms = reading(
         gpu, OUTPUT, frame, size, DITHER=not frame.is_exact, TRANSPARENT=transparent, FILE=True
     )
     output.draw(target, uniforms | {"top_level": 2**bits - 1})
@@ -139,7 +143,7 @@ def present(gpu: BufferPool, frame: Frame, screen: moderngl.Framebuffer, transpa
     size = screen.viewport[2:]
     # The output pass enlarges a smaller frame by itself, which saves a pass at the screen's size.
     frame = converted(gpu, "tone-mapped", frame) if frame.size[1] < size[1] else resampled(gpu, frame, size)
-    output, uniforms = _reading(
+    output, uniforms = reading(
         gpu, OUTPUT, frame, size, DITHER=not frame.is_exact, TRANSPARENT=transparent, FILE=False
     )
     output.draw(screen, uniforms | {"top_level": 255}, OVER if transparent else None)

@@ -9,7 +9,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import quoted, unknown
+from ..errors import quoted, unknown, warn_once
 from .buffers import Mask, Masked, PingPong, Target, texture_of
 from .source import ShaderError, Source
 from .watching import calls_watch, showing_watched, with_watch
@@ -122,19 +122,29 @@ class Pass:
     """
 
     def __init__(
-        self, ctx: moderngl.Context, source: PassSource, strict: bool = False, hooks: Sequence[Hook] = ()
+        self,
+        ctx: moderngl.Context,
+        source: PassSource,
+        strict: bool = False,
+        hooks: Sequence[Hook] = (),
+        watches: bool = True,
     ) -> None:
-        """While the caller keeps anything in `hooks`, every draw goes through the last of them."""
-        is_watched = calls_watch(source.fragment)
-        fragment = with_watch(source.fragment) if is_watched else source.fragment
+        """While the caller keeps anything in `hooks`, every draw goes through the last of them.
+
+        Unless it `watches`, the shader's calls of `watch` do nothing.
+        """
+        stages = source.vertex, source.fragment
+        vertex, fragment = (with_watch(stage) if calls_watch(stage) else stage for stage in stages)
+        if calls_watch(vertex):
+            warn_once(f"{vertex.file}: watch shows only a fragment shader's values; hand this one on to that")
         self.source, self._ctx, self._strict, self._hooks = source, ctx, strict, hooks
         self._flags = moderngl.PROGRAM_POINT_SIZE if source.primitive == moderngl.POINTS else moderngl.NOTHING
-        program, self._attributes = Program(ctx, source.vertex, fragment), source.attributes.split()
+        program, self._attributes = Program(ctx, vertex, fragment), source.attributes.split()
         self._instances = ctx.buffer(reserve=16, dynamic=True) if self._attributes else None
         self._attach(program)
         self.watcher: Pass | None = None  # the build that draws what the shader gives to `watch`
-        if is_watched and "fx_value" not in fragment.words:
-            self.watcher = Pass(ctx, source._replace(fragment=showing_watched(fragment)))
+        if watches and calls_watch(fragment):
+            self.watcher = Pass(ctx, source._replace(fragment=showing_watched(fragment)), watches=False)
             program.used |= self.watcher.program.used
 
     def _attach(self, program: Program) -> None:

@@ -173,6 +173,8 @@ def _check_fit(listed: ListedPass, source: PassSource, found: Declarations) -> N
             f"target: it names {len(listed.targets)} buffers, and {listed.shader} has outputs for {outputs}; "
             "give each its own `out vec4`"
         )
+    if listed.shapes and "gl_Position" not in source.vertex.words:
+        raise InputError(f"vertex: {listed.shapes.vertex} never sets gl_Position, so nothing would be drawn")
     if listed.shapes and isinstance(name := listed.shapes.how_many, str):
         counts = {name: param for name, param in found.params.items() if isinstance(param, Integer)}
         with located(next(key for key, kind in _PRIMITIVES.items() if kind == listed.shapes.primitive)):

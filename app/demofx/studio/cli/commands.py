@@ -255,6 +255,12 @@ def new(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For a show: picks the cut.")] = 0,
+    start: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="For a show: where in the track it begins.")
+    ] = None,
+    duration: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="For a show: how long it lasts.")
+    ] = None,
     standalone: Annotated[
         bool, typer.Option("--standalone", help="Add all that the folder needs to run without demofx.")
     ] = False,
@@ -264,7 +270,7 @@ def new(
     from demofx.studio.cli.new import how_to_open, write_new
 
     with _progress_bar() as progress:
-        write_new(name, original, force, seed, progress, standalone)
+        write_new(name, original, force, seed, progress, standalone, start, duration)
     print(how_to_open(name, standalone))
 
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from demofx.core.errors import InputError, log, unknown
+from demofx.core.clock import SECOND, flicks
+from demofx.core.errors import InputError, located, log, unknown
 from demofx.core.paths import (
     BUILT_IN_EFFECTS,
     BUILT_IN_NAMES,
@@ -23,7 +24,31 @@ _STARTER_FOLDER, _STARTER_FILE = SHADERS / "starter", SHADERS / "user/starter.fs
 _PARTICLES = "particles"  # a second starter, which only --from knows by name
 
 
-def _write_show(path: Path, track: str, seed: int, force: bool, progress: Progress) -> None:
+def _part_of(track: Path, start: float | None, duration: float | None) -> range | None:
+    """The flicks that --start and --duration ask for. A part that runs past the track's end stops there."""
+    from demofx.studio.sound.decoding import length_of
+
+    if start is None and duration is None:
+        return None
+    with located("--start"):
+        if (first := flicks(start or 0)) >= (length := length_of(track)):
+            raise InputError(f"it is past the end of the track, at {length / SECOND:.1f} s")
+    with located("--duration"):
+        if (wanted := length if duration is None else flicks(duration)) <= 0:
+            raise InputError("it must be above 0")
+    if duration is not None and first + wanted > length:
+        log.warning(f"the track ends at {length / SECOND:.1f} s, so the show does too")
+    return range(first, min(first + wanted, length))
+
+
+def _write_show(
+    path: Path,
+    track: str,
+    seed: int,
+    part: tuple[float | None, float | None],
+    force: bool,
+    progress: Progress,
+) -> None:
     from demofx.studio.files.playlist import is_playlist
     from demofx.studio.files.show_writer import show_document
     from demofx.studio.opening.library import LIBRARY
@@ -33,7 +58,9 @@ def _write_show(path: Path, track: str, seed: int, force: bool, progress: Progre
     if is_playlist(absolute(track)):
         raise InputError(f"a show has one track, and {track} is a folder or a playlist")
     check_output(path, force)
-    show = directed(None, [absolute(track)], parse_seed(seed), LIBRARY, progress)
+    show = directed(
+        None, [absolute(track)], parse_seed(seed), LIBRARY, progress, part=_part_of(absolute(track), *part)
+    )
     show_document(path, show, LIBRARY).save()
 
 
@@ -44,11 +71,15 @@ def write_new(
     seed: int = 0,
     progress: Progress = unreported,
     standalone: bool = False,
+    start: float | None = None,
+    duration: float | None = None,
 ) -> None:
     if standalone and name.suffix:
         raise InputError(f"--standalone writes a folder, so its name has no {name.suffix}")
     if name.suffix.lower() == ".toml" and original and not folder_of(locate(original)):
-        _write_show(absolute(name), original, seed, force, progress)
+        _write_show(absolute(name), original, seed, (start, duration), force, progress)
+    elif (start, duration) != (None, None):
+        raise InputError("--start and --duration are for a show, as in demofx new clip.toml --from song.mp3")
     elif name.suffix.lower() in (".toml", ".jsonl"):
         raise InputError(
             f"{name} would not open as an effect; name a folder or a .fs file, or give --from a track"

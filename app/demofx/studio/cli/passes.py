@@ -19,14 +19,14 @@ def _texel_bytes(texture: Any) -> int:
     return (4 if texture.components == 3 else int(texture.components)) * int(texture.dtype[-1])
 
 
-def _whole_bytes(texture: Any) -> int:
+def whole_bytes(texture: Any) -> int:
     return int(texture.width * texture.height * _texel_bytes(texture))
 
 
 def bytes_moved(pixels: int, target: moderngl.Framebuffer, read: set[moderngl.Texture], blends: bool) -> int:
     written = pixels * sum(map(_texel_bytes, target.color_attachments)) * (2 if blends else 1)
-    written += _whole_bytes(target.depth_attachment) if target.depth_attachment else 0
-    return written + sum(min(_whole_bytes(texture), 4 * pixels * _texel_bytes(texture)) for texture in read)
+    written += whole_bytes(target.depth_attachment) if target.depth_attachment else 0
+    return written + sum(min(whole_bytes(texture), 4 * pixels * _texel_bytes(texture)) for texture in read)
 
 
 def costs_of(shaders: Shaders, frame: Callable[[], None], frames: int = 4) -> dict[str, Cost]:
@@ -39,7 +39,7 @@ def costs_of(shaders: Shaders, frame: Callable[[], None], frames: int = 4) -> di
         use(texture, location)
 
     def note_mipmaps(texture: moderngl.Texture) -> None:
-        meter.timed("mipmaps", lambda: build_mipmaps(texture)).bytes_moved += _whole_bytes(texture) * 5 / 3
+        meter.timed("mipmaps", lambda: build_mipmaps(texture)).bytes_moved += whole_bytes(texture) * 5 / 3
 
     def note_draw(draw: Draw) -> None:
         file = draw.shader.source.fragment.file

@@ -10,7 +10,9 @@ from demofx.studio.director.cuts import QUIET, Cut
 _WORST_FIT = 0.3  # by which a scene's energy may miss a drop's or a quiet passage's
 _UNMARKED_FIT = 0.2
 _CHANCE = 0.15
-_SAME_EFFECT = 0.2
+# What a scene loses for being like the one before it, in the same unit as a misfit of energy.
+_SAME_EFFECT, _BOTH_RADIAL, _SAME_HUE = 0.3, 0.8, 0.45
+_NEAR_HUES = 0.12  # turns
 _STRONG, _CALM = 0.9, 0.2  # the energies that a drop and a usual quiet passage ask for
 _KEPT_BACK = 0.25  # of what is left of a round, for each of those two
 
@@ -20,6 +22,17 @@ class Role(NamedTuple):
 
     energy: float | None  # one that is not marked suits any music
     effect: str
+    is_radial: bool = False  # whether it is built round the centre of the picture
+    hue: float | None = None  # of its main colours, in turns; None if it has all of them, or none
+
+    def likeness(self, other: "Role") -> float:
+        apart = 1 if self.hue is None or other.hue is None else abs((self.hue - other.hue + 0.5) % 1 - 0.5)
+        is_radial_too = self.is_radial and other.is_radial
+        return (
+            _SAME_EFFECT * (self.effect == other.effect)
+            + _BOTH_RADIAL * is_radial_too
+            + _SAME_HUE * (apart < _NEAR_HUES)
+        )
 
     def misfit(self, energy: float) -> float:
         return _UNMARKED_FIT if self.energy is None else abs(self.energy - energy)
@@ -53,6 +66,11 @@ class Casting:
         places = {number: place for place, number in enumerate(self._history)}
         return sorted(numbers, key=lambda number: places.get(number, -1))[: (len(numbers) + 1) // 2]
 
+    def opener(self, roles: Mapping[int, Role], energy: float) -> int:
+        """Any of the scenes that suit the music. The best fit would be the same for many songs."""
+        by_fit = sorted(roles, key=lambda number: roles[number].misfit(energy))
+        return self._dice.choice(_suited(by_fit, roles, energy) or by_fit[:1])
+
     def choose(self, roles: Mapping[int, Role], cut: Cut) -> int | None:
         """The number of the scene to cut to, or None if there is no scene but the one that is on."""
         if not (others := [number for number in roles if [number] != self._history[-1:]]):
@@ -71,7 +89,7 @@ class Casting:
         last = roles.get(self._history[-1]) if self._history else None
 
         def cost(number: int) -> float:
-            is_alike = last is not None and roles[number].effect == last.effect
-            return roles[number].misfit(target) + _CHANCE * self._dice.random() + _SAME_EFFECT * is_alike
+            likeness = roles[number].likeness(last) if last else 0
+            return roles[number].misfit(target) + _CHANCE * self._dice.random() + likeness
 
         return min(fresh, key=cost)

@@ -23,6 +23,7 @@ class Cut(NamedTuple):
     fade: float = 0  # seconds
     transition: str = CROSS_FADE
     is_drop: bool = False
+    repeats: float | None = None  # the time of an earlier cut, if the same music has come back
 
 
 class Cutter:
@@ -67,7 +68,7 @@ class Cutter:
 
 def dice_for(shape: Shape, seed: int) -> Random:
     """The random numbers for one song, so that each song has a cut of its own."""
-    return Random(f"{seed} {round(shape.length)}")
+    return Random(f"{seed} {shape.length:.2f} {round(shape.bpm or 0)} {len(shape.sections)}")
 
 
 def cuts_of(shape: Shape, dice: Random) -> list[Cut]:
@@ -77,5 +78,13 @@ def cuts_of(shape: Shape, dice: Random) -> list[Cut]:
     for time, following in pairwise(shape.bars[1:]):
         section, room = shape.section_at(time), next(end for end in ends if end > time) - time
         if cut := editor.cut_at(time, following - time, section.energy, section.start == time, room):
-            cuts.append(cut._replace(time=round(time, 2)))
+            is_a_return = section.start == time and section.repeats is not None and section.energy >= QUIET
+            repeats = round(section.repeats or 0, 2) if is_a_return else None
+            cuts.append(cut._replace(time=round(time, 2), repeats=repeats))
     return cuts
+
+
+def cuts_within(cuts: list[Cut], shape: Shape, start: float, end: float) -> list[Cut]:
+    """The cuts of an excerpt. Its opening scene is on from 0, and suits the music at `start`."""
+    inner = [cut for cut in cuts if start + SHORTEST_SCENE <= cut.time <= end - SHORTEST_SCENE]
+    return [Cut(0, shape.section_at(start + SHORTEST_SCENE).energy), *inner]

@@ -13,7 +13,7 @@ from demofx.core.effect.output import CONVERT, OUTPUT, FrameKind, macros_for
 from demofx.core.effect.params import ColourSpace
 from demofx.core.gl.shaders import LibraryPass
 from demofx.core.sizes import Size
-from demofx.studio.engine.compositor import BLEND_MACROS, CROSS_FADE_PASS, LAYER
+from demofx.studio.engine.compositor import BLEND_MACROS, CROSS_FADE_PASS, LAYER, SHADOW
 from demofx.studio.engine.node import Group, Node
 
 
@@ -42,6 +42,7 @@ def passes_within(group: Group) -> Iterator[LibraryPass]:
     """The passes for a scene or the show's layers, and every part in it: fades, layers and conversions."""
     yield LibraryPass(CROSS_FADE_PASS)
     if group.layers:
+        yield LibraryPass(SHADOW)
         yield from (LibraryPass.of(LAYER, **BLEND_MACROS, ENLARGE=enlarges) for enlarges in (False, True))
     param = group.param if isinstance(group, Node) else None
     spaces = {param.colour_space if param else ColourSpace.LINEAR}

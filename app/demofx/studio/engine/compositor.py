@@ -7,18 +7,21 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from demofx.core.effect.colours import light_of
 from demofx.core.effect.frames import Alpha, DisplayFrame, Frame, empty_frame
 from demofx.core.effect.inputs import Pointer
 from demofx.core.effect.output import converted
 from demofx.core.effect.params import Values
 from demofx.core.gl.buffer_pool import BufferPool
 from demofx.core.gl.buffers import Target
+from demofx.core.sizes import scaled
 from demofx.studio.show.layers import BLENDS, LAYERS, PLACEMENTS
 
-LAYER, CROSS_FADE_PASS = "picture/layer.frag", "picture/cross_fade.frag"
+LAYER, SHADOW, CROSS_FADE_PASS = "picture/layer.frag", "picture/layer_shadow.frag", "picture/cross_fade.frag"
 BLEND_MACROS: dict[str, Any] = {f"BLEND_{name.upper()}": index for index, name in enumerate(BLENDS)}
 AS_IT_IS = PLACEMENTS[LAYERS].defaults  # the placement of a layer that just covers the picture
 
+_SHADOW_ROWS = 180  # it is so soft that more would not show
 _MIPMAP_FROM = 1.3  # texels to a pixel; a layer that is shrunk more would shimmer without mipmaps
 
 
@@ -52,21 +55,26 @@ def composite(
     is_full = abs(texture.width - aspect * texture.height) < 1 + aspect  # it has the picture's shape
     height = max(placement["size"], 1e-6) * (1 if is_full else min(1, aspect / shape))
     width = height * (aspect if is_full else shape)
-    if texture.height > _MIPMAP_FROM * height * target.size[1]:
-        if texture.extra is not layer:  # `extra` is the picture that its mipmaps were made from
-            texture.build_mipmaps()
-            texture.extra = layer
-    else:
-        texture.filter, texture.extra = (moderngl.LINEAR, moderngl.LINEAR), None
     turn, (x, y) = cmath.rect(1, -math.radians(placement["angle"])), placement["position"]
     to_layer = np.array([[turn.real * aspect, turn.imag * aspect], [-turn.imag, turn.real]]) / (width, height)
+    placed = {"layer": texture, "centre": (x, 1 - y), "to_layer": to_layer.astype("f4")}
+    is_shrunk, shade = texture.height > _MIPMAP_FROM * height * target.size[1], None
+    if (is_shrunk or placement["shadow"]) and texture.extra is not layer:
+        texture.build_mipmaps()
+        texture.extra = layer  # the picture that its mipmaps were made from
+    if placement["shadow"]:
+        shade = gpu.scratch("shadow", scaled(target.size, min(_SHADOW_ROWS / target.size[1], 1)))
+        gpu.shader(SHADOW)(shade, **placed, aspect=aspect, texels=texture.height / height)
+    if not is_shrunk:
+        texture.filter, texture.extra = (moderngl.LINEAR, moderngl.LINEAR), None
     base = converted(gpu, "under the layers", below)
     gpu.shader(LAYER, **BLEND_MACROS, ENLARGE=(1, 1) < base.size < target.size)(
         target,
         below=base.texture,
-        layer=texture,
-        centre=(x, 1 - y),
-        to_layer=to_layer.astype("f4"),
+        **placed,
+        tint=(*light_of(placement["tint"][:3]), placement["tint"][3]),
+        shade=shade or texture,
+        shadow=placement["shadow"],
         opacity=placement["opacity"],
         blend=BLENDS.index(placement["blend"]),
     )

@@ -14,7 +14,7 @@ class Reveals(Protocol):
 
     def build(self, path: str) -> object: ...
 
-    def reveal(self, path: str, layer: DisplayFrame, share: float) -> DisplayFrame: ...
+    def reveal(self, path: str, layer: DisplayFrame, come: float, gone: float) -> DisplayFrame: ...
 
 
 @dataclass(kw_only=True)
@@ -38,3 +38,4 @@ class SceneEffect(Effect):
     """An effect that runs only in a scene."""
 
     env: SceneEnvironment
+    keeps_colours = True

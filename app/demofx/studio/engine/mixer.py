@@ -28,7 +28,9 @@ class Mixer:
         self.is_waiting_for_a_cut = False  # nobody will see the scenes until then, so they need not run
         with ExitStack() as undo:
             undo.callback(self.reveals.release)
-            self.scenes = SceneManager(inherited, show.current, show.scene, show.scene_position, time)
+            self.scenes = SceneManager(
+                replace(inherited, takes_palette=True), show.current, show.scene, show.scene_position, time
+            )
             undo.callback(self.scenes.release)
             self.overlay = Group(replace(inherited, entered=-show.position), time)
             self.overlay.prepare_parts(show.parameters, time, frozenset(), undo)()

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import cast
 
 from demofx.core.clock import TICK
+from demofx.core.effect.colours import Stops
 from demofx.core.effect.effect import Conditions, Effect
 from demofx.core.effect.frames import DisplayFrame, Frame, empty_frame
 from demofx.core.effect.images import set_sampling
@@ -25,12 +26,14 @@ from demofx.core.effect.output import converted
 from demofx.core.effect.params import ColourSpace, Image, Values
 from demofx.core.errors import located, warn_once
 from demofx.core.gl.buffer_pool import BufferPool
-from demofx.core.paths import is_name
+from demofx.core.paths import NOTHING, is_name
 from demofx.core.sizes import Size
 from demofx.studio.engine.compositor import AS_IT_IS, composite, cross_faded, on_layer
 from demofx.studio.engine.environment import Reveals, SceneEnvironment
+from demofx.studio.engine.grading import graded
 from demofx.studio.engine.loader import Loader, param_for
 from demofx.studio.engine.pointers import HeldPointers
+from demofx.studio.show.artists_colours import colours_of
 from demofx.studio.show.layers import CROSS_FADE, FILTER_INPUT, FILTERS, LAYERS, PLACEMENT
 from demofx.studio.show.modulation import Modulation
 from demofx.studio.show.scene import Scene, ValueSet
@@ -50,6 +53,7 @@ class Inherited:
     entered: int = 0  # when the scene came on
     seed: int = 0
     reveals: Reveals | None = None
+    takes_palette: bool = False  # whether `show.palette` recolours it: true of a scene and its own layers
 
 
 class Group:
@@ -80,8 +84,11 @@ class Group:
                 commits.append(parts[name].prepare(scene, time, saved, undo, param))
                 continue
             transparent = param.is_mask or (param.follows_alpha and self.inherited.transparent)
+            is_a_layer = any(entry.name == name for entry in holder.stacks[LAYERS])
+            takes_palette = is_a_layer and self.inherited.takes_palette
             with located(name):
-                parts[name] = Node(scene, replace(self.inherited, transparent=transparent), time, param)
+                inherited = replace(self.inherited, transparent=transparent, takes_palette=takes_palette)
+                parts[name] = Node(scene, inherited, time, param)
             undo.callback(parts[name].release)
 
         def commit() -> None:
@@ -110,7 +117,7 @@ class Group:
             self.shapes[name] = image.size[0] / image.size[1]
             if (on_top or not self.filters) and (image.size != size or frame.size > size):
                 size = conditions.sharp_size
-            if placement["reveal"] < 1:
+            if placement["reveal"] < 1 or placement["leave"]:
                 image, placement = self._revealed(image, placement, size)
             # Two targets take turns, since a pass cannot read the one that it draws into.
             target = self.gpu.scratch(f"{'on top' if on_top else 'layered'} {count % 2}", size)
@@ -119,15 +126,15 @@ class Group:
 
     def _revealed(self, image: DisplayFrame, placement: Values, size: Size) -> tuple[DisplayFrame, Values]:
         """A layer that is part of the way through its transition, and the placement to lay that on with."""
-        gpu, reveals, share = self.gpu, self.inherited.reveals, placement["reveal"]
+        gpu, reveals, come, gone = self.gpu, self.inherited.reveals, placement["reveal"], placement["leave"]
         if placement["transition"] == CROSS_FADE or not reveals:
-            return image, placement | {"opacity": placement["opacity"] * share}
+            return image, placement | {"opacity": placement["opacity"] * come * (1 - gone)}
         # The layer is moved into place first, so that the transition has the whole picture to blow across.
-        blending = {name: placement[name] for name in ("opacity", "blend")}
+        blending = {name: placement[name] for name in ("opacity", "blend", "shadow")}
         moving = placement | {name: AS_IT_IS[name] for name in blending}
         aspect = self.inherited.conditions.aspect
         placed = composite(gpu, gpu.scratch("placed", size), empty_frame(gpu), image, moving, aspect)
-        return reveals.reveal(placement["transition"], placed, share), AS_IT_IS | blending
+        return reveals.reveal(placement["transition"], placed, come, gone), AS_IT_IS | blending
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, "Node"]]:
         """Every node in it, each with the start of its addresses."""
@@ -220,6 +227,7 @@ class Node(Group):
         super().__init__(inherited if scene.seed is None else replace(inherited, seed=scene.seed), time)
         self.scene, self.param = scene, param
         self._moment: object = None  # the time, size and quality that `_frames` were drawn for
+        self._palette: Stops | str = NOTHING  # the show's at that moment, if it is for this node
         self._inputs: Mapping[str, Frame] = {}  # of a filter or a transition, while it runs
         self._images: dict[str, tuple[Frame, DisplayFrame]] = {}  # frames, and what `_as_image` made of them
         self._fixed_image: DisplayFrame | None = None  # its image, if that never changes
@@ -237,6 +245,7 @@ class Node(Group):
                 resources.effect_class.try_out(self._env)
             self.instance = Instance(self._env)
             undo.callback(self.effect.release)
+            self._keeps_colours = self.effect.keeps_colours or not inherited.takes_palette
             commit_parts()
             for trigger in scene.fired:
                 self.effect.fire(trigger, -1)
@@ -301,8 +310,17 @@ class Node(Group):
             return self.draw(time)
 
     def _begin_frame(self, time: int) -> None:
-        conditions, elapsed = self.inherited.conditions, self.inherited.signals.elapsed
-        moment = time, elapsed, conditions.size, conditions.output_size, conditions.quality
+        conditions, signals = self.inherited.conditions, self.inherited.signals
+        self._palette = NOTHING if self._keeps_colours else signals.show_values["palette"]
+        moment = (
+            time,
+            signals.elapsed,
+            signals.track,
+            self._palette,
+            conditions.size,
+            conditions.output_size,
+            conditions.quality,
+        )
         if moment != self._moment:
             self._moment = moment
             self._frames.clear()
@@ -312,6 +330,10 @@ class Node(Group):
         if "unfiltered" not in self._frames:
             self.modulation.preview(time)
             frame = self.instance.draw(self._update_environment(time))
+            if self._palette != NOTHING and (
+                colours := colours_of(self._palette, self.inherited.signals.track)
+            ):
+                frame = graded(self.gpu, frame, colours)
             self.stages = [frame]
             self._frames["unfiltered"] = self.with_layers(frame, time, on_top=False) if self.layers else frame
         return self._frames["unfiltered"]
@@ -342,9 +364,9 @@ class Node(Group):
 
     def draw_srgb(self, time: int) -> DisplayFrame | None:
         """The picture as sRGB with straight alpha, if the effect has it that way and nothing lies on it."""
-        if self.layers or self.filters:
-            return None
         self._begin_frame(time)
+        if self.layers or self.filters or self._palette != NOTHING:
+            return None
         if "sRGB" not in self._frames:
             self.modulation.preview(time)
             if not (frame := self.effect.draw_srgb(self._update_environment(time))):
@@ -396,7 +418,8 @@ class Node(Group):
         assert self.placement
         self.placement.preview(time)
         values = self.placement.values
-        return values if values["on"] and values["opacity"] and values.get("reveal", 1) else None
+        is_there = values.get("reveal", 1) and values.get("leave", 0) < 1
+        return values if values["on"] and values["opacity"] and is_there else None
 
     def on_layer(self, pointer: Pointer) -> Pointer:
         assert self.placement

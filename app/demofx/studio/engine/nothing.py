@@ -8,6 +8,7 @@ from demofx.core.paths import NOTHING
 
 
 class Nothing(Effect):
+    keeps_colours = True
     moves = False
 
     def draw(self, time: int) -> DisplayFrame:

@@ -16,6 +16,7 @@ from demofx.studio.show.show import Show
 
 
 class Playback(SceneEffect):
+    keeps_colours = False
     feedback = is_footage = takes_many_pointers = True
 
     def __init__(self, env: SceneEnvironment) -> None:

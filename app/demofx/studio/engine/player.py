@@ -67,7 +67,7 @@ class Player:
         self.on_tick: Callable[[int], None] | None = None  # called with each tick's time, for a progress bar
         self._passed_over: set[tuple[str, bool]] = set()  # each file, and whether it was missing
         self._waiting = deque(show.events if show.is_take else self._lap(show.position))
-        self._place_captions()
+        self._note_the_track()
         self.show_modulation = Modulation(show.parameters, self.signals, 0, time, time, self._origin)
         self.signals.follow(self.show_modulation.values, 0, sets_beat=True)
         self._evaluate(time)
@@ -96,15 +96,22 @@ class Player:
 
     def draw(self) -> Frame:
         """The show's picture at the present time."""
-        return self.mixer.draw(self.time, self._level())
+        values = self._show_values()
+        return self.mixer.draw(self.time, 0 if values["blackout"] else values["master"])
 
     def draw_srgb(self) -> DisplayFrame | None:
         """The picture as sRGB with straight alpha, if it comes that way and nothing is done to it."""
-        is_untouched = self._level() == 1 and not self.mixer.is_fading and not self.mixer.overlay.parts
+        values = self._show_values()
+        is_untouched = (
+            values["master"] == 1
+            and not values["blackout"]
+            and not self.mixer.is_fading
+            and not self.mixer.overlay.parts
+        )
         return self.mixer.scenes.current.draw_srgb(self.time) if is_untouched else None
 
-    def _level(self) -> float:
-        """The master fader, or 0 in a blackout. An endless show stays lit past its closing fade."""
+    def _show_values(self) -> Values:
+        """The show's own values now. An endless show keeps those that it had as its closing fade began."""
         self.show_modulation.preview(self.time)
         show, values = self._show, self.show_modulation.values
         if values["endless"] and (end := show.goes_dark_at) is not None and self.position > end:
@@ -113,21 +120,29 @@ class Player:
                 for name, motion in show.parameters.motions.items()
                 if motion.keyframes
             }
-        return 0.0 if values["blackout"] else float(values["master"])
+        return values
+
+    @property
+    def volume(self) -> float:
+        """The gain of the track's samples, from 0 to 1."""
+        return float(self._show_values()["volume"])
 
     def release(self) -> None:
         self.mixer.release()
 
-    def _place_captions(self) -> None:
-        self.signals.caption_origin = self._track_origin if is_track(self.show.audio) else self._origin
+    def _note_the_track(self) -> None:
+        self.signals.track = self.show.audio if is_track(self.show.audio) else None
+        self.signals.caption_origin = self._track_origin if self.signals.track else self._origin
 
     def _lap(self, position: int) -> list[Event]:
         """The events of the timed scenes after `position`, and of the return to the start if it loops."""
         show = self._opened
         events = [event for event in show.events if event.time > position or not position]
-        if show.loops and show.length:
+        if show.loops and show.length > show.start:
             events = [event for event in events if event.time < show.length]
-            events.append(Event(max(show.length, position), cue=Cue(show.first or show.current), position=0))
+            earlier = [event.cue.number for event in show.events if event.cue and event.time <= show.start]
+            first = earlier[-1] if earlier and show.start else show.first or show.current
+            events.append(Event(max(show.length, position), cue=Cue(first), position=show.start))
         return [event._replace(time=event.time + self._origin) for event in events]
 
     def send(
@@ -251,7 +266,7 @@ class Player:
             event = self._rewind(event, event.position)
         if event.music:
             self._play(event.music)
-        self._place_captions()
+        self._note_the_track()
         if event.cue:
             show, cue = self.show.cued(event.cue, self.show_modulation.values)
             self.mixer.cut(cue, show.scene, self.time, is_skipped)

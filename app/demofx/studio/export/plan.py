@@ -79,6 +79,16 @@ class Timing:
         asks_for_a_still = self.duration is None and (self.time is not None or not show.length)
         return output.may_move and not (output.may_be_still and asks_for_a_still)
 
+    def from_start_of(self, show: Show, output: Output) -> "Timing":
+        """A show's own `start` stands in for --start. A still with no --time is taken a little after it."""
+        start = Fraction(show.start, SECOND)
+        if not start or self.start is not None or self.time is not None:
+            return self
+        if self.moves(show, output):
+            return replace(self, start=start)
+        half = (show.length - show.start) / 2 / SECOND if show.length else STILL_TIME
+        return replace(self, time=float(start) + min(half, STILL_TIME))
+
     def span(self, output: Output) -> range:
         """Flicks that take in every moment that is drawn, of a show that has a length."""
         rate = parse_rate(FPS if self.fps is None else self.fps)

@@ -9,6 +9,7 @@ from typing import Unpack
 
 import moderngl
 
+from demofx.core.clock import TICK
 from demofx.core.effect.driver import Driver
 from demofx.core.effect.frames import Frame
 from demofx.core.errors import DemofxError, InputError, log, quoted
@@ -42,6 +43,13 @@ def _with_length(show: Show) -> Show:
 def _for_yuv(renderer: StudioRenderer, moments: list[int]) -> Frame | Srgb:
     renderer.advance_to(moments[0])
     return Srgb(texture) if (texture := renderer.draw_srgb()) else renderer.draw()
+
+
+def _volumes_of(renderer: StudioRenderer) -> list[tuple[int, float]]:
+    """A list that gets the time and the show's volume at each tick from now on."""
+    player, volumes = renderer.player, [(renderer.time, renderer.player.volume)]
+    player.on_tick = lambda tick: volumes.append((tick, player.volume))
+    return volumes
 
 
 def _warn_of_missing_scenes(show: Show, end: int | None) -> None:
@@ -113,6 +121,7 @@ def render(
     target, timing = Output.named(output), Timing(time, start, duration, fps, loop, shutter)
     library, alpha = Library(driver, effect), options.get("alpha", False)
     show = _with_length(load_among(effect, None, options, library, progress, timing.span(target)))
+    timing = timing.from_start_of(show, target)
     path, moves = target.path, timing.moves(show, target)
     is_video = moves and target.is_one_file
     if target.is_one_file:
@@ -153,11 +162,13 @@ def render(
         write: Writer
         if video:
             from demofx.studio.export.video import video_file
+            from demofx.studio.sound.muxing import Sounding
 
             video = with_clean_ends(video, len(timeline.numbers)) if loop and crf is None else video
             check_sides(video, renderer.size)
             warn_of_players(video, renderer.size, timeline.rate)
-            write = stack.enter_context(video_file(path, video, renderer.size, timeline, music, force)).write
+            sound = Sounding(music, _volumes_of(renderer))
+            write = stack.enter_context(video_file(path, video, renderer.size, timeline, sound, force)).write
         elif target.is_raw:
             write = stack.enter_context(_standard_output())
         else:
@@ -180,3 +191,5 @@ def render(
             log.warning(f"a {video.name} has no sound; the picture still moves to it")
         with plane_maker(renderer.gpu, renderer.size, layout, alpha) as planes_of:
             deliver(map(planes_of, pictures), write)
+        if video and renderer.sound:  # the last frame's sound needs its volumes too
+            renderer.advance_to(timeline.time(timeline.numbers.stop) + TICK, most_ticks=0)

@@ -10,15 +10,14 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange
 
-from demofx.core.clock import SECOND
+from demofx.core.clock import SECOND, TICK
 from demofx.core.errors import DemofxError, InputError
 from demofx.core.sizes import Size
 from demofx.studio.export.formats import VideoFormat
 from demofx.studio.export.pipeline import Planes, wait_uninterrupted
 from demofx.studio.export.timeline import Timeline
 from demofx.studio.files.saving import draft_for, drafting, publish, set_aside
-from demofx.studio.show.events import Music
-from demofx.studio.sound.muxing import ENCODERS, Soundtrack
+from demofx.studio.sound.muxing import ENCODERS, Sounding, Soundtrack
 
 _BT709 = 1  # FFmpeg's number for its matrix, its primaries and its transfer alike
 
@@ -71,7 +70,7 @@ class VideoSink:
         video: VideoFormat,
         size: Size,
         timeline: Timeline,
-        music: list[tuple[int, Music]],
+        sound: Sounding,
     ) -> None:
         rate, start = timeline.rate, timeline.time(timeline.numbers.start)
         self.count = 0
@@ -105,8 +104,8 @@ class VideoSink:
                     f"{video.name} cannot be encoded at {size[0]}x{size[1]} and {rate} fps: {cause}{advice}"
                 ) from None
         self._sound = None
-        if any(played.track for _, played in music) and video.container in ENCODERS:
-            self._sound = Soundtrack(container, music, start, timeline.time(timeline.numbers.stop) - start)
+        if any(played.track for _, played in sound.music) and video.container in ENCODERS:
+            self._sound = Soundtrack(container, sound, start, timeline.time(timeline.numbers.stop) - start)
         container.start_encoding()
 
     def _filled(self, planes: Planes) -> av.VideoFrame:
@@ -128,13 +127,14 @@ class VideoSink:
 
     def write(self, planes: Planes) -> None:
         self._container.mux(self._stream.encode(self.frame_of(planes)))
+        if self._sound:  # its volume is known only as far as the last tick before this frame
+            self._sound.write_until(round(self.count * SECOND / self._rate) - TICK)
         self.count += 1
-        if self._sound:
-            self._sound.write_until(round(self.count * SECOND / self._rate))
 
     def flush(self) -> None:
         """The encoder holds many frames back."""
         if self._sound:
+            self._sound.write_until(round(self.count * SECOND / self._rate))
             self._sound.flush()
         for packet in self._stream.encode(None):
             if self.count <= 2:  # x265 leaves this unset until it has seen a third frame
@@ -164,7 +164,7 @@ def video_file(
     video: VideoFormat,
     size: Size,
     timeline: Timeline,
-    music: list[tuple[int, Music]],
+    sound: Sounding,
     force: bool,
 ) -> Iterator[VideoSink]:
     """`path` is only ever a whole video. After any failure, what there is is kept as NAME.partial.EXT."""
@@ -188,7 +188,7 @@ def video_file(
 
     failure: BaseException | None = None
     try:
-        yield (sink := VideoSink(container, video, size, timeline, music))
+        yield (sink := VideoSink(container, video, size, timeline, sound))
     except BaseException as error:
         failure = error
     is_whole = not isinstance(failure, av.FFmpegError)

@@ -37,7 +37,17 @@ SCENE_KEYS = ("effect", "file", "classic", "seed", "energy", *VALUE_KEYS)
 ENERGY = Number("energy", 0.5, "", 0, 1)
 TOP_LEVEL_PARAMS = ("fade", "transition", "bpm")  # the show's own, which need no [params]
 PLACE_KEYS = ("position", "scene_position", "audio_start")
-_SHOW_KEYS = ("version", "size", "audio", "duration", "loop", "scene", *TOP_LEVEL_PARAMS, *PLACE_KEYS)
+_SHOW_KEYS = (
+    "version",
+    "size",
+    "audio",
+    "start",
+    "duration",
+    "loop",
+    "scene",
+    *TOP_LEVEL_PARAMS,
+    *PLACE_KEYS,
+)
 _CUE_KEYS = ("name", "at", "fade", "transition")
 _HINT = "parameters go under [params]"
 _SHOW_HINT = "a scene's own keys go under its [[scenes]]"
@@ -187,7 +197,8 @@ def show_from_table(table: object, file: Path, library: Library) -> Show:
         show,
         audio=parse_track(table.get("audio"), file.parent),
         size=parse_size(table["size"]) if "size" in table else None,
-        length=parse_time(table, "duration"),
+        start=(start := parse_time(table, "start")),
+        length=(duration := parse_time(table, "duration")) and start + duration,
         loops=parse_switch(table, "loop", False),
         position=parse_time(table, "position"),
         scene_position=parse_time(table, "scene_position"),

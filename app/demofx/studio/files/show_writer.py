@@ -176,7 +176,8 @@ def show_document(path: Path, show: Show, library: Library) -> TomlFile:
         "version": VERSION,
         "audio": relative_reference(str(show.audio), path.parent) if is_track(show.audio) else None,
         "size": show.size and "{}x{}".format(*show.size),
-        "duration": _seconds(show.length or None),
+        "start": _seconds(show.start or None),
+        "duration": _seconds(show.length - show.start) if show.length else None,
         "loop": show.loops or None,
         "scene": None,
     }

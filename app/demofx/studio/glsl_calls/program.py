@@ -13,6 +13,8 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from demofx.core.effect.colours import gradient
+from demofx.core.effect.params import Palette
 from demofx.core.errors import InputError, located
 from demofx.core.gl.buffer_pool import BufferPool
 from demofx.core.gl.buffers import checked_table, new_texture, release_framebuffer
@@ -88,7 +90,7 @@ class FunctionProgram:
         # A whole shader's own inputs and outputs become plain variables.
         plain = Source(tuple(line._replace(text=_INPUT.sub("", line.text)) for line in source.lines))
         fragment = plain.with_outputs(repeat("")).with_main(*_main_for(signature, self._channels))
-        self._pass = Pass(gpu.ctx, PassSource(load_source(FULLSCREEN), fragment))
+        self._pass = Pass(gpu.ctx, PassSource(load_source(FULLSCREEN), fragment), watches=False)
         program = self._pass.program.gl
         members = ((name, program[name]) for name in program if not name.startswith("fx_"))
         self.uniforms: dict[str, Any] = {
@@ -97,7 +99,8 @@ class FunctionProgram:
         self._initial = {name: uniform.read() for name, uniform in self.uniforms.items()}
 
     def _texture(self, name: str, value: Any) -> moderngl.Texture:
-        table = checked_table(name, value)
+        is_a_palette = isinstance(value, str)
+        table = checked_table(name, gradient(Palette(name, "", "").parse(value)) if is_a_palette else value)
         return self._gpu.texture(f"{name} {table.repeats}", table.texels, table.repeats)
 
     def _uniform(self, name: str, value: Any) -> Any:

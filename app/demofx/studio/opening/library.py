@@ -25,11 +25,19 @@ from demofx.core.paths import (
     is_name,
     locate,
 )
-from demofx.core.references import is_camera, is_code, is_literal, is_text
+from demofx.core.references import is_camera, is_code, is_literal, is_text, tag_named
 from demofx.studio import limits
 from demofx.studio.engine.nothing import NOTHING_DEFINITION
 from demofx.studio.importers.folders import read_folder
-from demofx.studio.show.layers import FILTER_INPUT, FILTERS, LAYERS, PLACEMENT, PLACEMENTS, Entry
+from demofx.studio.show.layers import (
+    FILTER_INPUT,
+    FILTERS,
+    LAYERS,
+    PLACEMENT,
+    PLACEMENTS,
+    Entry,
+    split_transition,
+)
 from demofx.studio.show.names import BUILT_IN_SCENES, CAPTION_SUFFIXES, TRANSITIONS
 from demofx.studio.show.scene import AnyValueSet, Scene, ValueSet, is_same
 from demofx.studio.show.show import Show
@@ -172,7 +180,8 @@ class Library:
 
     def open_transition(self, path: str) -> Scene:
         meaning = "a transition is an ISF or gl-transitions file with startImage, endImage and progress"
-        path = str(TRANSITIONS / path) if path in BUILT_IN_EFFECTS else path
+        name = split_transition(path)[0]
+        path = str(TRANSITIONS / name) if name in BUILT_IN_EFFECTS else path
         scene = self._with_inputs(self._with_nesting().open_scene(path), meaning, "startImage", "endImage")
         if "progress" not in scene.values:
             raise InputError(f"{Path(path).name} has no progress; {meaning}")
@@ -226,6 +235,10 @@ class Library:
             from demofx.studio.sources.text import text_definition
 
             return Scene.of(text_definition(str(source)), self)
+        if tag := tag_named(source):
+            from demofx.studio.sources.now_playing import tag_definition
+
+            return Scene.of(tag_definition(tag), self)
         if is_camera(source):
             from demofx.studio.sources.camera import camera_definition
 

@@ -1,8 +1,9 @@
 """Shows that are made from music: a playlist's, and one that the director has cut."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -12,7 +13,9 @@ from demofx.core.errors import InputError, log
 from demofx.core.paths import StrPath
 from demofx.studio import limits
 from demofx.studio.director.casting import Casting, Role
-from demofx.studio.director.cuts import Cut, cuts_of, dice_for
+from demofx.studio.director.cuts import QUIET, Cut, cuts_of, cuts_within, dice_for
+from demofx.studio.director.movement import movement_of
+from demofx.studio.director.roles import role_of
 from demofx.studio.files.playlist import is_playlist, read_playlist
 from demofx.studio.opening.folders import plain_folder, scenes_in
 from demofx.studio.opening.library import Library
@@ -20,6 +23,7 @@ from demofx.studio.progress import Progress, unreported
 from demofx.studio.show.events import Cue, Event, Music
 from demofx.studio.show.names import BUILT_IN_SCENES
 from demofx.studio.show.scene import Scene
+from demofx.studio.show.setting import Setting
 from demofx.studio.show.show import Show
 from demofx.studio.sound.decoding import length_of
 from demofx.studio.sound.shape import shape_of
@@ -28,6 +32,7 @@ EVERY_TIME = range(2**62)  # flicks
 OPENING = Cut(0, 0.35)  # for a track that has not been heard yet
 
 _STARTS_EMPTY = ("smoke", "trails")
+_FADE_IN, _FADE_OUT = 1.0, 2.5  # seconds
 _SCENES_A_TRACK = 12  # about as many as a song of three or four minutes takes
 
 
@@ -93,10 +98,6 @@ def without_music_before(show: Show, time: int) -> Show:
     return replace(show, audio=None, events=tuple(e for e in show.events if e.cue or e.time >= start))
 
 
-def role_of(scene: Scene) -> Role:
-    return Role(scene.energy, scene.definition.effect)
-
-
 def opening_roles(scenes: Sequence[Scene]) -> dict[int, Role]:
     """The roles of the scenes whose first frame is a picture already, by index. Feedback starts empty."""
 
@@ -145,16 +146,51 @@ def _shots_of(
     cuts: list[Cut], start: int, casting: Casting, roles: dict[int, Role], first: int, next_opener: int | None
 ) -> Iterator[_Shot]:
     """A track's. It begins at `start` with the scene `first`, and does not end on the next track's first."""
-    scene: int | None = first
+    shown: dict[float, int] = {}  # by the time of each cut, in order
     for index, cut in enumerate(cuts):
+        scene: int | None = first
         if index:
-            barred = next_opener if cut is cuts[-1] else None
-            scene = casting.choose(
-                {candidate: role for candidate, role in roles.items() if candidate != barred}, cut
-            )
+            cast = {
+                other: role for other, role in roles.items() if cut is not cuts[-1] or other != next_opener
+            }
+            # A section that comes back brings its scene back, and so does a quiet ending after a quiet start.
+            closes_the_circle = cut is cuts[-1] and index > 2 and max(cut.energy, cuts[0].energy) < QUIET
+            earlier = shown.get(0 if closes_the_circle else -1 if cut.repeats is None else cut.repeats, -1)
+            last = roles[list(shown.values())[-1]]
+            comes_back = earlier in cast and not cast[earlier].likeness(last)
+            scene = earlier if comes_back else casting.choose(cast, cut)
         if scene is not None:
             casting.came_on(scene)
+            shown[cut.time] = scene
             yield _Shot(start + round(cut.time * SECOND), scene, cut if index else cut._replace(fade=0))
+
+
+def _moving(
+    shots: list[_Shot], cast: Sequence[Scene], bars: list[float], end: int, library: Library
+) -> Iterator[Scene]:
+    """Each shot's scene, with keyframes for its time. `bars` are in seconds on the show's clock."""
+    for shot, following in pairwise([*shots, None]):
+        assert shot
+        begins, ends = max(shot.time, 0) / SECOND, (following.time if following else end) / SECOND
+        own = [bar - begins for bar in bars[bisect(bars, begins - 0.05) : bisect(bars, ends)]]
+        values = movement_of(cast[shot.scene], own, ends - begins, bool(following and following.cut.is_drop))
+        yield replace(cast[shot.scene].changed(values, library), identity=object())
+
+
+def with_fades(show: Show, end: int, fades_the_sound: bool, library: Library) -> Show:
+    """The show, coming out of black at its start and going back into it at `end`."""
+    first, last = show.start / SECOND, end // (SECOND // 100) / 100
+    fade_in, fade_out = (min(fade, (last - first) / 4) for fade in (_FADE_IN, _FADE_OUT))
+    keyframes = [
+        [round(time, 3), level]
+        for time, level in ((first, 0), (first + fade_in, 1), (last - fade_out, 1), (last, 0))
+    ]
+    names = ("master", "volume") if fades_the_sound else ("master",)
+    return (
+        show.changed({f"show.{name}": Setting(keyframes=keyframes) for name in names}, library)
+        if fade_in > 0.01
+        else show
+    )
 
 
 def directed(
@@ -164,10 +200,12 @@ def directed(
     library: Library,
     progress: Progress = unreported,
     seen: range = EVERY_TIME,
+    part: range | None = None,
 ) -> Show:
     """A show with a scene for each cut. Only the tracks that play within the flicks `seen` are analysed.
 
     That gives the same pictures, since each track is cut by itself and begins with a hard cut.
+    With a `part` of one track, in flicks, the show is only that, and its sound fades in and out too.
     """
     own, cast = _cast(effect, library)
     roles, starts = dict(enumerate(map(role_of, cast))), starts_of(tracks)
@@ -175,7 +213,8 @@ def directed(
     openers = [0, *_openers(roles, hands, len(tracks), seed), None]
     is_own_track = bool(own and [own.audio] == list(map(str, tracks)))
     lead = own.track_lead if own and is_own_track else 0
-    shots: list[_Shot] = []
+    shots, bars = list[_Shot](), list[float]()
+    seen = EVERY_TIME if own and own.start else seen
     for number, track in enumerate(tracks):
         start, first = starts[number] - lead, openers[number] or 0
         if start >= seen.stop or (starts[number + 1] <= seen.start and track is not tracks[-1]):
@@ -184,24 +223,38 @@ def directed(
         shape = shape_of(track, progress)
         cuts, casting = cuts_of(shape, dice := dice_for(shape, seed)), Casting(dice)
         cuts[1:] = [cut for cut in cuts[1:] if cut.time * SECOND > lead]
+        cuts = cuts_within(cuts, shape, part.start / SECOND, part.stop / SECOND) if part else cuts
+        bars += [bar + start / SECOND for bar in shape.bars]
         for later in range(1, len(hands)):  # the other hands count as played
             for index in hands[(number - later) % len(hands)]:
                 casting.came_on(index)
         if not (number or own):
-            first = casting.choose(opening_roles(cast) or roles, cuts[0]) or 0
+            first = casting.opener(opening_roles(cast) or roles, cuts[0].energy)
         shots += _shots_of(cuts, start, casting, roles, first, openers[number + 1])
         if len(shots) > limits.SCENES:
             raise InputError(f"so much music is past the limit of {limits.SCENES:,} scenes")
     shots = [shot for shot in shots if not (own and 0 < own.length <= shot.time)]
+    end = part.stop if part else own.length if own and own.length else starts[-1] - lead
     later_shots = list(enumerate(shots[1:], 2))
     show = Show(
-        {number: replace(cast[shot.scene], identity=object()) for number, shot in enumerate(shots, 1)},
+        dict(enumerate(_moving(shots, cast, bars, end, library), 1)),
         cues={1: Cue(1)}
         | {n: Cue(n, None, cut.fade, cut.transition if cut.fade else None) for n, (_, _, cut) in later_shots},
         events=tuple(Event(shot.time, cue=Cue(number)) for number, shot in later_shots),
     )
     if own:
-        show = replace(show, parameters=own.parameters, size=own.size, length=own.length, audio_start=lead)
+        show = replace(
+            show,
+            parameters=own.parameters,
+            size=own.size,
+            start=own.start,
+            length=own.length,
+            audio_start=lead,
+        )
         if own.goes_dark_at is not None and not (own.length or is_own_track):  # it was timed to other music
             show = show.changed({"show.endless": True}, library)
+    if part:
+        show = replace(show, start=part.start, length=part.stop)
+    if not (own and own.parameters.motions.keys() & {"master", "blackout"}):
+        show = with_fades(show, end, bool(part), library)
     return with_tracks(show, tracks, are_fresh=True)

@@ -5,7 +5,7 @@ from demofx.studio.show.scene import STACKS, AnyValueSet, Library, Scene, ValueS
 from demofx.studio.show.show_params import PREFIX, SHOW_SCHEMA
 
 # The addresses of the show's faders, tempo and MIDI controls. They are played, and not edited.
-PLAYED = frozenset(PREFIX + name for name in SHOW_SCHEMA.params.keys() - {"fade", "transition"})
+PLAYED = frozenset(PREFIX + name for name in SHOW_SCHEMA.params.keys() - {"fade", "transition", "palette"})
 
 
 def runs_on_as(running: Scene, wanted: Scene) -> bool:

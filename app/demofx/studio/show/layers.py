@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from demofx.core.effect.definition import HD, Schema
-from demofx.core.effect.params import Choice, File, Image, Number, Param, Switch, Vector
+from demofx.core.effect.params import Choice, Colour, File, Image, Number, Param, Switch, Vector
 from demofx.core.errors import InputError, quoted
-from demofx.core.paths import BUILT_IN_EFFECTS
-from demofx.core.references import CAMERA, is_camera, is_code, is_text
+from demofx.core.paths import BUILT_IN_EFFECTS, is_effect_folder, is_name
+from demofx.core.references import CAMERA, TAGS, TRACK_PREFIX, is_camera, is_code, is_text, tag_named
 
 LAYERS, FILTERS = "scene.layers", "scene.filters"  # the addresses of the two lists
 PLACEMENT = "layer"  # begins the addresses that say how a layer or a filter is composited
@@ -17,18 +17,38 @@ FILTER_INPUT = "inputImage"
 BLENDS = ("over", "add", "screen", "multiply")
 
 CROSS_FADE = "fade"
+DIRECTIONS = {"right": (1, 0), "left": (-1, 0), "up": (0, 1), "down": (0, -1)}  # in which a transition goes
+BUILT_IN_TRANSITIONS = (
+    *BUILT_IN_EFFECTS,
+    *(f"{name} {way}" for name in BUILT_IN_EFFECTS for way in DIRECTIONS),
+)
+
+
+def split_transition(value: str) -> tuple[str, str]:
+    """The name or the path of a transition, and its direction if it has been given one."""
+    name, _, direction = value.partition(" ") if value in BUILT_IN_TRANSITIONS else (value, "", "")
+    return name, direction
 
 
 @dataclass(frozen=True)
 class Transition(File):
-    """Names a transition: a file, the cross-fade, or one of the four that are named after the effects."""
+    """Names a transition: a file, the cross-fade, or a built-in one, as "smoke" or "smoke left"."""
 
     @property
     def words(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((self.default, CROSS_FADE, *BUILT_IN_EFFECTS)))
+        return tuple(dict.fromkeys((self.default, CROSS_FADE, *BUILT_IN_TRANSITIONS)))
 
     def allowed_text(self) -> str:
-        return f"{', '.join(self.words)}, or a file"
+        names = (word for word in self.words if " " not in word)
+        return f"{', '.join(names)}, or a file; a built-in one may end in {', '.join(DIRECTIONS)}"
+
+    def parse(self, value: object) -> str:
+        if isinstance(value, str) and is_name(value):
+            if (word := " ".join(value.lower().split())) in self.words:
+                return word
+            if not is_effect_folder(Path(value.strip())):
+                raise InputError(f"expected {self.allowed_text()}; not {quoted(value)}")
+        return super().parse(value)
 
 
 def position_param(name: str = "position") -> Vector:
@@ -46,11 +66,14 @@ PLACEMENTS = {
         (
             *_SHARED,
             Number("reveal", 1.0, "How far it has come on, by its transition", 0, 1),
-            Transition("transition", CROSS_FADE, "How it comes and goes as reveal moves"),
+            Number("leave", 0.0, "How far it has gone off again, onwards in the way that it came", 0, 1),
+            Transition("transition", CROSS_FADE, "How it comes and goes as reveal and leave move"),
             Choice("blend", "over", "How its light meets what is under it", BLENDS),
             position_param(),
             Number("size", 1.0, "At 1 it just fits the picture", 0, 8, usual=(0, 2)),
             Number("angle", 0.0, "Anticlockwise, in degrees", usual=(-180, 180)),
+            Colour("tint", "#ffffff00", "A colour in the place of its own, as for a black logo", channels=4),
+            Number("shadow", 0.0, "Strength of a soft shadow that lifts it off the picture", 0, 1),
             Switch("on_top", False, "Lay it on after the filters, as for a logo or a title"),
         )
     ),
@@ -75,6 +98,7 @@ def entry_for(source: object, taken: set[str], name: object = None) -> Entry:
             raise InputError(f"a name is letters, digits, - and _, not {quoted(name)}")
         return Entry(name, source)
     kinds = {"text": is_text(source), "shader": is_code(source), CAMERA: is_camera(source)}
+    kinds |= {tag.removeprefix(TRACK_PREFIX): tag_named(source) == tag for tag in TAGS}
     stem = next(filter(kinds.get, kinds), None) or (Path(source).stem if isinstance(source, str) else "image")
     stem = re.sub(r"[^\w-]+", "_", stem)[:50]
     names = (stem if number == 1 else f"{stem}{number}" for number in range(1, len(taken) + 2))

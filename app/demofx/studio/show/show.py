@@ -28,7 +28,8 @@ class Show:
     audio: str | None = None  # the path of a track, or the name of an input
     size: Size | None = None
     events: tuple[Event, ...] = ()
-    length: int = 0  # flicks, if it has a length of its own
+    start: int = 0  # flicks on its own clock, from which it is played and rendered
+    length: int = 0  # flicks on that clock at which it ends, if it has a length of its own
     loops: bool = False
     first: int | None = None  # the scene that it starts on, if that is not the one that is on
     # How far these have got when it opens, in flicks: its own clock, its scene's, and its track.
@@ -91,11 +92,12 @@ class Show:
 
     def music_until(self, end: int) -> list[tuple[int, Music]]:
         """Each track that it plays, and when that begins."""
-        laps = range(self.length, end, self.length) if self.loops and self.length and self.audio else ()
+        repeats = self.loops and self.length > self.start and self.audio
+        laps = range(self.length, end, self.length - self.start) if repeats else ()
         changes = [(event.time, event.music) for event in self.events if event.music]
         return [
             (0, Music(self.audio, self.audio_start)),
-            *((lap, Music(self.audio, self.track_lead)) for lap in laps),
+            *((lap, Music(self.audio, self.track_lead + self.start)) for lap in laps),
             *changes,
         ]
 

@@ -2,6 +2,8 @@
 
 from demofx.core.effect.definition import Schema
 from demofx.core.effect.params import Number, Switch
+from demofx.core.paths import NOTHING
+from demofx.studio.show.artists_colours import ArtistsColours
 from demofx.studio.show.layers import CROSS_FADE, LAYERS, Transition
 
 PREFIX = "show."
@@ -14,6 +16,16 @@ MIDI_PARAMS = tuple(
 PARAMS = (
     Number("master", 1.0, "Brightness of the whole picture; 0 is black", 0, 1),
     Switch("blackout", False, "Black, whatever the master is"),
+    Number(
+        "volume",
+        1.0,
+        "Loudness of the track, in the window and in a render; the picture hears all of it",
+        0,
+        1,
+    ),
+    ArtistsColours(
+        "palette", NOTHING, "Brings every scene into these colours; logos and text keep their own"
+    ),
     Switch("endless", False, "Leave out a closing fade to black; the director turns this on"),
     Number("fade", 1.0, "Seconds that a change of scene takes", 0, LONGEST_FADE, usual=(0, 8)),
     Transition(

@@ -30,6 +30,7 @@ class Signals:
         self.features = SILENCE
         self.elapsed = TICK  # flicks since the frame or the tick before
         self.caption_origin: int | None = None  # the player's time at which captions were at their 0
+        self.track: str | None = None  # the path of the one that is playing
         self.loop: range | None = None  # the flicks of a loop that fades into the frames before its first
         self.join: Join | None = None  # of a loop that is fitted to its sound
         self._kick, self._kicked_at = 0.0, -_KICK_GAP

@@ -81,15 +81,19 @@ def play(pipes: Pipes, path: str) -> None:
     reports: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_read_cues, args=[pipes, cues], daemon=True).start()
     output, latency = Output(AudioSystem()), Latency()
-    feed, volume = _Feed(0, repeat(_SILENCE)).fill(output.rate), 1.0
+    feed, volume = _Feed(0, repeat(_SILENCE)).fill(output.rate), 0.0
+    last_volume = volume
 
     def give(wanted: int) -> bytes:
+        nonlocal last_volume
         now, playing = perf_counter(), feed
         latency.note_callback(now, wanted / output.rate)
         reports.put(
             REPORT.pack(playing.number, now + latency.seconds - (playing.given + wanted) / output.rate)
         )
-        return bytes(np.frombuffer(playing.take(wanted), "f4") * np.float32(volume**2))
+        stereo = np.frombuffer(playing.take(wanted), "f4").reshape(-1, 2)
+        gains = np.linspace(last_volume, last_volume := volume, len(stereo), dtype="f4")  # a step would click
+        return bytes((stereo * gains[:, None]).tobytes())
 
     output.start(give)
     idle_polls = 0  # counted, not timed, since a laptop may sleep between two
@@ -104,6 +108,7 @@ def play(pipes: Pipes, path: str) -> None:
             number, is_playing, start, volume = CUE.unpack(cue)
             if number == feed.number:
                 continue
+            last_volume = volume
             sound = stereo_blocks(Path(path), start, output.rate, exact=False) if is_playing else ()
             blocks = (block.clip(-1, 1).tobytes() for block in sound)
             feed = _Feed(number, chain(blocks, repeat(_SILENCE))).fill(output.rate)

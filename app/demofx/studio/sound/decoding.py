@@ -39,7 +39,7 @@ _PACKETS_UNREAD = 100  # failures in a row, after which a file is given up
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[av.AudioStream]:
+def opened(path: Path) -> Iterator[av.AudioStream]:
     check_file(path)
     try:
         container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="replace")
@@ -56,7 +56,7 @@ def _opened(path: Path) -> Iterator[av.AudioStream]:
 
 def streams_in(path: Path) -> set[str]:
     """The kinds of stream in a file with sound, such as "audio" and "video". A cover does not count."""
-    with suppress(InputError), _opened(path) as sound:
+    with suppress(InputError), opened(path) as sound:
         streams = sound.container.streams
         return {
             stream.type for stream in streams if not stream.disposition & av.stream.Disposition.attached_pic
@@ -148,7 +148,7 @@ def _measured(path: Path, version: object) -> _Extent:
 
     The header only refines that, since it knows of the encoder's padding.
     """
-    with _opened(path) as stream, closing(_frames(stream, path)) as frames:
+    with opened(path) as stream, closing(_frames(stream, path)) as frames:
         first = next(frames, None)
         origin = _origin(stream, first, path)
         assert first and stream.time_base
@@ -228,7 +228,7 @@ def stereo_blocks(
 
     To be `exact`, some formats are decoded from their beginning. Otherwise a start may be milliseconds off.
     """
-    with _opened(path) as stream:
+    with opened(path) as stream:
         frames = _frames(stream, path)
         first = next(frames, None)
         origin = _origin(stream, first, path)

@@ -1,12 +1,15 @@
 """A stretch of a show's music, encoded into a video file."""
 
+from bisect import bisect
 from collections.abc import Generator
 from fractions import Fraction
 from itertools import chain, pairwise, repeat
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
+from numpy.typing import NDArray
 
 from demofx.core.clock import SECOND
 from demofx.studio.show.events import Music
@@ -33,18 +36,36 @@ def _blocks(music: list[tuple[int, Music]], start: int, end: int) -> Generator[S
                 break
 
 
+class Sounding(NamedTuple):
+    """What a show's sound is made of."""
+
+    music: list[tuple[int, Music]]  # each track, and when it begins
+    volumes: list[tuple[int, float]]  # at each tick; the render adds to these as it goes, ahead of the sound
+
+    def gains(self, times: NDArray[np.float64]) -> NDArray[np.float32]:
+        first = max(bisect(self.volumes, (times[0],)) - 1, 0)
+        known = self.volumes[first : bisect(self.volumes, (times[-1],)) + 1]
+        ticks, volumes = np.transpose(known)
+        return np.asarray(np.interp(times, ticks, volumes), "f4")
+
+
 class Soundtrack:
     """Made before the container starts encoding."""
 
     def __init__(
         self,
         container: av.container.OutputContainer,
-        music: list[tuple[int, Music]],
+        sound: Sounding,
         start_flicks: int,
         length_flicks: int,
     ) -> None:
-        self._container, self._length = container, length_flicks
-        self._source = _blocks(music, start_flicks, start_flicks + length_flicks)
+        self._container, self._sound, self._start, self._length = (
+            container,
+            sound,
+            start_flicks,
+            length_flicks,
+        )
+        self._source = _blocks(sound.music, start_flicks, start_flicks + length_flicks)
         self._blocks = chain(even_blocks(self._source, _BLOCK), repeat(_SILENCE))
         self._held = next(self._blocks)  # a file that cannot be read is refused here
         self._written = 0  # samples
@@ -59,6 +80,8 @@ class Soundtrack:
         while self._written < end:
             block = self._held if len(self._held) else next(self._blocks)
             samples, self._held = np.split(block, [end - self._written])
+            times = self._start + (self._written + np.arange(len(samples))) * (SECOND / _RATE)
+            samples = samples * self._sound.gains(times)[:, None]
             frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "flt", "stereo")
             frame.sample_rate, frame.pts, frame.time_base = _RATE, self._written, Fraction(1, _RATE)
             self._container.mux(self._stream.encode(frame))

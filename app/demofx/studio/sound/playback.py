@@ -18,7 +18,7 @@ _STARTING_SECONDS = 10  # that the clock waits for the output at first, so that 
 class Playback:
     def __init__(self, path: Path) -> None:
         self.delay = 0  # flicks by which the clock is to follow the sound; below 0 it leads
-        self.volume = 1.0  # 0 to 1
+        self.volume = 1.0  # the gain of the samples, from 0 to 1
         self._length = length_of(path)
         self._lock = threading.Lock()
         self._time = 0  # the follower's

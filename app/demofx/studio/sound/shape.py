@@ -11,17 +11,21 @@ import numpy as np
 from demofx.core.clock import SECOND, TICK
 from demofx.studio.progress import Progress, unreported
 from demofx.studio.show.sound import SAMPLE_RATE
+from demofx.studio.sound.accents import Array
 from demofx.studio.sound.decoding import length_of
 from demofx.studio.sound.spectra import TICK_RATE, Floats
+from demofx.studio.sound.structure import Bar
 from demofx.studio.sound.tempo import MINUTE
 from demofx.studio.sound.track import bars_in, chunks_of
 
 _SHORTEST_ENDING = 3  # seconds; a last section that is shorter is only the sound dying away
+_ALIKE = 0.3  # the most by which the sounds of a section and its repeat differ; a new section differs by 0.42
 
 
 class Section(NamedTuple):
     start: float  # seconds
     energy: float  # 0 to 1
+    repeats: float | None = None  # the start of an earlier section that it sounds like, as a chorus does
 
 
 class Shape(NamedTuple):
@@ -37,6 +41,21 @@ class Shape(NamedTuple):
 
     def section_at(self, time: float) -> Section:
         return self.sections[max(bisect(self.sections, time, key=lambda section: section.start) - 1, 0)]
+
+
+def _sections_of(bars: list[Bar], seconds: float) -> list[Section]:
+    sections, heard = list[Section](), list[tuple[float, Array]]()
+    for bar in (bar for bar in bars if bar.starts_a_section):
+        start = bar.beats[0].tick / TICK_RATE if sections else 0.0
+        if sections and start >= seconds - _SHORTEST_ENDING:
+            break
+        sound = np.inf if bar.sound is None else bar.sound
+        # The section just before is left out, since this one only carries that on.
+        differences = [(np.linalg.norm(sound - earlier), time) for time, earlier in heard[:-1]]
+        difference, time = min(differences, default=(np.inf, None))
+        sections.append(Section(start, bar.energy, time if difference < _ALIKE else None))
+        heard += [] if bar.sound is None else [(start, bar.sound)]
+    return sections or [Section(0.0, 0.0)]
 
 
 def shape_of(path: Path, progress: Progress = unreported) -> Shape:
@@ -59,16 +78,12 @@ def shape_of(path: Path, progress: Progress = unreported) -> Shape:
         if beats
         else None
     )
-    later = [Section(bar.beats[0].tick / TICK_RATE, bar.energy) for bar in bars[1:] if bar.starts_a_section]
     return Shape(
         seconds,
         bpm,
         [beat.tick / TICK_RATE for beat in beats],
         [beat.tick / TICK_RATE for beat in firsts if beat.is_heard],
         [beat.tick / TICK_RATE for beat in firsts],
-        [
-            Section(0.0, bars[0].energy if bars else 0.0),
-            *(section for section in later if section.start < seconds - _SHORTEST_ENDING),
-        ],
+        _sections_of(bars, seconds),
         wave,
     )

@@ -26,12 +26,16 @@ class Bar(NamedTuple):
     is_whole: bool  # it begins with a downbeat, as all but the first do
     starts_a_section: bool
     energy: float  # of its section
+    sound: Array | None = None  # of the section that it starts: the mean timbre and harmony of its first bars
 
 
-def _novelty(sounds: BeatSound, loudest: float) -> Array:
-    """How unlike the bars before each beat those after it are, in timbre and harmony (after Foote, 2000)."""
+def _timbre_and_harmony(sounds: BeatSound, loudest: float) -> Array:
     timbre = np.log(np.hstack([sounds.body, 5 * sounds.rise]) + 0.006 * loudest + 1e-5)
-    rows = np.hstack([timbre / np.sqrt(timbre.shape[1]), 0.3 * harmony_of(sounds)])
+    return np.hstack([timbre / np.sqrt(timbre.shape[1]), 0.3 * harmony_of(sounds)])
+
+
+def _novelty(rows: Array) -> Array:
+    """How unlike the bars before each beat those after it are (after Foote, 2000)."""
     changes = (np.subtract(*before_and_after(rows, span)) for span in (_SECTION // 2, _SECTION))
     return np.asarray(np.mean([np.linalg.norm(change, axis=1) for change in changes], axis=0))
 
@@ -50,9 +54,8 @@ def find_bars(heard: Iterator[tuple[Beat, BeatSound]], loudest: float) -> Iterat
         downbeats = first + np.flatnonzero(finder.downbeats(odds[first:], _STRIDE))
         # Silence that runs on, as after a track's end, says nothing of the music before it.
         end = int(np.flatnonzero(sounds.body.any(axis=1)).max(initial=0)) + 1
-        novelty = np.pad(
-            _novelty(BeatSound(*(rows[:end] for rows in sounds)), loudest), (0, len(beats) - end)
-        )
+        rows = _timbre_and_harmony(BeatSound(*(part[:end] for part in sounds)), loudest)
+        novelty = np.pad(_novelty(rows), (0, len(beats) - end))
         energies = energy_of(sounds.body, sounds.rise, loudest)
         # Of the two ends of a short break, the one where the music comes back matters.
         appeal = novelty - 0.5 * np.minimum(np.subtract(*before_and_after(energies[:, None], 4))[:, 0], 0)
@@ -65,7 +68,8 @@ def find_bars(heard: Iterator[tuple[Beat, BeatSound]], loudest: float) -> Iterat
                 is_novel = novelty[at] > _LEAST_NOVELTY and appeal[at] > appeal[max(at - BEATS_A_BAR, 0)]
                 has_changed = bar and (is_novel or abs(energy - bar.energy) > _LEAST_DRIFT)
                 starts = not bar or bool(age >= _SHORTEST_SECTION and is_peak and has_changed)
-                bar = Bar([], at in downbeats, starts, bar.energy if bar and not starts else energy)
+                sound = rows[at : at + _SECTION].mean(axis=0) if starts and at < end else None
+                bar = Bar([], at in downbeats, starts, bar.energy if bar and not starts else energy, sound)
                 age = 0 if starts else age
             bar.beats.append(beats[at])
             age += 1

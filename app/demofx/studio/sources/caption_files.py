@@ -5,9 +5,10 @@ Every line of a file is read, or else named in a notice or an error.
 
 import html
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ _TIMING = re.compile(
 )
 _LIKE_A_TIMING = re.compile(r"-?\d+[:.]\d.*-->|.*\d:\d\d.*--> *\d")
 _LIKE_A_TIME = re.compile(r"\d+[:.]\d+[:.]\d+[.,]\d")
+_CUE_STAMP = re.compile(f"<{_TIME}>")
 _CUE_SETTINGS = re.compile(r"(?: +\w+:\S+)*")
 _VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 
@@ -49,10 +51,19 @@ _TAG = re.compile(
 _ESCAPE = re.compile(r"\b[A-Z]:\\(?=\w\w)\S*|\\[Nnh]|(?i:<br ?/?>)")
 
 
+class Word(NamedTuple):
+    """A word or a syllable that has a time of its own."""
+
+    letters: range  # among its caption's characters, not counting spaces
+    start: int  # flicks after its caption's start
+    end: int | None  # None if the file does not say
+
+
 class Caption(NamedTuple):
     start: int  # flicks
     end: int
     words: str
+    sung: tuple[Word, ...] = ()
 
 
 class _Line(NamedTuple):
@@ -77,6 +88,29 @@ def _plain(lines: Iterable[str]) -> str:
     text = _ESCAPE.sub(unescaped, _TAG.sub("", "\n".join(lines)))
     text = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text)
     return "\n".join(filter(None, (re.sub(" +", " ", line).strip() for line in text.split("\n"))))
+
+
+def _letters_in(text: str) -> int:
+    return len("".join(unicodedata.normalize("NFC", _plain([text])).split()))
+
+
+def _timed_words(text: str, stamp: re.Pattern[str], start: int) -> tuple[Word, ...]:
+    """The pieces between the stamps in a caption's text. The one before the first begins at `start`."""
+    times = [0, *(_flicks(*found.groups()) - start for found in stamp.finditer(text))]
+    if not 1 < len(times) <= limits.TEXT_LENGTH:
+        return ()
+    ends = list(accumulate(map(_letters_in, stamp.split(text)[:: stamp.groups + 1]), initial=0))
+    pieces = zip(starmap(range, pairwise(ends)), times, [*times[1:], None], strict=True)
+    return tuple(Word(*piece) for piece in pieces if piece[0])
+
+
+def _moved(words: Iterable[Word], letters: int) -> tuple[Word, ...]:
+    """The words, after so many letters have been put in front of them, or taken away."""
+    moved = (
+        word._replace(letters=range(max(word.letters.start + letters, 0), word.letters.stop + letters))
+        for word in words
+    )
+    return tuple(word for word in moved if word.letters)
 
 
 def _timing_in(text: str) -> re.Match[str] | None:
@@ -125,8 +159,10 @@ def _cues(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Caption
             if _LIKE_A_TIME.match(line.text)
         ]
         on_the_same_line = "" if _CUE_SETTINGS.fullmatch(rest) else rest
-        words = _plain([on_the_same_line, *(line.text for line in body)])
-        caption = Caption(_flicks(*times[:4]), _flicks(*times[5:9]), words)
+        text, start = "\n".join([on_the_same_line, *(line.text for line in body)]), _flicks(*times[:4])
+        caption = Caption(
+            start, _flicks(*times[5:9]), words := _plain([text]), _timed_words(text, _CUE_STAMP, start)
+        )
         if caption.end <= caption.start and words:
             fault = "ends before it starts" if caption.end < caption.start else "lasts no time"
             remarks.append((lines[index], f"{fault}, so its words are left out"))
@@ -144,7 +180,8 @@ def _without_rolling(cues: Iterable[Caption]) -> list[Caption]:
             continue
         first, _, rest = cue.words.partition("\n")
         words, held = rest if first == held else cue.words, None
-        captions += [cue._replace(words=words)] if words else []
+        sung = _moved(cue.sung, _letters_in(words) - _letters_in(cue.words)) if cue.sung else ()
+        captions += [cue._replace(words=words, sung=sung)] if words else []
     return captions
 
 
@@ -154,6 +191,7 @@ class _Sung(NamedTuple):
     start: int
     length: int  # 0 if it lasts until the next
     words: list[str]  # untimed lines under it are added
+    timed: tuple[Word, ...] = ()
 
 
 def _sung_in(text: str) -> list[_Sung]:
@@ -175,7 +213,7 @@ def _sung_in(text: str) -> list[_Sung]:
         return [_Sung(time, 0, [piece]) for time, piece in zip(times, pieces, strict=True)]
     length = max(times[-1] - times[0], 0) if inner and not pieces[-1].strip() else 0
     words = ["".join(pieces)[: 4 * limits.TEXT_LENGTH]]
-    return [_Sung(start, length, words) for start in starts]
+    return [_Sung(start, length, words, _timed_words(rest, _STAMP, min(starts))) for start in starts]
 
 
 def _lyrics(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Caption]:
@@ -209,7 +247,12 @@ def _lyrics(path: Path, lines: list[_Line], remarks: _Remarks) -> Iterator[Capti
         end = start + (length or _LAST_LINE) if following is None else following
         together = dict.fromkeys(words for line in by_start[start] for words in line.words)
         words = _plain(list(together)[: limits.TEXT_LENGTH])
-        yield Caption(start - offset, min(end, start + length if length else end) - offset, words)
+        led = next((line for line in by_start[start] if line.timed), None)
+        before = list(together)[: list(together).index(led.words[0])] if led else []
+        timed_words = _moved(led.timed, _letters_in(" ".join(before))) if led else ()
+        yield Caption(
+            start - offset, min(end, start + length if length else end) - offset, words, timed_words
+        )
 
 
 def _lines_of(path: Path) -> list[_Line]:

@@ -52,14 +52,16 @@ def _svg_boxes(scene: Scene, param: Image | None, picture: Size) -> tuple[Size, 
     return box, box
 
 
-def _clip_for(source: Any, request: SceneRequest, svg_boxes: tuple[Size, Size]) -> Clip:
+def clip_for(
+    source: Any, request: SceneRequest, svg_boxes: tuple[Size, Size] = (SVG_TEXTURE_BOX,) * 2
+) -> Clip:
     side = request.param.side if request.param else None
     return open_clip(source, longest_side=request.longest_side, side=side, svg_boxes=svg_boxes)
 
 
 def _load(source: Any, request: SceneRequest) -> Assets:
     param = request.param
-    clip = _clip_for(source, request, _svg_boxes(request.scene, param, request.picture_size))
+    clip = clip_for(source, request, _svg_boxes(request.scene, param, request.picture_size))
     first, over_black = clip.frame_at(0), bool(param and param.colour_space is ColourSpace.OVER_BLACK)
     loaded = _Loaded(
         clip, first, alpha_of(first), over_black, over_black and not clip.moving and is_grey(first)
@@ -113,7 +115,7 @@ class Drawing(Media):
         boxes = _svg_boxes(scene, request.param, self.conditions.sharp_size)
         if boxes != self._boxes and not self._redrawing:
             self._boxes = boxes
-            self._redrawing = _REDRAWING.submit(_clip_for, Path(scene.definition.effect), request, boxes)
+            self._redrawing = _REDRAWING.submit(clip_for, Path(scene.definition.effect), request, boxes)
         if self._redrawing and (self._redrawing.done() or not self.conditions.is_live):
             task, self._redrawing = self._redrawing, None
             try:

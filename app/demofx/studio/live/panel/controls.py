@@ -21,8 +21,8 @@ from demofx.core.effect.params import (
     Vector,
     Words,
 )
-from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_TEXTURES
-from demofx.core.references import CAMERA, is_literal
+from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_TEXTURES, NOTHING
+from demofx.core.references import CAMERA, COVER, is_literal
 from demofx.studio.live.panel.context import Context
 from demofx.studio.live.panel.file_picker import BROWSE
 from demofx.studio.live.panel.thumbnails import texture_thumbnail
@@ -39,6 +39,7 @@ from demofx.studio.live.panel.widgets import (
     text_field,
     tile,
 )
+from demofx.studio.show.artists_colours import ArtistsColours, colours_of
 from demofx.studio.show.faders import axes_of, has_ends, span_of
 from demofx.studio.show.show_params import SHOW_SCHEMA
 
@@ -140,6 +141,8 @@ def _vector(param: Vector, field: Field) -> object:
 def _swatch(name: str, colour: Rgb, flags: int) -> list[float] | None:
     edit = imgui.color_edit4 if len(colour) == 4 else imgui.color_edit3
     edited, new = edit(name, list(colour), flags | imgui.ColorEditFlags_.alpha_bar)
+    if edited and len(colour) == 4 and colour[3] == new[3] == 0:  # the new colour would not show
+        new[3] = 1
     return [round(min(max(new[index], 0), 1) * 255) / 255 for index in range(len(colour))] if edited else None
 
 
@@ -179,13 +182,31 @@ def _palette(param: Palette, field: Field) -> object:
     with field.context.learnable(field.address):
         if imgui.button("##palette", ImVec2(field.width, 0)):
             imgui.open_popup("palettes")
-    inset = ImVec2(em(0.15), em(0.15))
-    strip(field.live or field.value, imgui.get_item_rect_min() + inset, imgui.get_item_rect_max() - inset)
+    inset, value = ImVec2(em(0.15), em(0.15)), field.live or field.value
+    stops = colours_of(value, field.context.session.signals.track)
+    low, high = imgui.get_item_rect_min() + inset, imgui.get_item_rect_max() - inset
+    if stops:
+        strip(stops * 2 if len(stops) == 1 else stops, low, high)
+    else:
+        imgui.get_window_draw_list().add_text(low + inset, imgui.get_color_u32(imgui.Col_.text), str(value))
     if not imgui.begin_popup("palettes"):
         return None
-    changed = _palette_menu(param, field.value)
+    changed: object = _other_sources(field) if isinstance(param, ArtistsColours) else None
+    changed = _palette_menu(param, stops or param.parse("#ff3d9a")) or changed
     imgui.end_popup()
     return changed
+
+
+def _other_sources(field: Field) -> str | None:
+    """The row of what the show's palette can be besides colours."""
+    chosen = None
+    for text, value in (("None", NOTHING), ("The track's cover", COVER)):
+        chosen = value if button(text, lit=ACCENT if field.value == value else None) else chosen
+        imgui.same_line()
+    if button("An image..."):
+        _browse(field)
+        imgui.close_current_popup()
+    return chosen
 
 
 def _name_field(field: Field, hint: str, spare: float) -> str | None:

@@ -45,6 +45,7 @@ _FORMATS = {"f1": "bytes", "nu2": "16 bits", "f2": "half floats", "f4": "floats"
 _NAN_COLOUR, _INFINITY_COLOUR = ImVec4(1, 0, 1, 1), ImVec4(0, 1, 1, 1)  # as in picture/inspect.frag
 _TIMED_EVERY = 1.0  # seconds; a timed frame is slow, since it waits for each pass
 _ZOOM_A_NOTCH, _MOST_ZOOM = 1.25, 128
+_CONTROLS_HEIGHT = 17.5  # in font sizes, kept free so that choosing a buffer never moves the list
 _THINNEST = 40  # pixels; a table of one row is stretched to this
 
 
@@ -110,18 +111,20 @@ class Inspector:
         ):
             self._pointed_at = None  # the buffer has shrunk
         self._shown = found and (found, surveyed(self._gpu, found, self._pointed_at or (0, 0)))
-        if self._shown:
-            self._controls(*self._shown)
-        else:
-            note("Choose a buffer to see it in the place of the picture.")
         imgui.separator_text("Buffers, and the passes that draw them")
-        imgui.begin_child("maps")
-        self._rows(own)
+        imgui.begin_child("maps", ImVec2(0, -em(_CONTROLS_HEIGHT)))
+        has_several_watches = any(name.startswith(f"{WATCH} in ") for name in own)
+        self._rows({name: each for name, each in own.items() if not (name == WATCH and has_several_watches)})
         if WATCH not in own:
             note("Call watch(x) anywhere in a fragment shader, and x appears in this list.")
         if imgui.collapsing_header("Bloom and output"):
             self._rows(hosts)
         imgui.end_child()
+        imgui.separator()
+        if self._shown:
+            self._controls(*self._shown)
+        else:
+            note("Choose a buffer to see it in the place of the picture.")
 
     def _rows(self, maps: Mapping[str, Map | None]) -> None:
         for name, found in maps.items():
@@ -175,10 +178,13 @@ class Inspector:
         self._wants_texels = button("Full size", width, tooltip="One texel for each pixel")
         layout = f"{texture.width} × {texture.height} {_FORMATS[texture.dtype]}"
         note(f"{layout}, shown from {ends[0]:.4g} to {ends[1]:.4g}")
-        self._numbers(survey)
+        self._numbers(found, survey)
 
-    def _numbers(self, survey: Survey) -> None:
-        place = "at {}, {}".format(*self._pointed_at) if self._pointed_at else "pointer"
+    def _numbers(self, found: Map, survey: Survey) -> None:
+        place = "pointer"
+        if self._pointed_at:  # as texelFetch takes it
+            (column, row), rows = self._pointed_at, texture_of(found.buffer).height
+            place = f"at {column}, {row if found.is_top_first else rows - 1 - row}"
         if imgui.begin_table("numbers", 4, imgui.TableFlags_.row_bg):
             imgui.table_setup_column("", imgui.TableColumnFlags_.width_fixed, em(1))
             for heading in (place, "least", "greatest"):
@@ -197,11 +203,11 @@ class Inspector:
             for name, count in zip(_CHANNELS, survey.not_finite, strict=False)
             if count
         )
-        imgui.text_colored(_NAN_COLOUR, "NaN")
-        imgui.same_line()
-        imgui.text_colored(_INFINITY_COLOUR, "infinity")
-        imgui.same_line()
-        imgui.text(shortened(", ".join(counts) or "none", room()))
+        note(f"Texels that are not finite: {', '.join(counts) or 'none'}")
+        if survey.not_finite.any():
+            imgui.text_colored(_NAN_COLOUR, "NaN has this colour,")
+            imgui.same_line()
+            imgui.text_colored(_INFINITY_COLOUR, "and infinity this.")
 
     def draw_over(self, area: Rect) -> Rect | None:
         """Draws the chosen map, if there is one. Gives the place that it takes."""

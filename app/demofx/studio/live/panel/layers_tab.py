@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 from demofx.core.clock import SECOND
 from demofx.core.paths import BUILT_IN_EFFECTS, BUILT_IN_FILTERS
-from demofx.core.references import TEXT_PREFIX
+from demofx.core.references import COVER, TEXT_PREFIX, TITLE
 from demofx.studio.live.panel.browser import adding_button
 from demofx.studio.live.panel.context import Context
 from demofx.studio.live.panel.file_picker import BROWSE
@@ -18,7 +18,7 @@ from demofx.studio.show.scene import Scene
 from demofx.studio.show.setting import Setting
 from demofx.studio.show.show_params import PREFIX, SHOW_LAYERS
 
-_TITLE = (0, 0), (3, 1), (8, 1), (11, 0)  # seconds, and how far it is revealed
+_TITLE = {"reveal": (0, 3), "leave": (8, 11)}  # the seconds between which each goes from 0 to 1
 
 Listed = tuple[str, Scene, bool]  # a layer's address with a dot, its scene, and whether its rows are open
 
@@ -31,10 +31,10 @@ def _title_picker(context: Context, prefix: str) -> None:
     ) is not None:
         player, is_on_air = context.session.air.player, context.editor.is_on_air
         now = (player.position if prefix.startswith(PREFIX) else player.scene_position * is_on_air) / SECOND
-        keys = Setting(keyframes=[[round(now + after, 2), share] for after, share in _TITLE])
-        context.run(
-            "set", {f"{prefix}{PLACEMENT}.transition": ways[index], f"{prefix}{PLACEMENT}.reveal": keys}
-        )
+        values: dict[str, object] = {"transition": ways[index]}
+        for name, (begins, ends) in _TITLE.items():
+            values[name] = Setting(keyframes=[[round(now + begins, 2), 0], [round(now + ends, 2), 1]])
+        context.run("set", {f"{prefix}{PLACEMENT}.{name}": value for name, value in values.items()})
 
 
 def _entry(context: Context, stack: str, name: str, part: Scene) -> Listed:
@@ -73,7 +73,13 @@ def _stack(context: Context, stack: str, heading: str, hint: str) -> list[Listed
     add = partial(context.run, "add_layer", stack, slot_id=context.editor.slot_id)
     imgui.set_next_item_width(-1)
     if stack != FILTERS:
-        adding_button(context, "Add a layer", room(), add, {"Text": f"{TEXT_PREFIX}LIVE"})
+        adding_button(
+            context,
+            "Add a layer",
+            room(),
+            add,
+            {"Text": f"{TEXT_PREFIX}LIVE", "The track's title": TITLE, "Its cover": COVER},
+        )
     elif (index := picker("##add", "Add a filter", filters := [*BUILT_IN_FILTERS, BROWSE])) is not None:
         context.files.ask("Add a filter", add) if filters[index] == BROWSE else add(filters[index])
     imgui.pop_id()

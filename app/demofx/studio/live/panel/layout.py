@@ -30,6 +30,7 @@ from demofx.studio.live.panel.widgets import (
     fill,
     label,
     note,
+    padded,
     room,
     share_of_row,
     shortened,
@@ -216,15 +217,14 @@ class Panel:
             None if self._session.history.unsaved & {SET} else self._recovery.offer
         )  # until a new set is begun
         footer += imgui.get_frame_height_with_spacing() * (bool(self.render_dialog.export) + bool(offer))
-        if imgui.begin_tab_bar("tabs", imgui.TabBarFlags_.no_tab_list_scrolling_buttons):
-            spare = (room() + 4 - imgui.calc_text_size("".join(self._tabs)).x) / len(self._tabs)
+        spare = (room() - imgui.calc_text_size("".join(self._tabs)).x) / len(self._tabs)
+        padding = (spare - imgui.get_style().item_inner_spacing.x) // 2  # so that the tabs fill the row
+        with padded(padding):
+            is_shown = imgui.begin_tab_bar("tabs", imgui.TabBarFlags_.no_tab_list_scrolling_buttons)
+        if is_shown:
             for name, draw in self._tabs.items():
-                width = imgui.calc_text_size(name).x + spare - imgui.get_style().item_inner_spacing.x
-                imgui.push_style_var_x(
-                    imgui.StyleVar_.frame_padding, (width - imgui.calc_text_size(name).x) / 2 - 1
-                )
-                is_open = imgui.begin_tab_item(name)[0]
-                imgui.pop_style_var()
+                with padded(padding):
+                    is_open = imgui.begin_tab_item(name)[0]
                 if is_open:
                     imgui.begin_child(name, ImVec2(0, -footer))
                     draw()

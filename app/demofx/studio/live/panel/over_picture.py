@@ -28,6 +28,7 @@ from demofx.studio.live.performing.recovery import Recovery
 from demofx.studio.show.layers import PLACEMENT
 from demofx.studio.show.scene import Scene
 from demofx.studio.sound.audio_input import SYSTEM
+from demofx.studio.sources.captions import position_of
 from demofx.studio.sources.lettering.layout import LEADING, laid_out
 from demofx.studio.sources.text import as_typed, font_for
 
@@ -169,6 +170,8 @@ class Handles:
         context = self._context
         span, show, grip = picture.high - picture.low, context.editor.show, ImVec2(em(0.45), em(0.45))
         position = self._live(f"{prefix}position")
+        if "unsung" in show.find(f"{prefix}position")[0].values:  # captions
+            position = position_of({"position": position}, span.x / max(span.y, 1))
         centre = picture.low + ImVec2(position[0] * span.x, position[1] * span.y)
         half = ImVec2(*(max(side * span.y / 2, em(0.8)) for side in extent[:2]))
         corner = ImVec2(

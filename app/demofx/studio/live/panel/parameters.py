@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from demofx.core.effect.definition import SHADER_SLIDERS, Definition
 from demofx.core.effect.params import Number, Param
 from demofx.core.errors import InputError
-from demofx.core.references import is_text
+from demofx.core.references import ARTIST, TITLE, is_text
 from demofx.studio.live.panel.context import Context
 from demofx.studio.live.panel.controls import Field, control
 from demofx.studio.live.panel.modulation_menu import modulation_menu
@@ -27,7 +27,9 @@ _BUTTON_WIDTH = 3.3  # of "Follow" and "Lock", in font sizes
 def places_itself(layer: Scene) -> bool:
     """Text has its own position and size, which keep it sharp. The layer's are left out unless in use."""
     placement, effect = layer.placement, layer.definition.effect
-    if not placement or not (is_text(effect) or effect.lower().endswith(CAPTION_SUFFIXES)):
+    if not placement or not (
+        is_text(effect) or effect in (TITLE, ARTIST) or effect.lower().endswith(CAPTION_SUFFIXES)
+    ):
         return False
     defaults = placement.schema.defaults
     return all(placement.values[name] == defaults[name] and name not in placement.motions for name in _PLACE)

@@ -6,7 +6,7 @@ from pathlib import Path
 from imgui_bundle import ImVec2, imgui
 
 from demofx.core.clock import SECOND
-from demofx.core.paths import BUILT_IN_EFFECTS, NOTHING
+from demofx.core.paths import NOTHING
 from demofx.studio.files.values import relative_reference
 from demofx.studio.live.panel.browser import adding_button
 from demofx.studio.live.panel.context import Context
@@ -31,12 +31,12 @@ from demofx.studio.live.performing.document import Slot
 from demofx.studio.live.user_folders import working_folder
 from demofx.studio.opening.collecting import was_collected
 from demofx.studio.opening.library import toml_named
-from demofx.studio.show.layers import CROSS_FADE
+from demofx.studio.show.layers import BUILT_IN_TRANSITIONS, CROSS_FADE
 from demofx.studio.show.names import scene_name
 from demofx.studio.show.show_params import SHOW_SCHEMA
 
 _DEFAULT = "default"
-_TRANSITIONS = [_DEFAULT, CROSS_FADE, *BUILT_IN_EFFECTS, BROWSE]
+_TRANSITIONS = [_DEFAULT, CROSS_FADE, *BUILT_IN_TRANSITIONS, BROWSE]
 
 
 def _seconds_field(name: str, value: float | None, hint: str, tooltip: str) -> str | None:
@@ -66,7 +66,8 @@ class ScenesTab:
         imgui.same_line()
         if button("Use a folder...", room(), tooltip="Its presets and shaders replace these scenes"):
             context.files.ask("Open a folder", partial(context.run, "open"), wants_a_folder=True)
-        Rows(context).row("show.transition", document.parameters, SHOW_SCHEMA.params["transition"])
+        for name in ("transition", "palette"):
+            Rows(context).row(f"show.{name}", document.parameters, SHOW_SCHEMA.params[name])
         imgui.begin_child("scenes")
         for number, slot in enumerate(document.slots, 1):
             if slot.is_known:

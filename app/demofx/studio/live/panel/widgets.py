@@ -71,6 +71,14 @@ def coloured(**colours: ImVec4) -> Iterator[None]:
     imgui.pop_style_color(len(colours))
 
 
+@contextmanager
+def padded(across: float) -> Iterator[None]:
+    """Draws with this much room on each side of a widget's words."""
+    imgui.push_style_var_x(imgui.StyleVar_.frame_padding, across)
+    yield
+    imgui.pop_style_var()
+
+
 def button(text: str, width: float = 0, lit: ImVec4 | None = None, tooltip: str = "") -> bool:
     with coloured(text=_INK, button=lit, button_hovered=lit) if lit else nullcontext():
         pressed = imgui.button(legible(text), ImVec2(width, 0))
@@ -81,10 +89,11 @@ def button(text: str, width: float = 0, lit: ImVec4 | None = None, tooltip: str 
 
 def quiet_button(text: str, width: float, lit: ImVec4 | None = None, tooltip: str = "") -> bool:
     """A button that stands on every row, and so is only words until it is pointed at or lit."""
-    with coloured(text=imgui.get_style_color_vec4(imgui.Col_.text_disabled), button=ImVec4(0, 0, 0, 0)):
-        imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(0, imgui.get_style().frame_padding.y))
+    with (
+        coloured(text=imgui.get_style_color_vec4(imgui.Col_.text_disabled), button=ImVec4(0, 0, 0, 0)),
+        padded(0),
+    ):
         pressed = button(text, width, lit)
-        imgui.pop_style_var()
     if tooltip:
         imgui.set_item_tooltip(legible(tooltip))
     return pressed

@@ -3,18 +3,20 @@
 import math
 from collections import deque
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from random import Random
+from threading import Thread
 
 from demofx.core.clock import SECOND, flicks
 from demofx.core.errors import InputError
 from demofx.studio.director.casting import Casting, Role
 from demofx.studio.director.cuts import LOUD, QUIET, SHORTEST_SCENE, Cut, Cutter, cuts_of, dice_for
+from demofx.studio.director.roles import role_of
 from demofx.studio.files.preset import ENERGY
 from demofx.studio.live.background.shapes import Shapes
 from demofx.studio.live.performing.session import Session
-from demofx.studio.opening.library import PRESET_SUFFIX
-from demofx.studio.opening.music import role_of
+from demofx.studio.opening.library import LIBRARY, PRESET_SUFFIX
 from demofx.studio.show.events import Cue, Event
 from demofx.studio.show.names import BUILT_IN_SCENES, head_of_toml
 from demofx.studio.sound.shape import Shape
@@ -26,9 +28,16 @@ _LIVE_CHANGE = 0.25  # of energy, that is taken for a new section
 _LIVE_DROP = 0.3  # of energy, gained within a second
 
 
+@cache
+def _role_of_built_in(name: str) -> Role:
+    return role_of(LIBRARY.open_scene(name))
+
+
 def _role_of_unopened(source: str) -> Role:
-    """A scene's role from the head of its file, which is quicker than opening it."""
-    if (path := BUILT_IN_SCENES.get(source, Path(source))).suffix.lower() == PRESET_SUFFIX:
+    """A scene's role from the head of its file, since a folder may have too many to open."""
+    if source in BUILT_IN_SCENES:
+        return _role_of_built_in(source)
+    if (path := Path(source)).suffix.lower() == PRESET_SUFFIX:
         head = head_of_toml(path)
         with suppress(InputError):
             energy = ENERGY.parse(head["energy"]) if "energy" in head else None
@@ -177,6 +186,8 @@ class Director:
             player.send({"show.endless": True})
         if self._notice not in player.listeners:
             player.listeners.append(self._notice)
+            # Opening them all at the first cut would hold up a frame.
+            Thread(target=list, args=[map(_role_of_built_in, BUILT_IN_SCENES)], daemon=True).start()
             self._hand_until = self._changed_at = player.time
             self._cutter = Cutter(Random(self._seed), Cut(player.time / SECOND, 0))
             self._energies.clear()

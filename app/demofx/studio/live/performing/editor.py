@@ -9,6 +9,7 @@ from typing import Any
 from demofx.core.effect.params import Trigger, Values
 from demofx.core.errors import InputError
 from demofx.core.paths import StrPath, is_name
+from demofx.core.references import COVER
 from demofx.studio.files.editing import write_preset
 from demofx.studio.files.preset import is_a_show
 from demofx.studio.live.performing.document import SET, SHOW, Slot
@@ -87,7 +88,9 @@ class Editor:
             self._commit(label, replace(self.slot, scene=after.scene), own, gesture)
         if edits_between(after.parameters, before.parameters):
             # The fade and the transition are for the air, even beside a preview.
-            is_off_air = not self.is_on_air and after.parameters.values == before.parameters.values
+            is_off_air = not self.is_on_air and shows.keys().isdisjoint(
+                {f"{PREFIX}fade", f"{PREFIX}transition"}
+            )
             document = replace(session.document, parameters=after.parameters)
             session.commit(label, SHOW, document, shows, gesture, is_off_air=is_off_air)
         elif after.scene.values == before.scene.values and (bus := session.bus_of(self.slot_id)):
@@ -99,7 +102,9 @@ class Editor:
         """Adds a layer or a filter after those that there are, with some values of its own."""
         holder, param = self.show.find(stack)
         entries = with_entry(holder, param.name, source)
-        is_a_logo = param.name != FILTERS and isinstance(source, Path) and source.suffix.lower() in _STILLS
+        is_a_logo = param.name != FILTERS and (
+            source == COVER or (isinstance(source, Path) and source.suffix.lower() in _STILLS)
+        )
         prefix = f"{stack.removesuffix(param.name)}{entries[-1].name}."
         own = {
             prefix + name: value for name, value in ((_LOGO if is_a_logo else {}) | (values or {})).items()

@@ -45,7 +45,7 @@ class Request:
         names = list(BUILT_IN_SCENES)
         roles = opening_roles(list(map(LIBRARY.open_scene, names)))
         dice = Random(f"{self.seed} {Path(str(self.options.get('audio'))).name}")
-        return [names.pop(Casting(dice).choose(roles, OPENING) or 0), *names]
+        return [names.pop(Casting(dice).opener(roles, OPENING.energy)), *names]
 
     def openings(self) -> Iterator[Opening]:
         """As the function of that name. For the director, a lone scene joins the built-in ones."""

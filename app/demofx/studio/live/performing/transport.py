@@ -38,7 +38,7 @@ class Transport:
         self.preview: Bus | None = None
         self._paused, self._pace, self._start_time = False, Pace(), 0
         self.delay = 0  # milliseconds by which the picture follows the sound; it belongs to the room
-        self.volume = 1.0  # of a track, in the room; the picture hears all of it
+        self.volume = 1.0  # a fader's, of a track in the room; it is squared, to be even along its travel
         self._sounds = Sounds()  # they outlast a restart
         self.has_a_playlist = False
         self._recorder: Recorder | None = None
@@ -131,9 +131,9 @@ class Transport:
         self.started_at = perf_counter()
 
     def start_at(self, time: int) -> None:
-        """Skips to a time in flicks, as every restart then will."""
+        """Skips to a time in flicks, as every restart then will. For 0 it goes to the show's own start."""
         self._start_time, sound = time, self.renderer.sound
-        if time:
+        if time := time or (0 if self.position else self.opened.start):  # one that was resumed has a place
             self._skip_to(time)
             if 0 < (sound.length if isinstance(sound, Track) else self.opened.length) <= time:
                 log.warning("--start is past the end")
@@ -157,7 +157,10 @@ class Transport:
 
     def advance(self, seconds: float) -> None:
         renderer = self.renderer
-        self._pace.delay, self._pace.volume = self.delay * SECOND // 1000, self.volume
+        self._pace.delay, self._pace.volume = (
+            self.delay * SECOND // 1000,
+            self.volume**2 * renderer.player.volume,
+        )
         if isinstance(renderer.sound, Capture):
             renderer.sound.delay = self.delay / 1000
         self._run(

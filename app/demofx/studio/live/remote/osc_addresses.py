@@ -19,7 +19,7 @@ from demofx.core.effect.params import (
 )
 from demofx.core.errors import InputError, quoted
 from demofx.core.paths import BUILT_IN_EFFECTS
-from demofx.core.references import is_text
+from demofx.core.references import is_text, tag_named
 from demofx.studio.files.preset import parse_scene_number
 from demofx.studio.live.performing.commands import REMOTE, Command, Sender, Takes, run
 from demofx.studio.live.performing.performance import Performance
@@ -58,7 +58,9 @@ def _value_for(param: Param, values: list[Any]) -> object:
         and not (isinstance(param, Route) and is_text(value))
     ):
         raise InputError("no message can name a file")
-    if isinstance(param, Image) and not is_text(value):
+    if isinstance(param, Palette) and param.names_a_file(value):
+        raise InputError("no message can name a file")
+    if isinstance(param, Image) and not (is_text(value) or tag_named(value)):
         return _one_of("image", values, [*options_of(param), *BUILT_IN_EFFECTS])
     if isinstance(param, Palette) and isinstance(value, int | float):
         return _one_of("palette", values, options_of(param))

@@ -29,9 +29,17 @@ class Glyph(NamedTuple):
     y: float
 
 
+class Place(NamedTuple):
+    """Where a character lies along its line, in ems. In right-to-left text, `ends` is the less."""
+
+    begins: float
+    ends: float
+
+
 class Line(NamedTuple):
     glyphs: tuple[Glyph, ...]
     width: float  # ems
+    places: tuple[Place, ...]  # of each character that is not a space, in the order of reading
 
 
 def missing_from(text: str, font: Font) -> str:
@@ -95,7 +103,7 @@ def shaped(text: str, font: Font, levels: Levels | None = None) -> Line:
     levels, clusters = levels or embedding_levels(text), grapheme_clusters(text)
     starts = list(accumulate(map(len, clusters), initial=0))[:-1]
     styles = list(zip(_fonts_for(clusters, font), _scripts_of(clusters), strict=True))
-    glyphs, pen = [], 0.0
+    glyphs, pen, places = [], 0.0, dict[int, Place]()
     for (level, (own, name)), run in groupby(
         _as_seen([levels[start] for start in starts]), lambda pair: (pair[1], styles[pair[0]])
     ):
@@ -108,5 +116,11 @@ def shaped(text: str, font: Font, levels: Levels | None = None) -> Line:
         hb.shape(own.hb, buffer)
         for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
             glyphs.append(Glyph(own, info.codepoint, pen + place.x_offset / own.em, place.y_offset / own.em))
-            pen += place.x_advance / own.em
-    return Line(tuple(glyphs), pen)
+            left, pen, first = pen, pen + place.x_advance / own.em, starts[min(indices)] + info.cluster
+            left = min(places.get(first, (left,)))
+            places[first] = Place(pen, left) if level % 2 else Place(left, pen)
+    in_order, last = [], Place(0, 0)
+    for at, letter in enumerate(text):  # the further characters of a ligature share the place of its first
+        last = places.get(at, last)
+        in_order += [] if letter.isspace() else [last]
+    return Line(tuple(glyphs), pen, tuple(in_order))

@@ -10,9 +10,11 @@ from demofx.core.effect.frames import Alpha, DisplayFrame, empty_frame
 from demofx.core.effect.params import Choice, Colour, FontName, Number, Param, Values
 from demofx.studio.engine.environment import SceneEnvironment
 from demofx.studio.show.layers import position_param
+from demofx.studio.sources.caption_files import Word
 from demofx.studio.sources.lettering.fonts import Font
-from demofx.studio.sources.lettering.layout import MOST_OF_THE_PICTURE, Block
+from demofx.studio.sources.lettering.layout import LEADING, MOST_OF_THE_PICTURE, Block
 from demofx.studio.sources.lettering.raster import Raster, rasterised
+from demofx.studio.sources.lettering.singing import TEXELS_AN_EM, lighting_times
 
 PASSES = ("picture/text.frag", "picture/outline_across.frag", "picture/outline.frag")
 
@@ -98,16 +100,24 @@ class Lettering:
             gpu.discard("nearest")
         return grown.texture
 
-    def draw(self, block: Block, baseline: float, values: Values) -> DisplayFrame:
-        """`baseline` is that of its last line, in picture heights from the top."""
+    def draw(
+        self, block: Block, baseline: float, values: Values, sung: tuple[Word, ...] = (), seconds: float = 0
+    ) -> DisplayFrame:
+        """`baseline` is that of its last line, in picture heights from the top.
+
+        Any words that are `sung` are dim until `seconds` reaches their time.
+        """
         gpu, size, aspect = self._env.gpu, self._env.conditions.sharp_size, self._env.conditions.aspect
-        if self._drawn and self._drawn[0] == (block, baseline, values, size):
+        if self._drawn and self._drawn[0] == (block, baseline, values, size, sung, seconds):
             return self._drawn[1]
         align, widest = _ALIGNMENTS[values["align"]], max(line.width for line in block.lines) * block.size
         key, raster, letters, emoji = self._uploaded(block, align)
         left = (values["position"][0] + (align - 0.5) * MOST_OF_THE_PICTURE) * aspect - align * widest
         corner, scale = complex(left, 1 - baseline) + raster.corner * block.size, block.size / raster.em
         is_backed, target = values["outline"] or values["shadow"], gpu.target(self._name, size)
+        times = (
+            gpu.texture(f"{self._name} times", lighting_times(block.lines, align, sung)) if sung else letters
+        )
         gpu.shader(PASSES[0])(
             target,
             letters=letters,
@@ -119,9 +129,14 @@ class Lettering:
             has_outline=values["outline"] > 0,
             outline_colour=light_of(values["outline_colour"]),
             shadow=values["shadow"],
+            times=times,
+            corner=(raster.corner.real, raster.corner.imag),
+            times_an_em=(TEXELS_AN_EM, 1 / LEADING),
+            seconds=seconds,
+            unsung=values["unsung"] ** 2 if sung else 1.0,
         )
         self._drawn = (
-            (block, baseline, values, size),
+            (block, baseline, values, size, sung, seconds),
             DisplayFrame(target.texture, Alpha.COVERAGE, is_exact=True),
         )
         return self._drawn[1]
