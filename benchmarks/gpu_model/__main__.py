@@ -1,8 +1,8 @@
 """A MODEL of frame times on five chips, from their real compilers: python benchmarks/gpu_model [CASE...].
 
-A case is EFFECT[:PRESET][:draft][:palette][:ROWS], such as tunnel:catacomb:1080. EFFECT may be a built-in scene,
-or a cut, as in onyx+halo+smoke. The word scenes stands for them all. Run .ci/drivers once first.
-Add --passes for each pass's share. docs/performance.md has the method.
+A case is EFFECT[:PRESET][:draft][:palette][:ROWS], such as tunnel:catacomb:1080. EFFECT may be a scene, or
+a cut, as in onyx+halo+smoke. The word scenes stands for every built-in one.
+Run .ci/drivers once first. Add --passes for each pass's share. docs/performance.md has the method.
 """
 
 import json

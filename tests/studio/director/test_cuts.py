@@ -358,3 +358,20 @@ def test_neighbouring_tracks_of_a_playlist_have_different_scenes(track):
         {show.name_of(n) for n, time in show.times.items() if time // (64 * SECOND) == k} for k in range(3)
     ]
     assert min(map(len, by_track)) > 2 and len(set().union(*by_track)) == len(show.scenes)
+
+
+def test_a_video_has_a_beginning_an_end_movement_and_unlike_neighbours(tmp_path):
+    parts = (8, False), (16, True), (8, False), (16, True), (8, False)
+    track = song(tmp_path / "a.wav", *parts)
+    shows = [directed(None, [track], seed, LIBRARY) for seed in range(4)]
+    assert len({show.scenes[1].file for show in shows}) > 2
+    for show in shows:
+        assert [key.value for key in show.parameters.motions["master"].keyframes] == [0, 1, 1, 0]
+        assert not any(
+            role_of(a).is_radial and role_of(b).is_radial for a, b in pairwise(show.scenes.values())
+        )
+        opening, drop = show.scenes[1], show.times[2]
+        before, at_the_drop = opening.motions["speed"].keyframes
+        assert at_the_drop.time == pytest.approx(drop, rel=0.01) and at_the_drop.value > before.value
+    names = [[scene.file for scene in show.scenes.values()] for show in shows]
+    assert any(own.count(own[1]) > 1 for own in names)  # the second drop has the scene of the first

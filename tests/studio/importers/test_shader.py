@@ -9,7 +9,6 @@ from PIL import Image
 
 from demofx import InputError
 from demofx.core.effect.inputs import AudioFeatures
-from demofx.core.gl.passes import Pass
 from demofx.core.paths import SHADERS
 from demofx.studio.importers.isf_header import side_length
 from demofx.studio.importers.shader import sources_of
@@ -460,17 +459,12 @@ def test_a_running_shader_is_called_transparent_only_if_no_pixel_ever_showed(run
     assert ("wholly transparent" in caplog.text) == (shown == "false")
 
 
-def test_a_target_that_nothing_reads_is_drawn_once_a_picture(run, monkeypatch):
+def test_a_target_that_nothing_reads_is_drawn_once_a_picture(run):
     renderer = run(COUNTER.replace(", {}]", ', {"TARGET": "shown"}]'))
-    sizes, draw = [], Pass.__call__
-
-    def counted(self, destination, /, **uniforms):
-        sizes.append(destination.size)
-        draw(self, destination, **uniforms)
-
-    monkeypatch.setattr(Pass, "__call__", counted)
-    renderer.advance(99 / 60)
-    assert sizes == [(1, 1)] * 99
+    sizes = []
+    with renderer.gpu.shader.hooked(lambda draw: (sizes.append(draw.framebuffer.size), draw.render())):
+        renderer.advance(99 / 60)
+    assert sizes[::2] == [(1, 1)] * 99 and set(sizes[1::2]) == {(64, 64)}  # each has its search for NaN
     assert pixel(renderer)[0] == 25
 
 

@@ -11,8 +11,8 @@ from PIL import Image
 from demofx import InputError, render
 from demofx.core.clock import SECOND
 from demofx.studio.cli.new import write_new
+from demofx.studio.opening.library import LIBRARY
 from demofx.studio.opening.overrides import load
-from demofx.studio.show.artists_colours import colours_of
 from demofx.studio.sound.decoding import stereo_blocks
 from demofx.studio.sources.caption_files import read_captions
 from helpers import difference, flat, song
@@ -89,7 +89,7 @@ def test_an_image_gives_its_main_colours(write, tmp_path):
     value = load(write("a.toml", 'effect = "marble"\nparams."show.palette" = "logo.png"')).parameters[
         "palette"
     ]
-    assert np.rint(np.multiply(colours_of(value), 255)).tolist() == [[255, 45, 117], [16, 64, 208]]
+    assert np.rint(np.multiply(LIBRARY.colours_of(value), 255)).tolist() == [[255, 45, 117], [16, 64, 208]]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,8 @@ def test_the_volume_follows_its_keyframes_and_parts_join_exactly(write, tmp_path
     tone(tmp_path / "a.flac", 4)
     show = write(
         "a.toml",
-        'effect = "none"\naudio = "a.flac"\nstart = 1\nduration = 2\nkeys."show.volume" = [[1, 0], [2, 1], [3, 0]]',
+        'effect = "none"\naudio = "a.flac"\nstart = 1\nduration = 2\n'
+        'keys."show.volume" = [[1, 0], [2, 1], [3, 0]]',
     )
     whole, parts = sound_of("a.mov"), [sound_of("b.mov", duration=0.75), sound_of("c.mov", start=1.75)]
     peaks = np.abs(whole).reshape(8, -1).max(axis=1)
@@ -186,7 +187,7 @@ def test_the_title_and_the_cover_follow_a_playlist(tmp_path, fx, still):
         assert cover.read()[18, 32, :3].tolist() == colour
         title.advance(1.1)
         cover.advance(1.1)
-    assert colours_of("track:cover", str(folder / "1.flac")) == ((32 / 255, 96 / 255, 192 / 255),)
+    assert LIBRARY.colours_of("track:cover", str(folder / "1.flac")) == ((32 / 255, 96 / 255, 192 / 255),)
     with pytest.raises(InputError, match="did you mean 'track:title'"):
         fx("none", layers=["track:titel"])
 

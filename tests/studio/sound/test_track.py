@@ -12,6 +12,7 @@ from demofx.studio.export.timeline import Timeline
 from demofx.studio.export.video import VideoSink, _index_first
 from demofx.studio.show.events import Music
 from demofx.studio.sound.decoding import stereo_blocks
+from demofx.studio.sound.muxing import Sounding
 from demofx.studio.sound.track import Track
 from helpers import ROOT, decode_sound, ffmpeg, kick_samples, kick_times, kick_track, write_wav
 
@@ -172,7 +173,7 @@ def export(path, track, start, length, frames):
     video = choose_format(path.suffix, None, None, None, False, None)
     with av.open(str(path), "w", video.container, container_options=video.container_options) as container:
         timeline = Timeline(range(length * 30), Fraction(30), flicks(start))
-        sink = VideoSink(container, video, (16, 16), timeline, [(0, Music(str(track)))])
+        sink = VideoSink(container, video, (16, 16), timeline, Sounding([(0, Music(str(track)))], [(0, 1)]))
         across, down = video.layout.subsampling
         channels = [2] if video.layout.is_semi_planar else [1, 1]
         shapes = [(16, 16, 1), *((16 // down, 16 // across, count) for count in channels)]

@@ -243,10 +243,10 @@ def test_they_lie_at_the_foot_follow_the_shows_clock_and_keep_their_rows(fx, wri
 
 
 def test_a_line_comes_and_goes_by_a_transition_and_can_give_off_smoke(fx, write):
-    lyrics = write("a.lrc", "[00:00.00]HELLO\n[00:03.00]")
+    lyrics = write("a.lrc", "[00:00.70]HELLO\n[00:03.00]")
     renderer = fx("none", size=(160, 90), layers=[lyrics], params={"a.transition": "fade"}, alpha=True)
     peaks = [renderer.advance(step) or int(renderer.read()[..., 3].max()) for step in (0.35, 1.15, 1.15, 0.4)]
     assert peaks == pytest.approx([127, 255, 127, 0], abs=5)
-    smoke = fx("smoke", size=(64, 36), params={"emitter": lyrics})
+    smoke = fx("smoke", size=(64, 36), params={"emitter": lyrics, "emitter.delay": -0.7})
     smoke.advance(0.1)
     assert 0.55 < smoke.map("density").sum(axis=1).argmax() / 128 < 0.68

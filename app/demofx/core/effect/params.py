@@ -320,9 +320,10 @@ class Palette(Param):
     def parse(self, value: object) -> Stops:
         items = [] if isinstance(value, Real) else _items(value)
         if len(items) == 1 and isinstance(items[0], str) and not items[0].startswith("#"):
-            if items[0].lower() not in PALETTES:
+            if items[0].lower() in PALETTES:
+                items = PALETTES[items[0].lower()].split()
+            elif items[0].lower() not in ImageColor.colormap:
                 raise unknown("palette", items[0], PALETTES)
-            items = PALETTES[items[0].lower()].split()
         if not 1 <= len(items) <= self.MOST_STOPS:
             raise InputError(f"a palette is a name or 1 to {self.MOST_STOPS} colours, not {quoted(value)}")
         # Stops are kept to 8 bits, so that a palette can always be written as #rrggbb,#rrggbb.

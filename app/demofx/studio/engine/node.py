@@ -26,14 +26,13 @@ from demofx.core.effect.output import converted
 from demofx.core.effect.params import ColourSpace, Image, Values
 from demofx.core.errors import located, warn_once
 from demofx.core.gl.buffer_pool import BufferPool
-from demofx.core.paths import NOTHING, is_name
+from demofx.core.paths import is_name
 from demofx.core.sizes import Size
 from demofx.studio.engine.compositor import AS_IT_IS, composite, cross_faded, on_layer
 from demofx.studio.engine.environment import Reveals, SceneEnvironment
 from demofx.studio.engine.grading import graded
 from demofx.studio.engine.loader import Loader, param_for
 from demofx.studio.engine.pointers import HeldPointers
-from demofx.studio.show.artists_colours import colours_of
 from demofx.studio.show.layers import CROSS_FADE, FILTER_INPUT, FILTERS, LAYERS, PLACEMENT
 from demofx.studio.show.modulation import Modulation
 from demofx.studio.show.scene import Scene, ValueSet
@@ -227,7 +226,7 @@ class Node(Group):
         super().__init__(inherited if scene.seed is None else replace(inherited, seed=scene.seed), time)
         self.scene, self.param = scene, param
         self._moment: object = None  # the time, size and quality that `_frames` were drawn for
-        self._palette: Stops | str = NOTHING  # the show's at that moment, if it is for this node
+        self._palette: Stops = ()  # the show's at that moment, if it is for this node
         self._inputs: Mapping[str, Frame] = {}  # of a filter or a transition, while it runs
         self._images: dict[str, tuple[Frame, DisplayFrame]] = {}  # frames, and what `_as_image` made of them
         self._fixed_image: DisplayFrame | None = None  # its image, if that never changes
@@ -311,7 +310,7 @@ class Node(Group):
 
     def _begin_frame(self, time: int) -> None:
         conditions, signals = self.inherited.conditions, self.inherited.signals
-        self._palette = NOTHING if self._keeps_colours else signals.show_values["palette"]
+        self._palette = () if self._keeps_colours else signals.palette
         moment = (
             time,
             signals.elapsed,
@@ -330,10 +329,7 @@ class Node(Group):
         if "unfiltered" not in self._frames:
             self.modulation.preview(time)
             frame = self.instance.draw(self._update_environment(time))
-            if self._palette != NOTHING and (
-                colours := colours_of(self._palette, self.inherited.signals.track)
-            ):
-                frame = graded(self.gpu, frame, colours)
+            frame = graded(self.gpu, frame, self._palette) if self._palette else frame
             self.stages = [frame]
             self._frames["unfiltered"] = self.with_layers(frame, time, on_top=False) if self.layers else frame
         return self._frames["unfiltered"]
@@ -365,7 +361,7 @@ class Node(Group):
     def draw_srgb(self, time: int) -> DisplayFrame | None:
         """The picture as sRGB with straight alpha, if the effect has it that way and nothing lies on it."""
         self._begin_frame(time)
-        if self.layers or self.filters or self._palette != NOTHING:
+        if self.layers or self.filters or self._palette:
             return None
         if "sRGB" not in self._frames:
             self.modulation.preview(time)

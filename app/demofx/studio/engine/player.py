@@ -66,6 +66,7 @@ class Player:
         self.on_failed_keyframe: Callable[[DemofxError], None] | None = log.warning if show.is_take else None
         self.on_tick: Callable[[int], None] | None = None  # called with each tick's time, for a progress bar
         self._passed_over: set[tuple[str, bool]] = set()  # each file, and whether it was missing
+        self._palette_for: object = None  # the value and the track that `signals.palette` is of
         self._waiting = deque(show.events if show.is_take else self._lap(show.position))
         self._note_the_track()
         self.show_modulation = Modulation(show.parameters, self.signals, 0, time, time, self._origin)
@@ -267,6 +268,7 @@ class Player:
         if event.music:
             self._play(event.music)
         self._note_the_track()
+        self._follow_palette()
         if event.cue:
             show, cue = self.show.cued(event.cue, self.show_modulation.values)
             self.mixer.cut(cue, show.scene, self.time, is_skipped)
@@ -328,7 +330,12 @@ class Player:
         self.signals.follow(self.show_modulation.values, self.time, sets_beat)
         self._evaluate_mixer(self.time)
 
+    def _follow_palette(self) -> None:
+        if (wanted := (self.show_modulation.values["palette"], self.signals.track)) != self._palette_for:
+            self._palette_for, self.signals.palette = wanted, self._library.colours_of(*wanted)
+
     def _evaluate_mixer(self, time: int) -> None:
+        self._follow_palette()
         self.mixer.scenes.follow_crossfader(self.show_modulation.values["crossfader"])
         self.mixer.evaluate(time)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self, cast
 
+from demofx.core.effect.colours import Stops
 from demofx.core.effect.definition import HD, Definition
 from demofx.core.effect.driver import Driver
 from demofx.core.effect.params import is_pixels
@@ -229,6 +230,14 @@ class Library:
         if name == scene.definition.look:
             return scene
         return self.with_definition(scene, self.find_definition(effect, name))
+
+    def colours_of(self, palette: Stops | str, track: str | None = None) -> Stops:
+        """The colours that a value of `show.palette` stands for while that track plays."""
+        if not isinstance(palette, str) or palette == NOTHING:
+            return () if isinstance(palette, str) else palette
+        from demofx.studio.sources.main_colours import main_colours
+
+        return main_colours(palette, track)
 
     def open_part(self, source: object, is_a_layer: bool = False) -> Scene:
         if is_text(source):

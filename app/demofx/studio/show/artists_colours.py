@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +11,16 @@ from numpy.typing import NDArray
 from demofx.core.effect.colours import PALETTES, Stops
 from demofx.core.effect.params import Palette
 from demofx.core.errors import InputError
-from demofx.core.paths import BUILT_IN_TEXTURES, NOTHING, is_name, locate, stamp
+from demofx.core.paths import BUILT_IN_TEXTURES, NOTHING, is_name, locate
 from demofx.core.references import COVER, tag_named
 
 MOST_COLOURS = 5
 
-_SAMPLE_SIDE = 96  # pixels, of an image whose colours are counted
-_LEVELS = 6  # of each channel, in that count
 _LEAST_SHARE = 0.03  # of the most prominent colour's weight
 _LEAST_DIFFERENCE = 0.3  # between two colours that are both kept, when each is at its full brightness
 
 
-def _most_prominent(colours: NDArray[Any], counts: NDArray[Any]) -> Stops:
+def most_prominent(colours: NDArray[Any], counts: NDArray[Any]) -> Stops:
     """Up to five colours that are unlike each other. A vivid one counts for more than a dull one."""
     weights, kept = np.sqrt(counts) * (0.01 + np.ptp(colours, axis=1) ** 1.5), list[int]()
     hues = colours / (colours.max(axis=1, keepdims=True) + 0.05)
@@ -35,36 +32,6 @@ def _most_prominent(colours: NDArray[Any], counts: NDArray[Any]) -> Stops:
         tuple(round(channel * 255) / 255 for channel in colours[index].tolist())
         for index in kept[:MOST_COLOURS]
     )
-
-
-@lru_cache(maxsize=8)
-def _colours_in(file: Path, version: object, is_a_track: bool) -> Stops:
-    from demofx.studio.sources.media import open_clip
-    from demofx.studio.sources.tags import tags_of
-
-    if not (source := tags_of(file).cover if is_a_track else file):
-        return ()
-    clip = open_clip(source, longest_side=4 * _SAMPLE_SIDE, svg_boxes=((4 * _SAMPLE_SIDE,) * 2,) * 2)
-    pixels = clip.frame_at(0)
-    clip.close()
-    step = max(max(pixels.shape) // _SAMPLE_SIDE, 1)  # single pixels, since a blend of two colours is neither
-    rgba = pixels[::step, ::step].reshape(-1, 4) / np.iinfo(pixels.dtype).max
-    if not len(colours := rgba[rgba[:, 3] > 0.5, :3]):
-        return ()
-    cells = np.unique(np.rint(colours * (_LEVELS - 1)) @ (1, _LEVELS, _LEVELS**2), return_inverse=True)[1]
-    counts = np.bincount(cells)
-    medians = np.array([np.median(colours[cells == cell], axis=0) for cell in range(len(counts))])
-    return _most_prominent(medians, counts)
-
-
-def colours_of(value: Stops | str, track: str | None = None) -> Stops:
-    """The colours that a value of `show.palette` stands for now. There are none for a track with no cover."""
-    if not isinstance(value, str):
-        return value
-    if value == NOTHING or (value == COVER and not track):
-        return ()
-    file = Path(str(track)) if value == COVER else BUILT_IN_TEXTURES.get(value, Path(value))
-    return _colours_in(file, stamp(file), value == COVER)
 
 
 @dataclass(frozen=True)
@@ -81,14 +48,13 @@ class ArtistsColours(Palette):
         if word in (NOTHING, "", *BUILT_IN_TEXTURES) or tag_named(value) == COVER:
             return tag_named(value) or word or NOTHING
         if self.names_a_file(value):
-            colours_of(path := locate(str(value)))  # so that a wrong file is refused now
-            return path
+            return locate(str(value))
         stops = super().parse(value)
         if len(set(stops)) <= MOST_COLOURS:
             return stops
         if word not in PALETTES:
             raise InputError(f"{len(set(stops))} colours are past the limit of {MOST_COLOURS}")
-        return super().parse(_most_prominent(np.array(stops), np.ones(len(stops))))
+        return super().parse(most_prominent(np.array(stops), np.ones(len(stops))))
 
     def plain(self, value: Any) -> Any:
         return value if isinstance(value, str) else super().plain(value)

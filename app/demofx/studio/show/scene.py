@@ -11,6 +11,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
+from demofx.core.effect.colours import Stops
 from demofx.core.effect.definition import HD, Definition, Schema
 from demofx.core.effect.params import Image, Param, Trigger, Values
 from demofx.core.errors import InputError, located, quoted, unknown
@@ -69,6 +70,8 @@ class Library(Protocol):
     def in_named_look(self, scene: "Scene", name: str) -> "Scene": ...
 
     def open_transition(self, path: str) -> "Scene": ...
+
+    def colours_of(self, palette: Stops | str, track: str | None = None) -> Stops: ...
 
     def reloaded(self, holder: "AnyValueSet", saved: frozenset[Path]) -> "AnyValueSet": ...
 

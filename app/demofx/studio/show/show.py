@@ -150,6 +150,11 @@ class Show:
         show = self.with_scene(self.scene.changed(rest, library)) if rest else self
         with located("show"):
             show = replace(show, parameters=self.parameters.changed(own, library)) if own else show
+            if "palette" in own:  # an image that cannot be read is refused now, and not in the middle
+                keyframes = show.parameters.motions.get("palette", STILL).keyframes
+                with located("palette"):
+                    for value in {show.parameters.values["palette"], *(each.value for each in keyframes)}:
+                        library.colours_of(value)
             if "beat" in show.parameters.motions:
                 raise InputError("beat counts by itself, and takes no keys or formula; move show.bpm")
             if show.parameters.stacks[FILTERS]:

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from demofx.core.clock import SECOND, TICK, TICK_SECONDS
+from demofx.core.effect.colours import Stops
 from demofx.core.effect.inputs import BEATS_A_BAR, DEFAULT_BPM, HEARD_NAMES, SILENCE, AudioFeatures, pulse_at
 from demofx.core.effect.params import Values
 
@@ -31,6 +32,7 @@ class Signals:
         self.elapsed = TICK  # flicks since the frame or the tick before
         self.caption_origin: int | None = None  # the player's time at which captions were at their 0
         self.track: str | None = None  # the path of the one that is playing
+        self.palette: Stops = ()  # the colours that `show.palette` stands for now
         self.loop: range | None = None  # the flicks of a loop that fades into the frames before its first
         self.join: Join | None = None  # of a loop that is fitted to its sound
         self._kick, self._kicked_at = 0.0, -_KICK_GAP

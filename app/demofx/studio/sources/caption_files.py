@@ -16,6 +16,7 @@ from demofx.core.clock import SECOND
 from demofx.core.errors import InputError, quoted, warn_once
 from demofx.core.paths import read_text
 from demofx.studio import limits
+from demofx.studio.sources.lettering.singing import Word
 
 _LAST_LINE = 6 * SECOND  # an LRC file may not say when its last line ends
 _BRIDGE = SECOND // 50  # YouTube puts a cue of 10 ms between each two of its automatic ones
@@ -49,14 +50,6 @@ _TAG = re.compile(
 )
 # SubRip files borrow \N and \h from SubStation. A Windows path is matched first, so that it stays as it is.
 _ESCAPE = re.compile(r"\b[A-Z]:\\(?=\w\w)\S*|\\[Nnh]|(?i:<br ?/?>)")
-
-
-class Word(NamedTuple):
-    """A word or a syllable that has a time of its own."""
-
-    letters: range  # among its caption's characters, not counting spaces
-    start: int  # flicks after its caption's start
-    end: int | None  # None if the file does not say
 
 
 class Caption(NamedTuple):

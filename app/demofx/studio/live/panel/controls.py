@@ -39,7 +39,7 @@ from demofx.studio.live.panel.widgets import (
     text_field,
     tile,
 )
-from demofx.studio.show.artists_colours import ArtistsColours, colours_of
+from demofx.studio.show.artists_colours import ArtistsColours
 from demofx.studio.show.faders import axes_of, has_ends, span_of
 from demofx.studio.show.show_params import SHOW_SCHEMA
 
@@ -183,7 +183,7 @@ def _palette(param: Palette, field: Field) -> object:
         if imgui.button("##palette", ImVec2(field.width, 0)):
             imgui.open_popup("palettes")
     inset, value = ImVec2(em(0.15), em(0.15)), field.live or field.value
-    stops = colours_of(value, field.context.session.signals.track)
+    stops = field.context.session.signals.palette if isinstance(value, str) else value
     low, high = imgui.get_item_rect_min() + inset, imgui.get_item_rect_max() - inset
     if stops:
         strip(stops * 2 if len(stops) == 1 else stops, low, high)

@@ -3,18 +3,26 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from demofx.core.clock import SECOND
-from demofx.studio.sources.caption_files import Word
 from demofx.studio.sources.lettering.shaping import Line
 
 TEXELS_AN_EM = 24
 LONGEST_SWEEP = 0.3  # seconds in which the light crosses a word, however long that is held
 
 _ALWAYS = -1e4  # seconds; for words that have no time, such as a translation
+
+
+class Word(NamedTuple):
+    """A word or a syllable that has a time of its own."""
+
+    letters: range  # among its caption's characters, not counting spaces
+    start: int  # flicks after its caption's start
+    end: int | None  # None if the file does not say
 
 
 @lru_cache(maxsize=16)

@@ -10,11 +10,10 @@ from demofx.core.effect.frames import Alpha, DisplayFrame, empty_frame
 from demofx.core.effect.params import Choice, Colour, FontName, Number, Param, Values
 from demofx.studio.engine.environment import SceneEnvironment
 from demofx.studio.show.layers import position_param
-from demofx.studio.sources.caption_files import Word
 from demofx.studio.sources.lettering.fonts import Font
 from demofx.studio.sources.lettering.layout import LEADING, MOST_OF_THE_PICTURE, Block
 from demofx.studio.sources.lettering.raster import Raster, rasterised
-from demofx.studio.sources.lettering.singing import TEXELS_AN_EM, lighting_times
+from demofx.studio.sources.lettering.singing import TEXELS_AN_EM, Word, lighting_times
 
 PASSES = ("picture/text.frag", "picture/outline_across.frag", "picture/outline.frag")
 
