@@ -193,7 +193,7 @@ def test_a_tempo_beside_its_keys_is_only_their_base(fx, shader, write):
     ("line", "complaint"),
     [
         ('keys."show.beat" = [[0, 1]]', "beat counts by itself"),
-        ('keys.preset = [[0, "ink"]]', "preset takes no keys"),
+        ('keys.preset = [[0, "ink"]]', "preset takes no keyframes"),
     ],
 )
 def test_what_cannot_move_is_refused(write, line, complaint):

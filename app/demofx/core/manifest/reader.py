@@ -45,7 +45,7 @@ _KNEE = Number("knee", Definition.knee, "", 0, 0.99)
 # The host acts on these three, so an effect gets those that apply to it even if its manifest leaves them out.
 _BLOOM = Number("bloom", 0.0, "Glow of the lens round bright light; 0 turns it off", 0, 4)
 _BACKGROUND = Colour("background", "#000000", "Colour behind it")
-_REACT = Number("react", 1.0, "How strongly it moves to sound; 0 not at all", 0, 3)
+_REACT = Number("react", 1.0, "How strongly it reacts to sound; 0 turns that off", 0, 3)
 
 
 class Extensions(NamedTuple):

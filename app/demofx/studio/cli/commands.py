@@ -94,7 +94,7 @@ def play(
     resume: Annotated[bool, typer.Option("--resume", help="Go on from where the last window was.")] = False,
     **options: Unpack[Options],
 ) -> None:
-    """Open a window. Tab shows the panel and the keys."""
+    """Open a window. Tab shows the panel, which lists the keyboard shortcuts."""
     from demofx.core.clock import flicks
     from demofx.studio.live.app import WindowOptions, run
 

@@ -455,7 +455,7 @@ class Player:
     @contextmanager
     def _passing_over(self, address: str, setting: Setting) -> Iterator[None]:
         try:
-            with located(f"a key of {address}"):
+            with located(f"a keyframe of {address}"):
                 yield
         except DemofxError as error:
             if not self.on_failed_keyframe:

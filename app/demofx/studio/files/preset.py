@@ -50,7 +50,7 @@ _SHOW_KEYS = (
 )
 _CUE_KEYS = ("name", "at", "fade", "transition")
 _HINT = "parameters go under [params]"
-_SHOW_HINT = "a scene's own keys go under its [[scenes]]"
+_SHOW_HINT = "what belongs to one scene goes under its [[scenes]]"
 _SCENE_HINT = "parameters go under params, and a scene lasts until the `at` of the next"
 
 

@@ -119,7 +119,7 @@ def _with_paths(param: Param, value: Any, folder: Path) -> Any:
     if not isinstance(value, Setting):
         return placed(value)
     if isinstance(param, PresetName | Stack):
-        raise InputError(f"{param.name} takes no keys or formula; change it with a scene of a show")
+        raise InputError(f"{param.name} takes no keyframes or formula; change it with a scene of a show")
     keys = value.keyframes
     if isinstance(keys, list):
         keys = [

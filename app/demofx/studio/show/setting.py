@@ -27,29 +27,33 @@ Keyframes = tuple[Keyframe, ...]
 def parse_keyframes(param: Param, rows: object) -> Keyframes:
     """Reads keyframes from rows of seconds, a value and perhaps an easing, in any order."""
     if not isinstance(rows, list | tuple) or len(rows) > limits.KEYS:
-        raise InputError(f"keys are a list such as [[0, 70], [4, 110]], within the limit of {limits.KEYS:,}")
+        raise InputError(
+            f"keyframes are a list such as [[0, 70], [4, 110]], within the limit of {limits.KEYS:,}"
+        )
     keyframes = []
     for number, row in enumerate(rows, 1):
-        with located(f"key {number}"):
+        with located(f"keyframe {number}"):
             if isinstance(row, Keyframe):
                 keyframes.append(row._replace(value=param.parse(row.value)))
                 continue
             if not isinstance(row, list | tuple) or len(row) not in (2, 3):
-                raise InputError(f'a key is [seconds, value] or [seconds, value, "ease"], not {quoted(row)}')
+                raise InputError(
+                    f'a keyframe is [seconds, value] or [seconds, value, "ease"], not {quoted(row)}'
+                )
             easing = str(_EASING.parse(row[2])) if row[2:] else "linear"
             keyframes.append(Keyframe(flicks(finite(row[0])), param.parse(row[1]), easing))
     keyframes.sort(key=attrgetter("time"))
     for earlier, later in pairwise(keyframes):
         if earlier.time == later.time:
             raise InputError(
-                f'two keys are at {later.time / SECOND:g} s; for a jump, give one of them "step"'
+                f'two keyframes are at {later.time / SECOND:g} s; for a jump, give one of them "step"'
             )
     return tuple(keyframes)
 
 
 def keyframe_place(address: str, keyframe: Keyframe) -> str:
     """Words that name a keyframe in a message."""
-    return f"{address}, the key at {keyframe.time / SECOND:g} s"
+    return f"{address}, the keyframe at {keyframe.time / SECOND:g} s"
 
 
 def value_at(param: Param, keyframes: Keyframes, time: int) -> Any:
@@ -107,7 +111,7 @@ def applied(param: Param, setting: Setting, base: Any, motion: Motion) -> tuple[
         base = base if setting.base is not None or isinstance(param, Trigger) else keyframes[0].value
     if setting.formula is not None:
         if not isinstance(param, Number):
-            raise InputError(f"a formula drives a number, and this is a {param.kind}; move it with keys")
+            raise InputError(f"a formula drives a number, and this is a {param.kind}; move it with keyframes")
         formula = parse_formula(str(setting.formula))
         formula = None if formula.text == NO_FORMULA else formula
     return base, Motion(keyframes, formula)

@@ -156,7 +156,7 @@ class Show:
                     for value in {show.parameters.values["palette"], *(each.value for each in keyframes)}:
                         library.colours_of(value)
             if "beat" in show.parameters.motions:
-                raise InputError("beat counts by itself, and takes no keys or formula; move show.bpm")
+                raise InputError("beat counts by itself, and takes no keyframes or formula; move show.bpm")
             if show.parameters.stacks[FILTERS]:
                 raise InputError("it has layers, but no filters; give those to its scenes")
         return show

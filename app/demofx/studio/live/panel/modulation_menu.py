@@ -73,7 +73,7 @@ def modulation_menu(param: Number, base: float, motion: Motion) -> Setting | Non
     label("formula")
     typed = text_field("##formula", text, "value + 4 * bass")
     if motion.keyframes:
-        note(f"{len(motion.keyframes)} keys move it. Moving its slider takes them off.")
+        note(f"{len(motion.keyframes)} keyframes move it. Moving its slider removes them.")
     imgui.begin_disabled(not text)
     if button("Stop following", room()):
         imgui.close_current_popup()
