@@ -28,7 +28,7 @@ def bare_python(tmp_path_factory):
         for name in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
             (site / name).symlink_to(package.locate_file(name))
     command, variables = [sys.executable, "-S"], NO_DISPLAY | {"PYTHONPATH": str(site)}
-    for absent in ("demofx", "lazy_loader", "glfw"):
+    for absent in ("demofx", "typer", "glfw"):
         assert subprocess.run(
             [*command, "-c", f"import {absent}"], env=variables, capture_output=True
         ).returncode

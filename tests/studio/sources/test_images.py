@@ -228,6 +228,6 @@ def test_a_still_is_one_array_and_needs_no_other_reader(tmp_path):
     script = (
         "import pathlib, sys; from demofx.studio.sources.media import open_clip;"
         "open_clip(pathlib.Path(sys.argv[1]), longest_side=9);"
-        "sys.exit(len({'av', 'pi_heif'} & set(sys.modules)))"
+        "sys.exit(len({'av', 'pillow_heif'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 0

@@ -69,9 +69,9 @@ def _brands(header: bytes) -> set[bytes]:
 
 
 def _open_heif(path: Path) -> Image.Image:
-    import pi_heif  # slow to load
+    import pillow_heif  # slow to load
 
-    image: Image.Image = pi_heif.HeifImageFile(path)
+    image = pillow_heif.HeifImageFile(path)  # type: ignore[no-untyped-call]
     if not image.info["primary"]:  # libheif offers a tile in its place
         image.close()
         raise ValueError("its main picture is damaged")
@@ -80,11 +80,11 @@ def _open_heif(path: Path) -> Image.Image:
 
 def _open_avif(path: Path) -> Image.Image:
     """Pillow drops the colour tags. libheif reads them, though this build cannot decode the picture."""
-    import pi_heif
+    import pillow_heif
 
     image = AvifImagePlugin.AvifImageFile(path)
     with suppress(ValueError, EOFError, SyntaxError, RuntimeError):  # a bare sequence has no tagged item
-        image.info["nclx_profile"] = pi_heif.open_heif(path).info.get("nclx_profile")
+        image.info["nclx_profile"] = pillow_heif.open_heif(path).info.get("nclx_profile")
     return image
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from fontTools.pens.basePen import BasePen
 from numpy.typing import NDArray
 
 from demofx.core.effect.params import Route
@@ -17,24 +16,27 @@ _FILL = 0.7  # of the picture, for a drawing or words
 _SHARES = np.linspace(0, 1, 13)[1:]  # along a curve of a letter
 
 
-class _Pen(BasePen):  # type: ignore[misc]
-    """fontTools gives it its methods' names."""
+class _Pen:
+    """HarfBuzz gives it its methods' names."""
 
     def __init__(self) -> None:
-        super().__init__()
         self.lines: list[list[complex]] = []
 
-    def _moveTo(self, point: tuple[float, float]) -> None:
+    def moveTo(self, point: tuple[float, float]) -> None:
         self.lines.append([complex(*point)])
 
-    def _lineTo(self, point: tuple[float, float]) -> None:
+    def lineTo(self, point: tuple[float, float]) -> None:
         self.lines[-1].append(complex(*point))
 
-    def _curveToOne(self, *points: tuple[float, float]) -> None:
+    def qCurveTo(self, *points: tuple[float, float]) -> None:
+        (a, b), t, s = (complex(*point) for point in points), _SHARES, 1 - _SHARES
+        self.lines[-1] += list(s**2 * self.lines[-1][-1] + 2 * s * t * a + t**2 * b)
+
+    def curveTo(self, *points: tuple[float, float]) -> None:
         (a, b, c), t, s = (complex(*point) for point in points), _SHARES, 1 - _SHARES
         self.lines[-1] += list(s**3 * self.lines[-1][-1] + 3 * s * t * (s * a + t * b) + t**3 * c)
 
-    def _closePath(self) -> None:
+    def closePath(self) -> None:
         self.lines[-1].append(self.lines[-1][0])
 
 

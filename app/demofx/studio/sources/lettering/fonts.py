@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import uharfbuzz as hb
-from fontTools.unicodedata import script
 
 from demofx.core.errors import InputError, unknown
 from demofx.core.paths import TEXTURES, check_file, is_name, reading, stamp
@@ -128,13 +127,23 @@ def system_fonts() -> list[Font]:
     ]
 
 
-def _writing_of(character: str) -> str:
+@lru_cache(maxsize=4096)
+def script_of(character: str) -> str | None:
+    """The script's ISO 15924 code. Digits, spaces and signs, which scripts share, have none."""
+    buffer = hb.Buffer()
+    buffer.add_codepoints([ord(character)])
+    buffer.guess_segment_properties()
+    script: str | None = buffer.script
+    return script
+
+
+def _writing_of(character: str) -> str | None:
     """Chinese, Japanese and Korean count as one, with their punctuation, since they share their fonts."""
-    return "CJK" if unicodedata.east_asian_width(character) in "WFH" else str(script(character))
+    return "CJK" if unicodedata.east_asian_width(character) in "WFH" else script_of(character)
 
 
 @lru_cache(maxsize=256)
-def _ranked(writing: str, lacking: frozenset[str], weight: float, wants_colour: bool) -> list[Font]:
+def _ranked(writing: str | None, lacking: frozenset[str], weight: float, wants_colour: bool) -> list[Font]:
     """The system's fonts, the best first. Having more of the text in that script counts before looks."""
     wanted = [ord(character) for character in lacking if _writing_of(character) == writing]
 

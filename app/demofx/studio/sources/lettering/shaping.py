@@ -9,13 +9,11 @@ from typing import NamedTuple
 import bidi
 import regex
 import uharfbuzz as hb
-from fontTools.unicodedata import script
 from icu4py.breakers import CharacterBreaker
 
-from demofx.studio.sources.lettering.fonts import Font, is_drawn, stand_in_for
+from demofx.studio.sources.lettering.fonts import Font, is_drawn, script_of, stand_in_for
 
 _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
-_SHARED_SCRIPTS = ("Zyyy", "Zinh", "Zzzz")  # digits, spaces and signs go with the letters round them
 _EMOJI_BY_DEFAULT = regex.compile(r"\p{Emoji_Presentation}")
 
 # For each character, its embedding level in the Unicode bidirectional algorithm. Odd is right to left.
@@ -82,10 +80,11 @@ def _fonts_for(clusters: list[str], font: Font) -> Iterator[Font]:
 
 
 def _scripts_of(clusters: list[str]) -> Iterator[str]:
-    scripts = [script(cluster[0]) for cluster in clusters]
-    last = next((own for own in scripts if own not in _SHARED_SCRIPTS), "Latn")
+    """Digits, spaces and signs go with the letters round them."""
+    scripts = [script_of(cluster[0]) for cluster in clusters]
+    last = next(filter(None, scripts), "Latn")
     for own in scripts:
-        yield (last := last if own in _SHARED_SCRIPTS else own)
+        yield (last := own or last)
 
 
 def _as_seen(levels: list[int]) -> list[tuple[int, int]]:
