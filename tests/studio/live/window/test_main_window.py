@@ -98,8 +98,8 @@ def test_the_panel_changes_the_picture_and_saves_a_preset_that_renders_the_same(
     window.xdotool("key", "period")
     after = window.screenshot()
     assert load_show(tmp_path / "look.toml").scene.tweaks == {"speed": 32, "spin": -13}
-    assert np.array_equal(after, still(tmp_path / "look.toml", 1 / 30))
-    assert difference(after, still("tunnel", 1 / 30, classic=True)) > 10
+    assert np.array_equal(after, still(tmp_path / "look.toml", 1 / 30, size=(480, 640)))
+    assert difference(after, still("tunnel", 1 / 30, classic=True, size=(480, 640))) > 10
     assert "Unsaved" not in window.quit()
 
 
