@@ -88,7 +88,7 @@ def decode(path):
             return np.array([frame.convert("RGBA") for frame in ImageSequence.Iterator(image)])
     stream = probe(path)
     decoder = ["-c:v", "libvpx-vp9"] if stream["codec_name"] == "vp9" else []  # the built-in one drops alpha
-    output = "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -"
+    output = "-fps_mode passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba -"
     return np.frombuffer(ffmpeg(*decoder, "-i", path, *output.split()), np.uint8).reshape(
         -1, stream["height"], stream["width"], 4
     )

@@ -19,6 +19,7 @@ from demofx.core.effect.inputs import Key, Pointer
 from demofx.core.effect.output import converted, for_a_file, present, read_pixels, resampled
 from demofx.core.effect.params import Values, finite
 from demofx.core.effect.probes import WATCH
+from demofx.core.effect.strokes import Strokes
 from demofx.core.errors import InputError, located, quoted, unknown
 from demofx.core.gl.buffer_pool import BufferPool
 from demofx.core.gl.buffers import run_to_end
@@ -42,7 +43,6 @@ from demofx.studio.show.events import KEY_CODE, POINTER_ID, Cue
 from demofx.studio.show.scene import Scene
 from demofx.studio.show.show import Show
 from demofx.studio.show.show_params import SHOW_SCHEMA
-from demofx.studio.sources.strokes import trace_path
 
 DEFAULT_SIZE = (1920, 1080)
 
@@ -113,7 +113,7 @@ class Renderer:
             guard.cleanup.callback(self._gpu.release)
             self.resize(show.size_or(DEFAULT_SIZE), options.get("scale", 1))
             sounds = sounds or guard.cleanup.enter_context(closing(Sounds()))
-            self._loader = Loader(self._gpu.shader, self._conditions, trace_path)
+            self._loader = Loader(self._gpu.shader, self._conditions, _trace_path)
             self._new_player = partial(
                 Player,
                 replace(show, length=length_of_show(show)),
@@ -285,3 +285,9 @@ class Renderer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _trace_path(path: Any, font: str) -> Strokes:
+    from demofx.studio.sources.strokes import trace_path  # a leaf is loaded only when it is used
+
+    return trace_path(path, font)

@@ -66,6 +66,7 @@ def test_tunnel_matches_the_reference_as_its_rates_change(fx, seed, legs):
     assert np.array_equal(tunnel.read()[..., :3], reference.tunnel(texture, depth, turn))
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(
     SEEDS,

@@ -207,6 +207,7 @@ def test_left_alone_the_smoke_fills_the_frame(fx):
 DISC = (np.hypot(*np.mgrid[-1:1:64j, -1:1:64j]) < 1).astype(float)
 
 
+@pytest.mark.slow
 def test_billows_are_lit_from_the_lights_side_and_never_jump(fx):
     def puff(angle):
         smoke = fx(

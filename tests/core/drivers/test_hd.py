@@ -42,7 +42,7 @@ def is_finite(renderer):
     return all(np.isfinite(np.frombuffer(one.read(), one.dtype)).all() for one in floats)
 
 
-@smoke_is_slow
+@pytest.mark.parametrize("effect", ["marble", slow("tunnel"), slow("smoke"), "trails"])
 def test_it_looks_like_its_reference_image(tmp_path, effect):
     """--update-references rewrites the references; look at them before committing.
 
@@ -69,6 +69,7 @@ def test_size_changes_only_the_sharpness(still, effect):
     assert small.mean() == pytest.approx(large.mean(), rel=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("effect", "size"),
     [
@@ -86,6 +87,7 @@ def test_another_aspect_shows_more_or_less_of_the_same_picture(still, effect, si
     assert correlation(*middles) > 0.97
 
 
+@pytest.mark.slow
 @every_effect
 def test_the_frame_rate_does_not_change_the_picture(fx, effect):
     pictures = []
@@ -98,6 +100,7 @@ def test_the_frame_rate_does_not_change_the_picture(fx, effect):
     assert all(np.array_equal(pictures[0], other) for other in pictures)
 
 
+@pytest.mark.slow
 @smoke_is_slow
 def test_motion_is_even_at_144_frames_a_second(fx, effect):
     renderer = fx(effect, size=(320, 180), quality="draft")
@@ -134,6 +137,7 @@ def test_motion_is_as_smooth_after_a_day(fx, effect):
         assert min(steps) > 0.8 * max(steps) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("effect", "rate"),
     [
@@ -164,6 +168,7 @@ def extremes(param):
     return others.get(type(param), ["tiles", "clouds"] if param.kind == "image" else ["0.2,0.2", "0.5,0.8"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effect", ["marble", slow("tunnel"), *SLOW_FEEDBACK])
 def test_every_parameter_changes_the_picture(ctx, effect, tmp_path):
     track = kick_track(tmp_path / "a.wav", [0.1], 1)

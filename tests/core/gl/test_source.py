@@ -101,6 +101,7 @@ def test_glslang_accepts_every_shader(ctx, fx, write, tmp_path):
         fx("smoke", size=(8, 8), params={"wind": "clouds", "stir": "marble"}),
         fx("marble", size=(8, 8), params={"xmap": np.ones((2, 2), "f4")}),
         fx("trails", size=(8, 8), preset="ring"),
+        fx("marble", size=(8, 8), layers=["text:A"], params={"show.palette": "red", "text.layer.shadow": 1}),
         fx(
             "none",
             size=(8, 8),

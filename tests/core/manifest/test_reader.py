@@ -69,6 +69,7 @@ def with_gain(folder, declaration="uniform float gain; // 1 [0, 2] How bright"):
     return frozenset([file])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effect", EFFECTS)
 def test_an_untouched_copy_draws_the_same_pixels(copy_of, still, effect):
     copy_of(effect)
@@ -112,6 +113,7 @@ def test_a_copys_includes_are_its_own(copy_of, fx):
     assert {file.parent for file in fx("mine", **SMALL).scene.definition.files} == {mine, SHADERS / "lib"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
@@ -173,6 +175,7 @@ def test_the_manifest_of_this_release_opens(still):
     assert still(ROOT / "tests/fixtures/manifest1", 2, **SMALL)[..., :3].max() > 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", INSTALLED)
 def test_a_driver_reads_only_what_it_says_and_sets_no_uniform_of_a_parameters_name(fx, monkeypatch, name):
     effect, look = INSTALLED[name]
@@ -495,6 +498,7 @@ def test_a_wrong_folder_gets_a_message_that_names_the_cause(
         fx(folder("vec4(1)", declarations, manifest, passes), **SMALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effect", [None, "tunnel"])
 def test_any_value_anywhere_in_a_manifest_opens_or_is_refused(copy_of, effect):
     text = (file := copy_of(effect) / "effect.toml").read_text()

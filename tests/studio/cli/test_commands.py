@@ -126,6 +126,7 @@ def test_with_no_display_it_points_to_render():
     assert result.returncode == 1 and "demofx render" in result.stderr and result.stderr.count("\n") == 1
 
 
+@pytest.mark.slow
 def test_under_wayland_alone_it_asks_for_xwayland():
     if sys.platform != "linux":
         pytest.skip("there is no Wayland")

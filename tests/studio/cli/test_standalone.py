@@ -47,7 +47,14 @@ def main(bare_python, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("effect", "preset"), [("marble", "lava"), ("tunnel", "glacier"), ("smoke", "fire"), ("trails", "ring")]
+    ("effect", "preset"),
+    [
+        ("trails", "ring"),
+        *(
+            pytest.param(*pair, marks=pytest.mark.slow)
+            for pair in [("marble", "lava"), ("tunnel", "glacier"), ("smoke", "fire")]
+        ),
+    ],
 )
 def test_each_effect_has_the_same_pixels_without_demofx(main, still, tmp_path, effect, preset):
     write_new(tmp_path / "mine", effect, force=False, standalone=True)

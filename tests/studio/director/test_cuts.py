@@ -360,6 +360,7 @@ def test_neighbouring_tracks_of_a_playlist_have_different_scenes(track):
     assert min(map(len, by_track)) > 2 and len(set().union(*by_track)) == len(show.scenes)
 
 
+@pytest.mark.slow
 def test_a_video_has_a_beginning_an_end_movement_and_unlike_neighbours(tmp_path):
     parts = (8, False), (16, True), (8, False), (16, True), (8, False)
     track = song(tmp_path / "a.wav", *parts)

@@ -195,6 +195,7 @@ def test_a_closed_video_leaves_no_threads(clip):
     assert counts[-1] <= counts[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", [slow(0.7), 1.3, slow(1.9)])
 @pytest.mark.parametrize("opening", ["", "at = 1.1\n"], ids=["once", "the first scene comes back"])
 def test_a_late_still_is_the_same_without_the_scenes_before_it(fx, write, tmp_path, moment, opening):

@@ -90,6 +90,7 @@ LOOKS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("effect", "options"), LOOKS.values(), ids=[name.split("/")[-1] for name in LOOKS])
 def test_no_slider_compiles_a_shader(fx, compiled, monkeypatch, effect, options):
     assert sweep(fx(effect, size=(32, 18), **options), compiled, monkeypatch) == [] and compiled

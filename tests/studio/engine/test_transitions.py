@@ -86,3 +86,28 @@ def test_scenes_and_a_layer_over_them_can_use_one_transition_at_once(fx, write):
 def test_the_example_titles_render(ctx, tmp_path, name, time):
     render(ROOT / f"examples/titles/{name}.toml", tmp_path / "a.png", time=time, size=(96, 54), ctx=ctx)
     assert 0.002 < (rgb(load(tmp_path / "a.png")).max(axis=2) > 60).mean() < 0.8
+
+
+def test_scenes_are_drawn_smaller_only_amid_a_built_in_transition(fx, write):
+    scenes = '[[scenes]]\neffect = "marble"\n[[scenes]]\neffect = "marble"\npreset = "lava"\nat = 1\n'
+    renderer = fx(write("a.toml", f'fade = 1\ntransition = "smoke"\n{scenes}'), size=(160, 96))
+    renderer.advance(1)
+    rows = []
+    for step in (0.02, 0.48, 0.48):
+        renderer.advance(step)
+        renderer.read()
+        rows.append([entrance.node.stages[0].size[1] for entrance in renderer.player.mixer.scenes.entrances])
+    first, middle, last = rows
+    assert first[0] == last[1] == 96  # so no step in sharpness shows at either end
+    assert middle == [72, 72]
+
+
+def test_scenes_share_a_texture_and_a_paused_one_comes_back_the_same(fx, write):
+    scene = '[[scenes]]\neffect = "marble"\nparams = { speed = 0 }\n'
+    renderer = fx(write("a.toml", f"fade = 0\n{scene}{scene}"), size=(32, 18))
+    before, tables = renderer.read(), dict(renderer.gpu.shader.tables)
+    for number in (2, 1):
+        renderer.cue(number)
+        renderer.advance(0.1)
+        assert np.array_equal(renderer.read(), before)
+    assert tables and renderer.gpu.shader.tables == tables

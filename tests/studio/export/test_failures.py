@@ -36,6 +36,7 @@ def with_default_signals():
         signal.signal(number, signal.SIG_DFL)
 
 
+@pytest.mark.slow
 @on_posix
 @pytest.mark.parametrize(("name", "how"), [("a.mp4", "SIGINT"), ("a.gif", "SIGTERM"), ("a.mov", "SIGHUP")])
 def test_a_signal_leaves_a_playable_partial_file(tmp_path, write, name, how):
@@ -50,6 +51,7 @@ def test_a_signal_leaves_a_playable_partial_file(tmp_path, write, name, how):
     assert kept.read_text() == "precious" and names() == sorted([name, partial])
 
 
+@pytest.mark.slow
 @on_posix
 def test_closing_the_terminal_keeps_the_partial():
     ours, theirs = pytest.importorskip("pty").openpty()
@@ -114,6 +116,7 @@ def test_a_file_that_appears_meanwhile_is_kept_and_so_is_the_render(ctx, write, 
     assert names() == sorted([name, beside])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("output", "name", "duration"), OUTPUTS)
 def test_a_file_that_is_open_elsewhere_is_kept_and_so_is_the_render(
     ctx, write, monkeypatch, output, name, duration
@@ -146,6 +149,7 @@ def test_ctrl_c_while_the_encoder_is_finishing_loses_nothing(ctx, monkeypatch):
     assert pipeline.wait is wait and len(decode("a.mp4")) == 15
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
 @pytest.mark.parametrize("line", ["list", "info smoke --json", "--help", "render tunnel --classic -o -"])
 def test_a_full_or_closed_stdout_gives_no_traceback(line):

@@ -99,6 +99,7 @@ def test_a_copy_of_an_effect_follows_links_only_within_its_folder(write, tmp_pat
     assert not any(file.name == "key" for file in (tmp_path / "mine").rglob("*"))
 
 
+@pytest.mark.slow
 def test_all_that_is_needed_goes_along(collect, write, image, still, tmp_path, caplog):
     layers = []
     for number, (name, reference) in enumerate({"i/r.png": r"i\r.png", "r&d.png": "r&amp;d.png"}.items()):

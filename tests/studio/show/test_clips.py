@@ -231,3 +231,14 @@ def test_in_portrait_captions_keep_clear_of_an_apps_own_text(write, still):
     picture = still("none", 1, size=(90, 160), layers=[write("a.lrc", "[00:00.00]" + "Hello there " * 5)])
     rows, columns = np.nonzero(picture[..., 0] > 40)
     assert 0.14 < rows.min() / 160 < rows.max() / 160 < 0.65 and columns.max() / 90 < 0.88
+
+
+def test_a_shadow_and_lettering_leave_nothing_behind_when_they_move(fx):
+    options = {"layers": ["text:A"], "size": (64, 36)}
+    start = {"text.layer.shadow": 1, "text.size": 0.3}
+    renderer = fx("marble", params=start, **options)
+    for change in ({"text.position": (0.1, 0.9)}, {"text.layer.position": (0.8, 0.3)}):
+        renderer.read()
+        renderer.set(change)
+        start |= change
+        assert np.array_equal(renderer.read(), fx("marble", params=start, **options).read())

@@ -36,6 +36,7 @@ def test_inputs_are_listed_and_a_wrong_name_gets_the_nearest(pulse, stopped_jack
         Capture("Test micropone")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["mic", "test micro"])
 def test_an_unplugged_input_is_silent_until_it_returns(pulse, tmp_path, caplog, name):
     pulse.play(tones(tmp_path / "room.wav", (440, 40)), "room")
@@ -132,6 +133,7 @@ def test_a_sweep_is_played_whole_and_at_its_pitch(pulse, tmp_path):
     assert_is_whole_sweep(listener.samples, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delay", [0, 0.3, -0.3])
 def test_the_picture_shows_a_kick_as_it_is_heard_or_by_the_delay_later(pulse, tmp_path, delay):
     listener = pulse.listen()

@@ -185,7 +185,7 @@ def test_theora_is_the_same_on_every_loop(tmp_path):
 
 
 def test_uneven_frames_keep_their_times_and_their_array(tmp_path):
-    video = encode(tmp_path / "a.mkv", counting(4), 10, "-vf", "setpts=N*N", "-vsync", "vfr", *REORDERED)
+    video = encode(tmp_path / "a.mkv", counting(4), 10, "-vf", "setpts=N*N", "-fps_mode", "vfr", *REORDERED)
     assert numbers_shown(video, range(10), 10) == [0, 1, 1, 1, 2, 2, 2, 2, 2, 3]
     with opened(video) as clip:
         assert clip.moving and clip.frame_at(SECOND // 10) is clip.frame_at(SECOND // 5)

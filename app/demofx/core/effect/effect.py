@@ -64,6 +64,8 @@ class Environment:
     pointer: Pointer | None = None
     audio: AudioFeatures = SILENCE
     signals: Callable[[int], Mapping[str, float]] = silent_signals  # gives the sound uniforms at a time
+    # A size that will do for this one picture, if it is smaller than usual. An effect may pass this over.
+    smaller_size: Size | None = None
     step_index: int = 0  # of a listed pass that has `steps`, while it runs
     probes: Probes | None = None  # must be told of each pass that the effect draws
 

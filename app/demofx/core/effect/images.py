@@ -24,7 +24,7 @@ from .params import ColourSpace, Image
 
 Pixels = NDArray[np.uint8]  # (height, width, 4): sRGB, straight alpha, top row first
 
-DECODE = "picture/decode.frag"
+DECODE, DECODED = "picture/decode.frag", "linear"  # the pass, and the name of the buffer that it draws
 
 
 @contextmanager
@@ -92,7 +92,7 @@ def decoded(gpu: BufferPool, srgb: DisplayFrame, over_black: bool, as_grey: bool
 
     `as_grey` keeps one channel, which is a quarter of the memory and of the traffic on every frame.
     """
-    target = gpu.target("linear", srgb.size, channels=1 if as_grey else 4)
+    target = gpu.target(DECODED, srgb.size, channels=1 if as_grey else 4)
     target.texture.swizzle = "RRR1" if as_grey else "RGBA"
     gpu.shader(DECODE)(target, source=srgb.texture, over_black=over_black)
     return DisplayFrame(target.texture, Alpha.OPAQUE if over_black else srgb.alpha, is_exact=True)

@@ -76,13 +76,26 @@ class Resources:
         assets, self._assets = self._assets, None  # so that the arrays are freed once they are uploaded
         assert assets, "it has been created already"
         for name, table in assets.tables.items():
-            self.tables[name] = texture = table.allocate(self._shaders.ctx)
-            self._cleanup.callback(texture.release)
-            yield from table.upload(texture)
+            yield from self._upload(name, table)
         for key, source in assets.passes.items():
             self.compile(key, source)
             yield
         yield from self._shaders.compile_ahead(map(LibraryPass, assets.library_passes))
+
+    def _upload(self, name: str, table: Table) -> Steps:
+        shaders = self._shaders
+        if not (texture := shaders.tables.get(table.key)):
+            texture = table.allocate(shaders.ctx)
+            with ExitStack() as undo:  # the steps may be given up part of the way
+                undo.callback(texture.release)
+                yield from table.upload(texture)
+                undo.pop_all()
+        if table.key is None:
+            self._cleanup.callback(texture.release)
+        else:
+            texture = shaders.share_table(table.key, texture)
+            self._cleanup.callback(shaders.let_go_of_table, table.key)
+        self.tables[name] = texture
 
     def compile(self, key: Hashable, source: PassSource) -> None:
         self.passes[key] = self._shaders.acquire(source)

@@ -67,7 +67,7 @@ class NanWatch:
         last, self._copy = self._copy, None
         self._writers = {buffer: file for buffer, file in self._writers.items() if self._name_of(buffer)}
         if self._draws:
-            self._copy, self._draws = (self._gpu.ctx.buffer(reserve=4 * _TALLY_SIDE**2), self._draws), []
+            self._copy, self._draws = (self._gpu.ctx.buffer(bytes(4 * _TALLY_SIDE**2)), self._draws), []
             self._tally.texture.read_into(self._copy[0])
             self._tally.framebuffer.clear()
         if not last:

@@ -1,6 +1,6 @@
 """Textures, and the framebuffers that draw into them."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 import moderngl
@@ -30,6 +30,7 @@ class Table(NamedTuple):
     texels: NDArray[Any]
     repeats: bool = False  # whether reading past an edge wraps round
     mipmaps: tuple[NDArray[Any], ...] | None = None  # the levels after the first; GL makes any left out
+    key: Hashable = None  # if it is given, all effects whose tables have this key share one texture
 
     def allocate(self, ctx: moderngl.Context) -> moderngl.Texture:
         """An empty texture of the right size and type."""

@@ -1,11 +1,11 @@
-"""The compiled passes of one GL context.
+"""The compiled passes of one GL context, and the large tables that effects share there.
 
 Library passes are those in shaders/picture/ and the like, which any effect may need: blur, tone map, output.
 They are kept for good. An effect's own passes are kept for as long as something uses them.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -39,7 +39,8 @@ class Shaders:
         # Files are read once, so that a build that is first needed later is made from the last good text.
         self._load = cache(load_source)
         self._of_effects: dict[PassSource, Pass] = {}
-        self._users: Counter[PassSource] = Counter()
+        self.tables: dict[Hashable, moderngl.Texture] = {}  # by Table.key
+        self._users: Counter[Hashable] = Counter()  # by a pass's source, or a table's key
 
     def __call__(self, file: str, **macros: float) -> Pass:
         """A library pass, compiled when it is first asked for. Each keyword becomes a #define."""
@@ -83,6 +84,19 @@ class Shaders:
         if not self._users[source]:
             del self._users[source]
             self._of_effects.pop(source).release()
+
+    def share_table(self, key: Hashable, uploaded: moderngl.Texture) -> moderngl.Texture:
+        """The one texture for this key, which is this one if there was none. Call `let_go_of_table` later."""
+        self._users[key] += 1
+        if self.tables.setdefault(key, uploaded) is not uploaded:  # two were being uploaded at once
+            uploaded.release()
+        return self.tables[key]
+
+    def let_go_of_table(self, key: Hashable) -> None:
+        self._users[key] -= 1
+        if not self._users[key]:
+            del self._users[key]
+            self.tables.pop(key).release()
 
     def recompile(self) -> None:
         """Reads the library passes' files again. If one is broken, all stay as they were."""

@@ -59,12 +59,16 @@ def composite(
     to_layer = np.array([[turn.real * aspect, turn.imag * aspect], [-turn.imag, turn.real]]) / (width, height)
     placed = {"layer": texture, "centre": (x, 1 - y), "to_layer": to_layer.astype("f4")}
     is_shrunk, shade = texture.height > _MIPMAP_FROM * height * target.size[1], None
-    if (is_shrunk or placement["shadow"]) and texture.extra is not layer:
-        texture.build_mipmaps()
-        texture.extra = layer  # the picture that its mipmaps were made from
     if placement["shadow"]:
         shade = gpu.scratch("shadow", scaled(target.size, min(_SHADOW_ROWS / target.size[1], 1)))
+    cast_by = layer, x, y, turn, height, aspect
+    is_shade_stale = shade is not None and shade.texture.extra != cast_by
+    if (is_shrunk or is_shade_stale) and texture.extra is not layer:
+        texture.build_mipmaps()
+        texture.extra = layer  # the picture that its mipmaps were made from
+    if shade and is_shade_stale:
         gpu.shader(SHADOW)(shade, **placed, aspect=aspect, texels=texture.height / height)
+        shade.texture.extra = cast_by
     if not is_shrunk:
         texture.filter, texture.extra = (moderngl.LINEAR, moderngl.LINEAR), None
     base = converted(gpu, "under the layers", below)

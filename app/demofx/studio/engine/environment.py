@@ -39,3 +39,6 @@ class SceneEffect(Effect):
 
     env: SceneEnvironment
     keeps_colours = True
+
+    def rest(self) -> None:
+        """Frees what is quick to make again, since its scene has gone off screen."""

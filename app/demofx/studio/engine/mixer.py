@@ -1,5 +1,6 @@
 """Makes one picture of all that is on screen: the scenes, the fades between them, and the show's layers."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -13,10 +14,19 @@ from demofx.studio.engine.pointers import HeldPointers
 from demofx.studio.engine.scenes import SceneManager
 from demofx.studio.engine.transitions import Transitions
 from demofx.studio.show.events import Cue
-from demofx.studio.show.layers import CROSS_FADE, PLACEMENT
+from demofx.studio.show.layers import BUILT_IN_TRANSITIONS, CROSS_FADE, PLACEMENT
 from demofx.studio.show.scene import Library, Scene
 from demofx.studio.show.show import Show
 from demofx.studio.show.show_params import PREFIX
+
+# In a built-in transition, the less of a scene shows, the fewer pixels it is drawn with.
+_LEAST_AREA = 0.15  # of the picture's, for a scene that is all but gone
+_SIDE_STEPS = 16  # so that its buffers are made again only a few times
+
+
+def _side_for(presence: float) -> float:
+    """The share of each side to draw. `presence` is 0 for a scene that is gone, and 1 for a whole one."""
+    return round(math.sqrt(_LEAST_AREA + (1 - _LEAST_AREA) * presence) * _SIDE_STEPS) / _SIDE_STEPS
 
 
 class Mixer:
@@ -134,9 +144,15 @@ class Mixer:
     def draw(self, time: int, level: float) -> Frame:
         """The scenes from the oldest to the newest, then the show's layers, then the master `level`."""
         oldest, *others = self.scenes.entrances
-        frame = oldest.node.draw(time)
+        is_torn = bool(others) and others[0].transition in BUILT_IN_TRANSITIONS
+        frame = (
+            oldest.node.draw_smaller(time, _side_for(1 - others[0].progress(time)))
+            if is_torn
+            else oldest.node.draw(time)
+        )
         for index, entrance in enumerate(others):
-            arriving, progress = entrance.node.draw(time), entrance.progress(time)
+            progress = entrance.progress(time)
+            arriving = entrance.node.draw_smaller(time, _side_for(progress) if is_torn and not index else 1)
             if entrance.transition == CROSS_FADE or index:  # a change amid a transition is a plain fade
                 frame = cross_faded(self.overlay.gpu, frame, arriving, progress, f"fade {index}")
             else:

@@ -27,9 +27,9 @@ from demofx.core.effect.params import ColourSpace, Image, Values
 from demofx.core.errors import located, warn_once
 from demofx.core.gl.buffer_pool import BufferPool
 from demofx.core.paths import is_name
-from demofx.core.sizes import Size
+from demofx.core.sizes import Size, scaled
 from demofx.studio.engine.compositor import AS_IT_IS, composite, cross_faded, on_layer
-from demofx.studio.engine.environment import Reveals, SceneEnvironment
+from demofx.studio.engine.environment import Reveals, SceneEffect, SceneEnvironment
 from demofx.studio.engine.grading import graded
 from demofx.studio.engine.loader import Loader, param_for
 from demofx.studio.engine.pointers import HeldPointers
@@ -114,7 +114,9 @@ class Group:
                 continue
             image, size = layer.image(time), conditions.size
             self.shapes[name] = image.size[0] / image.size[1]
-            if (on_top or not self.filters) and (image.size != size or frame.size > size):
+            if image.size == frame.size < size and not (image.is_exact or frame.is_exact):
+                size = image.size  # both come from `draw_smaller`
+            elif (on_top or not self.filters) and (image.size != size or frame.size > size):
                 size = conditions.sharp_size
             if placement["reveal"] < 1 or placement["leave"]:
                 image, placement = self._revealed(image, placement, size)
@@ -302,6 +304,26 @@ class Node(Group):
             self._frames["whole"] = self.with_layers(frame, time, on_top=True) if self.layers else frame
         return self._frames["whole"]
 
+    def draw_smaller(self, time: int, share: float) -> Frame:
+        """As `draw`, but effects may use only this share of each side. Text and images stay sharp."""
+        nodes = [node for _, node in self.walk()]
+        is_read_in_ticks = any(node.effect.feedback and node._reads_effects for node in nodes)
+        size = None if share == 1 or is_read_in_ticks else scaled(self.inherited.conditions.size, share)
+        try:
+            for node in nodes:
+                node._env.smaller_size = size
+            return self.draw(time)
+        finally:
+            for node in nodes:
+                node._env.smaller_size = None
+
+    @property
+    def _reads_effects(self) -> bool:
+        images = (part for part in self.parts.values() if not part.placement)
+        return bool(self.instance.definition.engine_inputs) or not all(
+            part.effect.keeps_colours for part in images
+        )
+
     def draw_with(self, inputs: Mapping[str, Frame], time: int) -> Frame:
         """The picture of a filter or a transition, from the frames that it works on."""
         self._frames.clear()
@@ -316,7 +338,7 @@ class Node(Group):
             signals.elapsed,
             signals.track,
             self._palette,
-            conditions.size,
+            self._env.smaller_size or conditions.size,
             conditions.output_size,
             conditions.quality,
         )
@@ -406,6 +428,8 @@ class Node(Group):
             node._frames.clear()
             node._forget_images()
             node.gpu.discard_scratch()
+            if isinstance(node.effect, SceneEffect):
+                node.effect.rest()
 
     # As a layer or a filter
 

@@ -6,6 +6,9 @@ A scene's feedback has run for WARM_UP, in silence, when it first comes on, and 
 Doing that ahead only saves time: the picture is the same without it.
 """
 
+import ctypes
+import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -25,6 +28,12 @@ from demofx.studio.show.signals import Signals
 WARM_UP = 3 * SECOND
 _MOST_BUILT_AHEAD = 14
 _MOST_FADES = 3  # at once
+
+
+def _give_back_freed_memory() -> None:
+    """glibc would keep hundreds of megabytes that scenes have freed. Asking for them can take 7 ms."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        threading.Thread(target=trim, args=(0,), name="trim", daemon=True).start()
 
 
 @dataclass
@@ -185,6 +194,8 @@ class SceneManager:
                 node.release()
         while len(self._paused) > limits.PAUSED_SCENES:
             self._paused.pop(next(iter(self._paused))).node.release()
+        if gone:
+            _give_back_freed_memory()
 
     def rewind(self, origin: int, first: int | None) -> None:
         """Restarts footage for a show whose clock is back at 0 at `origin`, and scene `first` if it is on."""

@@ -1,14 +1,17 @@
 """An image or a video as an effect with no parameters, so that it can stand wherever one does."""
 
+import hashlib
 import math
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+import numpy as np
+
 from demofx.core.effect.definition import Definition
 from demofx.core.effect.frames import Alpha, DisplayFrame
-from demofx.core.effect.images import DECODE, Pixels, alpha_of, decoded, is_grey
+from demofx.core.effect.images import DECODE, DECODED, Pixels, alpha_of, decoded, is_grey
 from demofx.core.effect.loading import Assets
 from demofx.core.effect.params import ColourSpace, Image
 from demofx.core.errors import InputError, warn_once
@@ -63,10 +66,14 @@ def _load(source: Any, request: SceneRequest) -> Assets:
     param = request.param
     clip = clip_for(source, request, _svg_boxes(request.scene, param, request.picture_size))
     first, over_black = clip.frame_at(0), bool(param and param.colour_space is ColourSpace.OVER_BLACK)
-    loaded = _Loaded(
-        clip, first, alpha_of(first), over_black, over_black and not clip.moving and is_grey(first)
-    )
-    tables = {"pixels": Table(first[::-1])}
+    alpha, as_grey = alpha_of(first), over_black and not clip.moving and is_grey(first)
+    # Scenes that use one picture in one way share its texture.
+    tables = {
+        "pixels": Table(first[::-1], key=(hashlib.sha1(first.ravel().data).digest(), first.shape, param))
+    }
+    if type(clip) is Clip:  # a still lives on in its texture alone, so its pixels need not be kept
+        clip = Clip(first := np.zeros((0, 0, 4), np.uint8), clip.files)
+    loaded = _Loaded(clip, first, alpha, over_black, as_grey)
     effect = Drawing if isinstance(source, Path) and is_svg(source) else Media
     return Assets(effect, tables, library_passes=(DECODE,), data=loaded, files=clip.files, close=clip.close)
 
@@ -99,6 +106,10 @@ class Media(SceneEffect):
         if not self._decoded or self._decoded[0] is not srgb:
             self._decoded = srgb, decoded(self.gpu, srgb, self._loaded.over_black, self._loaded.as_grey)
         return self._decoded[1]
+
+    def rest(self) -> None:
+        self._decoded = None
+        self.gpu.discard(DECODED)
 
 
 class Drawing(Media):

@@ -288,6 +288,7 @@ def exhaust(session, direction):
         settle(session, 0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_random_commands_are_all_undone_and_redone_and_none_off_the_air_reaches_it(
     ctx, write, tmp_path, seed

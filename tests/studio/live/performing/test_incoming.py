@@ -123,6 +123,7 @@ def test_a_late_start_warms_up_no_scene_that_it_skips(start, write, monkeypatch)
     assert ticks.count(session.renderer.mixer.scenes.current.effect) == 180 and len(ticks) <= 183
 
 
+@pytest.mark.slow
 def test_a_banks_layer_is_there_once_whatever_is_done_to_a_scene(start, write, tmp_path):
     preset = write("set/1.toml", 'effect = "trails"')
     session = start(preset, "marble", layers=["text:HI"])

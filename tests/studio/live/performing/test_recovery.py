@@ -169,6 +169,7 @@ def test_a_change_of_track_changes_only_the_music(start, write, fx, tmp_path):
     assert replay.player.signals.features.bass > 0.1 and (replay.read() == session.renderer.read()).all()
 
 
+@pytest.mark.slow
 def test_twelve_hours_of_eight_faders_would_fit_in_a_take(start, fx, tmp_path):
     session = start("marble", "tunnel")
     session.start_take(take := tmp_path / "a.jsonl")

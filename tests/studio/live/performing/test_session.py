@@ -34,6 +34,7 @@ def comes_on(session):
     return session.show.current
 
 
+@pytest.mark.slow
 def test_switching_and_back_keeps_the_tweaks(session):
     session.run("set", {"waves": 2})
     session.run("classic")
@@ -44,6 +45,7 @@ def test_switching_and_back_keeps_the_tweaks(session):
     assert session.renderer.values["waves"] == 2
 
 
+@pytest.mark.slow
 def test_unsaved_tweaks_are_printed_before_they_are_lost(session, caplog, tmp_path):
     session.run("set", {"waves": 2, "palette": "red,#0000ff"})
     session.run("seed", 4)
@@ -186,6 +188,7 @@ def asks(session, path):
     return False
 
 
+@pytest.mark.slow
 def test_a_preset_is_replaced_unasked_only_if_this_scene_last_wrote_it(session, tmp_path, write):
     look = tmp_path / "look.toml"
     assert [asks(session, look), asks(session, look)] == [False, False]
@@ -198,6 +201,7 @@ def test_a_preset_is_replaced_unasked_only_if_this_scene_last_wrote_it(session, 
     assert asks(session, look)
 
 
+@pytest.mark.slow
 def test_the_question_lapses_when_the_scene_or_the_file_changes(session, write):
     look = write("look.toml", "precious")
     changes = (
@@ -223,6 +227,7 @@ def test_a_take_that_is_renamed_or_deleted_as_it_records_stays_one_file(session,
     assert [event.values for event in load(kept).events] == [{"waves": 2}, {"waves": 3}, None]
 
 
+@pytest.mark.slow
 def test_a_renamed_texture_does_not_lock_the_user_out(session, tmp_path, caplog):
     for name in ("a.png", "map.png"):
         Image.fromarray(QUADRANTS).save(tmp_path / name)
@@ -389,6 +394,7 @@ def test_no_frame_compiles_more_than_one_shader_and_the_picture_is_the_same(star
     assert np.array_equal(session.renderer.read(), alone.read())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [1, 3, 6, 9, 14])
 def test_a_half_built_scene_survives_whatever_happens_between_frames(start, write, no_time, steps):
     session = start(write("a.fs", flat("1")), "trails", "marble")

@@ -36,6 +36,7 @@ def test_controls_notes_and_clock_come_from_the_named_port(jack):
         eventually(lambda: knobs.send([PULSE]) or port.clock() is None)
 
 
+@pytest.mark.slow
 def test_a_flood_is_bounded_and_loses_no_press(jack):
     knobs = jack.plug("knobs")
     with closing(MidiPort("knobs", lambda: None)) as port:
@@ -101,6 +102,7 @@ supriya_midi.MidiIn = MidiIn
 """
 
 
+@pytest.mark.slow
 def test_a_port_that_another_program_holds_is_said_to_be_in_use(jack, write, tmp_path, monkeypatch, caplog):
     """JACK shares its ports, so the refusal that Windows gives is put in by hand."""
     write("sitecustomize.py", HELD_ELSEWHERE % str(held := write("held", "")))

@@ -275,6 +275,7 @@ def test_values_that_follow_an_effect_wait_for_its_beat_too(session, send):
     assert (session.scene["speed"], session.show.scenes[4]["speed"]) == (0.25, 0.5)
 
 
+@pytest.mark.slow
 def test_a_pad_gives_back_keys_and_outlasts_a_change_of_scene(midi, session):
     session.run("set", {"tangle": Setting(keyframes=[[0, 0.1], [9, 0.2]])})
     before = session.scene
@@ -296,6 +297,7 @@ def learn(midi, target, *messages):
     midi.play()
 
 
+@pytest.mark.slow
 def test_pads_of_one_note_on_several_channels_are_apart_and_a_plain_binding_takes_the_rest(midi, session):
     midi.bind("note53", "/scene/4")
     for channel in (0, 1):

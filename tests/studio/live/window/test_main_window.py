@@ -266,6 +266,7 @@ def test_a_click_and_a_knob_bind_a_slider(jack, play, write, tmp_path):
     window.quit()
 
 
+@pytest.mark.slow
 def test_a_shader_that_reads_the_keyboard_gets_it(play, write):
     write("a.glsl", "void mainImage(out vec4 c, vec2 p) { c = texelFetch(iChannel0, ivec2(32, 0), 0).rrrr; }")
     window = play("a.glsl --size 64x64 --set iChannel0=keyboard")
@@ -384,6 +385,7 @@ def test_the_example_hosts_an_effect_in_a_plain_window(x_display):
     assert len(example.read_text().splitlines()) < 30
 
 
+@pytest.mark.slow
 def test_odd_names_and_a_deleted_working_folder_do_not_end_the_show(play, write, tmp_path):
     name = os.fsdecode(b"caf\xe9")
     write(f"set/{name}.fs", flat("1"))
@@ -397,6 +399,7 @@ def test_odd_names_and_a_deleted_working_folder_do_not_end_the_show(play, write,
     assert "caf?.fs" in window.title and "working folder has gone" in window.quit()
 
 
+@pytest.mark.slow
 def test_the_working_folder_may_go_in_the_middle_of_a_frame(x_display, tmp_path):
     program = """
 import os

@@ -47,7 +47,7 @@ class Marble(Driver):
     def make_tables(values: Values, seed: int) -> dict[str, Table]:
         neighbours = pairwise(_cloud_maps(seed, roughness) for roughness in ROUGHNESSES)
         return {
-            f"cloud maps {number}": Table(np.dstack(pair), repeats=True)
+            f"cloud maps {number}": Table(np.dstack(pair), repeats=True, key=("cloud maps", seed, number))
             for number, pair in enumerate(neighbours, 1)
         }
 
@@ -75,7 +75,7 @@ class Marble(Driver):
         # A built-in texture tiles; the user's own is as large as covers the picture.
         height = values["zoom"] * (1 if is_tile(values) else max(1, self.conditions.aspect / shape))
         cloud_maps, rougher_share = self._clouds()
-        light = self.gpu.scratch("light", self.conditions.size)
+        light = self.gpu.scratch("light", self.env.smaller_size or self.conditions.size)
         self.run(
             "draw",
             light,

@@ -345,7 +345,7 @@ class Smoke(Driver):
         heat, has_emitter = self._field("flame_heat"), has_image(values, "emitter")
         ahead = time % TICK / SECOND  # seconds since the last tick; draw.frag moves the smoke on by that much
         reach = RELIEF * min(values["shadow"], 1.5)
-        light = gpu.scratch("light", self.conditions.size)
+        light = gpu.scratch("light", self.env.smaller_size or self.conditions.size)
         self.run(
             "draw",
             light,

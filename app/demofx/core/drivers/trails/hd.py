@@ -236,7 +236,7 @@ class Trails(Driver):
         between = time % TICK / TICK
         # How far each canvas must move to be where the sheets are now: its own lag, and the flow between.
         earlier, later = self._last_lag + self._moved * between, self._lag + self._moved * (between - 1)
-        light = gpu.scratch("light", conditions.size)
+        light = gpu.scratch("light", self.env.smaller_size or conditions.size)
         self.run(
             "draw",
             light,

@@ -79,7 +79,9 @@ class Tunnel(Driver):
     def make_tables(values: Values, seed: int) -> dict[str, Table]:
         material = texture_among(values, MATERIALS)
         maps = maps_of(material) if material else {}
-        return {name: Table(first, True, tuple(rest)) for name, (first, *rest) in maps.items()}
+        return {
+            name: Table(first, True, tuple(rest), (material, name)) for name, (first, *rest) in maps.items()
+        }
 
     @classmethod
     def load_key(cls, values: Values) -> Hashable:
@@ -230,9 +232,10 @@ class Tunnel(Driver):
 
     def draw(self, time: int) -> HdrFrame:
         """A coarse prepass finds the wall. Each pixel then gets one ray, and those on edges get more."""
-        values, gpu, (width, height) = self.values, self.gpu, self.conditions.size
+        values, gpu, (width, height) = self.values, self.gpu, self.env.smaller_size or self.conditions.size
         camera, maps = self._camera(time), self._material(finish := _finish(values))
-        tiling, sampling = self._tiling(time, maps, finish), sampling_for(self.conditions.quality, height)
+        tiling = self._tiling(time, maps, finish)
+        sampling = sampling_for(self.conditions.quality, self.conditions.size[1], height)
         lamps, headlamp = self._lamps(time, tiling["flown"], 1 / tiling["copies"][1], camera["bend"], finish)
         pixel, rows = 2 * self._lens / height, sampling.prepass_rows
         columns = min(max(rows * width // height, 1), max(width // 2, MOST_FINE_COLUMNS))

@@ -1,5 +1,6 @@
 """The tunnel's own materials, which scripts/make_materials.py bakes."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from ...paths import TEXTURES
 
 Floats = NDArray[Any]
 Bytes = NDArray[np.uint8]
+
+_SIDE, _STRIPE_ROWS = 2048, 64  # texels
 
 
 class Finish(NamedTuple):
@@ -40,10 +43,9 @@ MATERIALS = {
 PICTURE = Finish(0.1, fill=0.05, headlamp=0.3)  # any other texture
 
 
-def _channel(material: str, name: str, side: int) -> Floats:
+def _channel(material: str, name: str, side: int) -> Bytes:
     with PIL.Image.open(TEXTURES / f"materials/{material}-{name}.webp") as image:
-        levels = image.getchannel("G").resize((side, side), PIL.Image.Resampling.BILINEAR)
-    return np.asarray(np.asarray(levels, "f4") / 255)
+        return np.asarray(image.getchannel("G").resize((side, side), PIL.Image.Resampling.BILINEAR))
 
 
 def _halved(level: Floats) -> Floats:
@@ -51,8 +53,8 @@ def _halved(level: Floats) -> Floats:
     return np.asarray((rows[:, :, ::2] + rows[:, :, 1::2]) / 4)
 
 
-def _mipmaps(channels: list[Floats]) -> list[Floats]:
-    levels = [np.array(channels)]
+def _mipmaps(level: Floats) -> list[Floats]:
+    levels = [level]
     while levels[-1].shape[1] > 1:
         levels.append(_halved(levels[-1]))
     return levels
@@ -67,26 +69,50 @@ def _packed(*channels: Floats) -> Bytes:
     return np.dstack([(channel * 255 + 0.5).astype(np.uint8) for channel in channels])
 
 
-@lru_cache(maxsize=3)
+def _with_normal(channels: Floats) -> Floats:
+    """From two tilts, roughness and openness, to a normal's x, y and z, roughness and openness."""
+    x, y = (channels[:2] * 255 - 128) / 127
+    return np.array([x, y, np.sqrt((1 - x * x - y * y).clip(0)), *channels[2:]])
+
+
+def _packed_normal(*level: Floats) -> Bytes:
+    """Bumps too small to see make a surface rough, and shorten its mean normal (Toksvig, 2005)."""
+    *normal, smooth, openness = level
+    length = np.sqrt(sum(axis * axis for axis in normal), dtype="f4").clip(1e-3, 1)
+    rough = np.sqrt(np.sqrt(np.square(smooth * smooth) + 1.2 * (1 - length) / length)).clip(0, 1)
+    return _packed(*((axis / length * 127 + 128) / 255 for axis in normal[:2]), rough, openness)
+
+
+def _levels(
+    channels: list[Bytes], decode: Callable[[Floats], Floats], pack: Callable[..., Bytes]
+) -> tuple[list[Bytes], list[Floats]]:
+    """Every mipmap as bytes; and from the third on, as floats too.
+
+    The two largest are made in stripes, since as floats they would take hundreds of megabytes at once.
+    """
+    first, second, third = [], [], []
+    for top in range(0, len(channels[0]), _STRIPE_ROWS):
+        stripe = decode(np.array([channel[top : top + _STRIPE_ROWS] for channel in channels], "f4") / 255)
+        first.append(pack(*stripe))
+        second.append(pack(*(stripe := _halved(stripe))))
+        third.append(_halved(stripe))
+    small = _mipmaps(np.concatenate(third, axis=1))
+    return [np.vstack(first), np.vstack(second), *(pack(*level) for level in small)], small
+
+
+@lru_cache(maxsize=1)
 def maps_of(material: str) -> dict[str, list[Bytes]]:
     """The mipmaps of each of the shader's maps."""
-    side = 2048
 
-    def channels(*names: str) -> list[Floats]:
+    def channels(*names: str, side: int = _SIDE) -> list[Bytes]:
         return [_channel(material, name, side) for name in names]
 
-    across, along, roughness, openness = channels("across", "along", "roughness", "openness")
-    x, y = (across * 255 - 128) / 127, (along * 255 - 128) / 127
-    normals = []
-    for *normal, smooth, open_ in _mipmaps([x, y, np.sqrt((1 - x * x - y * y).clip(0)), roughness, openness]):
-        # Bumps too small to see make a surface rough, and shorten its mean normal (Toksvig, 2005).
-        length = np.sqrt(sum(axis * axis for axis in normal), dtype="f4").clip(1e-3, 1)
-        rough = np.sqrt(np.sqrt(np.square(smooth * smooth) + 1.2 * (1 - length) / length)).clip(0, 1)
-        normals.append(_packed(*((axis / length * 127 + 128) / 255 for axis in normal[:2]), rough, open_))
-    paint = _mipmaps(channels("tone", "accent", "lamp", "hue"))
+    paint, small_paint = _levels(channels("tone", "accent", "lamp", "hue"), np.asarray, _packed)
     return {
-        "heights": [_packed(*level) for level in _mipmaps([_channel(material, "height", side // 2)])],
-        "normals": normals,
-        "material": [_packed(*level) for level in paint],
-        "streaks": [_packed(*_streaked(level[1:3])) for level in paint[2:]],
+        "heights": _levels(channels("height", side=_SIDE // 2), np.asarray, _packed)[0],
+        "normals": _levels(
+            channels("across", "along", "roughness", "openness"), _with_normal, _packed_normal
+        )[0],
+        "material": paint,
+        "streaks": [_packed(*_streaked(level[1:3])) for level in small_paint],
     }

@@ -31,17 +31,23 @@ def _spread_pairs(count: int) -> list[complex]:
     return chosen
 
 
-@lru_cache(maxsize=8)
-def sampling_for(quality: str, rows: int) -> Sampling:
-    """Mipmapping ribs and glints away would change the look, so a small picture gets more rays."""
+@lru_cache(maxsize=32)
+def sampling_for(quality: str, rows: int, drawn_rows: int) -> Sampling:
+    """Mipmapping ribs and glints away would change the look, so a small picture gets more rays.
+
+    A picture of `rows` that a transition half hides has fewer `drawn_rows`, and as few rays as it had.
+    """
     if quality == "draft":
-        return Sampling(max(rows // 3, min(rows, 180)), 0.9, np.zeros((0, 4), "f4"))
-    pairs = min(max(round(2500 / rows), min(rows // 540, 4)), 12)
+        return Sampling(max(drawn_rows // 3, min(drawn_rows, 180)), 0.9, np.zeros((0, 4), "f4"))
+    pairs = min(max(round(2500 / rows), min(rows // 540, 3)), 12)
     everywhere, gentlest = pairs // 5, GENTLE_EDGE * min(rows / 1080, 1) ** 0.7
     roughnesses = [0.0] * everywhere + list(np.geomspace(gentlest, HARSH_EDGE, pairs - everywhere))
+    width, tolerance = min(rows / DETAIL_ROWS, 2), (rows / drawn_rows) ** 2
     rays = [
-        (side * offset.real, side * offset.imag, roughness, 0)
+        (side * offset.real, side * offset.imag, min(roughness * tolerance, 0.999), 0)
         for offset, roughness in zip(_spread_pairs(pairs), roughnesses, strict=True)
         for side in (1, -1)
     ]
-    return Sampling(max(rows // 3, min(2 * rows, 360)), min(rows / DETAIL_ROWS, 2), np.array(rays, "f4"))
+    return Sampling(
+        max(drawn_rows // 3, min(2 * drawn_rows, 360) * drawn_rows // rows, 1), width, np.array(rays, "f4")
+    )

@@ -143,7 +143,7 @@ class LookTab:
             - 2 * gap()
         )
         imgui.begin_disabled(not context.is_enabled("morph"))
-        words = "##%.4f" if goal else "    no look yet##%.4f"
+        words = "##%.4f" if goal else "    not remembered yet##%.4f"
         with context.learnable("/morph"):
             moved, position = imgui.slider_float(
                 "##morph", context.state("morph"), 0, 1, words, imgui.SliderFlags_.no_input

@@ -35,7 +35,7 @@ class RenderDialog:
     @property
     def _files(self) -> dict[str, Path]:
         opened, take = self._session.opened, None if self._session.recorder else self._session.last_take
-        is_saved = opened.events and SET not in self._session.history.unsaved
+        is_saved = (opened.events or self._session.is_a_show) and SET not in self._session.history.unsaved
         files = {"the last take": take, _OPEN_FILE: opened.file if is_saved else None}
         return {what: file for what, file in files.items() if file}
 

@@ -37,7 +37,7 @@ class Morph:
 
     def move(self, editor: Editor, position: float) -> None:
         if not (goal := self.goal_for(editor.scene)):
-            raise InputError(f"there is no look to morph {editor.slot.name} to; press Remember on one first")
+            raise InputError(f"there is nothing to morph {editor.slot.name} to; press Remember first")
         start = self._move_of(editor).start
         # An image that changes over half way takes its own parameters with it.
         values = apply_each(editor.scene, morphed(start, goal, position), LIBRARY)

@@ -8,6 +8,7 @@ import moderngl
 from demofx.core.effect.colours import light_of
 from demofx.core.effect.frames import Alpha, DisplayFrame, empty_frame
 from demofx.core.effect.params import Choice, Colour, FontName, Number, Param, Values
+from demofx.core.gl.buffers import Target
 from demofx.studio.engine.environment import SceneEnvironment
 from demofx.studio.show.layers import position_param
 from demofx.studio.sources.lettering.fonts import Font
@@ -55,6 +56,15 @@ def style_params(**defaults: object) -> tuple[Param, ...]:
         Number("shadow", 0.0, "Strength of a soft shadow behind the letters", 0, 1),
     )
     return tuple(replace(param, default=defaults.get(param.name, param.default)) for param in params)
+
+
+def _clear_and_confine(target: Target, box: tuple[float, float, float, float]) -> None:
+    """Keeps the next pass to a box, given in uv, since sung words are drawn again on every frame."""
+    framebuffer, (width, height) = target.framebuffer, target.size
+    framebuffer.scissor = (0, 0, width, height)
+    framebuffer.clear()
+    left, bottom = math.floor(box[0] * width), math.floor(box[1] * height)
+    framebuffer.scissor = (left, bottom, math.ceil(box[2] * width) + 1, math.ceil(box[3] * height) + 1)
 
 
 class Lettering:
@@ -117,12 +127,14 @@ class Lettering:
         times = (
             gpu.texture(f"{self._name} times", lighting_times(block.lines, align, sung)) if sung else letters
         )
+        box = corner.real / aspect, corner.imag, letters.width * scale / aspect, letters.height * scale
+        _clear_and_confine(target, box)
         gpu.shader(PASSES[0])(
             target,
             letters=letters,
             emoji=emoji,
             grown=self._outline(key, letters, emoji, values["outline"] * raster.em) if is_backed else letters,
-            box=(corner.real / aspect, corner.imag, letters.width * scale / aspect, letters.height * scale),
+            box=box,
             em=raster.em,
             colour=light_of(values["colour"]),
             has_outline=values["outline"] > 0,
