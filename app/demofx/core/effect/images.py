@@ -73,7 +73,8 @@ def upright_pixels(image: PIL.Image.Image, *, longest_side: int, side: int | Non
     check_pixel_count(image.size)
     image = _in_srgb(ImageOps.exif_transpose(image)).convert("RGBA")
     size = (side, side) if side else shrunk_to(image.size, longest_side)
-    return np.asarray(image.resize(size, PIL.Image.Resampling.LANCZOS))
+    image = image.resize(size, PIL.Image.Resampling.LANCZOS)  # rebound, which frees the last copy
+    return np.asarray(image)
 
 
 def alpha_of(pixels: Pixels) -> Alpha:

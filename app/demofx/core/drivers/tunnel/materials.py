@@ -103,6 +103,7 @@ def _levels(
 @lru_cache(maxsize=1)
 def maps_of(material: str) -> dict[str, list[Bytes]]:
     """The mipmaps of each of the shader's maps."""
+    maps_of.cache_clear()  # frees the last material's 50 MiB before these are made
 
     def channels(*names: str, side: int = _SIDE) -> list[Bytes]:
         return [_channel(material, name, side) for name in names]

@@ -67,7 +67,8 @@ class Gui:
     @property
     def _wanted_scale(self) -> float:
         """The desktop's, or more in a window so large that text at that scale would be lost in it."""
-        rows = self._display.pixels[1] / (self._display.pixels_per_unit or 1)
+        width, height = self._display.pixels
+        rows = min(height, width * 9 / 16) / (self._display.pixels_per_unit or 1)  # a tall window has no room
         return max(self._display.text_scale, rows // _ROWS_A_STEP / 4, 1)
 
     @contextmanager
