@@ -3,7 +3,15 @@
 An annotation is a .beats or .txt file with a beat's seconds first on each line, and perhaps its place in
 the bar second. It belongs to the recording
 whose name ends its own, punctuation aside: gtzan_rock_00001.beats to rock.00001.wav. A recording's genre is
-its folder. docs/performance.md says which music the tracker has been fitted to; score it on other music.
+its folder.
+
+The shipped weights have heard the music below, so score the tracker on other music. GTZAN is the 100 clips of
+gtzan_mini, with the beats of gtzan_tempo_beat. The charted songs are StepMania's.
+- The tempo's, by --fit: GTZAN, 85 charted songs, and 12 made-up clips in triplets.
+- The accents', by scripts/fit_accents.py: GTZAN, 25 clips of the IEEE Signal Processing Cup 2017, and 35
+  charted songs, which may be among the 85.
+- The bars', by scripts/fit_bars.py: GTZAN and 19 of LMMS's demo songs. With each genre left out in turn, the
+  downbeats of the 80 steady clips score 0.72, and LMMS's 0.64.
 """
 
 import argparse

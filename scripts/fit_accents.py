@@ -1,7 +1,7 @@
 """Trains demofx/studio/sound/accents.py: scripts/fit_accents.py AUDIO_FOLDER ANNOTATION_FOLDER [more such
 pairs]
 
-benchmarks/beats.py says how the two are matched, and docs/performance.md what the shipped weights have heard.
+benchmarks/beats.py says how the two are matched, and what the shipped weights have heard.
 """
 
 import sys

@@ -1,7 +1,7 @@
 """Fits demofx/studio/sound/bars.py: scripts/fit_bars.py AUDIO_FOLDER ANNOTATION_FOLDER [more such pairs]
 
 An annotation has each beat's place in its bar in a second column. It prints the downbeats' F-measure for each
-genre, with weights that were fitted to the other genres. docs/performance.md says what the shipped
+genre, with weights that were fitted to the other genres. benchmarks/beats.py says what the shipped
 ones have heard.
 """
 

@@ -2,7 +2,18 @@
 
 A case is EFFECT[:PRESET][:draft][:palette][:ROWS], such as tunnel:catacomb:1080. EFFECT may be a scene, or
 a cut, as in onyx+halo+smoke. The word scenes stands for every built-in one.
-Run .ci/drivers once first. Add --passes for each pass's share. docs/performance.md has the method.
+Run .ci/drivers once first. Add --passes for each pass's share.
+
+- A frame is drawn on this machine's GL, which counts each pass's pixels, and the trips of each loop for
+  pixels that run in step. Of a cut, the busiest of five frames is taken. Making mipmaps counts as a copy.
+- Each shader is compiled by Mesa's real driver for the chip, which gives its instructions, texture reads and
+  registers. Both sides of a branch are counted. Windows and macOS have other compilers.
+- A pass takes the longest of its arithmetic, its texture reads and its memory traffic. Traffic is the pixels
+  that it writes and the textures that it reads, up to four texels of each for a pixel. Caches, compression
+  and waiting are left out.
+- The chips' rates agree with Intel's own guide for Iris Xe's arithmetic, and with the makers' figures as the
+  press reports them for the rest. Iris Xe's memory depends on the laptop, and the UHD 620's count of texture
+  units is unconfirmed.
 """
 
 import json

@@ -38,6 +38,7 @@ def test_a_photo_in_the_marble_is_upright_and_in_its_own_colours(still):
     assert correlation(drawn, reduced(photo, (160, 90))) > 0.93
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [pytest.param((640, 360), marks=pytest.mark.slow), (160, 90)])
 def test_the_tunnel_is_close_to_its_supersampled_self(still, size):
     plain, fine = (rgb(still("tunnel", 4, size=size, scale=scale)) for scale in (1, 4))
@@ -103,6 +104,7 @@ def test_without_swirl_or_turbulence_the_wind_settles_to_an_updraft(fx):
     assert np.allclose(buffer_of(smoke, "airflow")[..., :2], (0, smoke.values["updraft"]), atol=1e-3)
 
 
+@pytest.mark.slow
 def test_swirl_takes_the_divergence_out_of_the_wind(fx):
     def divergence_over_curl(swirl):
         smoke = fx("smoke", size=(64, 64), params={"swirl": swirl})
@@ -143,6 +145,7 @@ def test_a_click_shorter_than_a_tick_still_makes_smoke(fx):
     assert buffer_of(smoke, "thickness").any()
 
 
+@pytest.mark.slow
 def test_the_autopilot_gives_way_to_a_press_at_once_and_comes_back(fx):
     smoke = fx("smoke", size=(32, 64), params=STILL_AIR | {"autopilot": True})
     smoke.advance(0.5)

@@ -229,6 +229,7 @@ def test_presets_are_clearly_different(still, effect):
         assert difference(pictures[a], pictures[b]) > 12, (a, b)
 
 
+@pytest.mark.slow
 @every_effect
 def test_the_seed_changes_the_picture(still, effect):
     assert difference(*(still(effect, 1, size=NARROW, seed=seed) for seed in (1, 2))) > 2
@@ -250,6 +251,7 @@ def test_scale_keeps_the_size_and_the_composition(still, scale):
     assert scaled.shape == plain.shape and 0.95 < correlation(plain, scaled) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classic", [False, True])
 @pytest.mark.parametrize("effect", [slow("smoke"), "trails"])
 def test_alpha_has_no_dark_fringe_and_is_the_same_over_black(still, effect, classic):

@@ -182,6 +182,7 @@ def test_a_pass_after_a_driver_gets_its_picture(tmp_path, still, name, caplog):
     assert difference(*pictures) < 0.3 and "is not used" not in caplog.text
 
 
+@pytest.mark.slow
 def test_feedback_after_a_driver_reads_its_buffers_and_runs_in_the_core_alone(tmp_path, fx, ctx):
     passes = '\n[[passes]]\nshader = "echo.frag"\ntarget = "echo"\npersistent = true'
     echo = """uniform sampler2D echo, picture, dye;

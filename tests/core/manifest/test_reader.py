@@ -80,6 +80,7 @@ def test_an_untouched_copy_draws_the_same_pixels(copy_of, still, effect):
         assert np.array_equal(still("mine", 0.2, **options), still(effect, 0.2, **options))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effect", EFFECTS)
 def test_a_uniform_that_is_added_becomes_a_slider_and_the_effect_runs_on(copy_of, fx, still, effect):
     mine, renderer = copy_of(effect), fx("mine", params={"exposure": 2}, **SMALL)

@@ -50,6 +50,7 @@ def test_list_and_info(cli):
     assert "carrara" in cli("list")[1] and "0 to 2" in cli("info smoke")[1]
 
 
+@pytest.mark.slow
 def test_bench_reports_each_look(cli):
     report = json.loads(cli("bench trails --size 64x36 --frames 3 --json")[1])
     assert report["renderer"] and [row["look"] for row in report["results"]] == ["hd", "classic"]
@@ -119,6 +120,7 @@ def test_a_file_is_replaced_only_with_force(cli, write, line):
     assert cli(f"{line} --force")[0] == 0 and kept.stat().st_size > 100
 
 
+@pytest.mark.slow
 def test_with_no_display_it_points_to_render():
     if sys.platform != "linux":
         pytest.skip("there is always a display")
@@ -134,6 +136,7 @@ def test_under_wayland_alone_it_asks_for_xwayland():
     assert result.returncode == 1 and "XWayland" in result.stderr and result.stderr.count("\n") == 1
 
 
+@pytest.mark.slow
 def test_devices_are_listed_and_a_render_on_software_says_so(cli, x_display):
     listed = json.loads(demofx("devices", "--json", env=NO_DISPLAY | {"DISPLAY": x_display}).stdout)
     assert [monitor["size"] for monitor in listed["monitors"]] == [[1280, 900]]

@@ -135,6 +135,7 @@ def test_with_no_display_it_says_how_to_draw_a_still(bare_python, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_its_window_follows_the_mouse_and_each_save(bare_python, x_display, tmp_path):
     write_new(mine := tmp_path / "mine", "smoke", force=False, standalone=True)
     command, variables = bare_python

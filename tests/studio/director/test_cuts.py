@@ -83,6 +83,7 @@ def test_the_collection_is_large_marked_and_has_its_thumbnails():
     assert [file for file in built_in_thumbnails().values() if not file.is_file()] == []
 
 
+@pytest.mark.slow
 def test_a_song_is_cut_on_its_bars_calm_where_it_is_quiet_and_hard_on_the_drop(track):
     show = load(track)
     cuts = {round(time / SECOND): (show.cues[n], show.scenes[n].energy) for n, time in show.times.items()}

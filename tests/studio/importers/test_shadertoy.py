@@ -227,6 +227,7 @@ def test_stand_ins_have_the_sites_sizes_and_are_told_of_once(run, caplog):
     assert len(caplog.messages) == 1 and "0a405623ff.png" in caplog.text and "clip.webm" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_stand_ins_keep_what_shaders_rely_on():
     made = {keyword: stand_in.make() for keyword, stand_in in STAND_INS.items()}
     assert all(texels.dtype == np.uint8 and texels.any() for texels in made.values())

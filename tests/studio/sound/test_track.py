@@ -108,6 +108,7 @@ def test_a_tick_is_the_same_however_it_is_reached(kicks):
         assert all(map(np.array_equal, jumped.features_at(tick), ticks[tick]))
 
 
+@pytest.mark.slow
 def test_memory_is_level(tmp_path):
     track = Track(kick_track(tmp_path / "long.wav", np.arange(0, 100, 0.5), 100, rate=8000))
     tracemalloc.start()

@@ -101,6 +101,7 @@ AS_IN_A_BROWSER = {
 }
 
 
+@pytest.mark.slow
 def test_colours_styles_and_images_are_drawn_as_in_a_browser(write, caplog):
     for body, colour in AS_IN_A_BROWSER.items():
         assert svg_image(write("a.svg", svg(body)), (32, 18)).getpixel((16, 9)) == pytest.approx(

@@ -66,6 +66,7 @@ def test_a_bank_comes_back_with_its_tweaks_and_its_place(start, write):
     assert again.scene["speed"] == 2
 
 
+@pytest.mark.slow
 def test_a_show_goes_on_from_its_place_and_restarts_from_its_beginning(start, write, tmp_path):
     kick_track(tmp_path / "a.wav", [0.5], 5)
     session = start(write("a.toml", f'audio = "a.wav"\n{SHOW}[[scenes]]\neffect = "marble"\nat = 3'))
@@ -150,6 +151,7 @@ def test_blackout_works_while_a_dialog_is_open(play):
     eventually(lambda: "blackout" not in window.title)
 
 
+@pytest.mark.slow
 def test_a_change_of_track_changes_only_the_music(start, write, fx, tmp_path):
     first, second = (kick_track(tmp_path / name, [0.2], 4) for name in ("a.wav", "b.wav"))
     session = start(write("a.toml", SHOW), audio=first, params={"react": 0})

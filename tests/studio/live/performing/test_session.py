@@ -105,6 +105,7 @@ def test_a_take_is_on_disk_as_it_goes_and_ends_with_a_restart(session, still, tm
     assert np.array_equal(still(take, length / SECOND), picture)
 
 
+@pytest.mark.slow
 def test_the_mouse_does_not_disturb_a_take_that_is_playing(session, still):
     session.run("open", FIXTURES / "version1.jsonl")
     for _ in range(10):

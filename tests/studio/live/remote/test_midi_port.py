@@ -15,6 +15,7 @@ def received(port, count):
     return messages
 
 
+@pytest.mark.slow
 def test_controls_notes_and_clock_come_from_the_named_port(jack):
     knobs, other, woken = jack.plug("knobs"), jack.plug("other"), threading.Event()
     assert {"knobs:out", "other:out"} <= set(ports())

@@ -238,6 +238,7 @@ def test_a_knob_is_learnt_and_saved_and_takes_over_without_a_jump(midi, session)
     assert session.scene["tangle"] == 0.9
 
 
+@pytest.mark.slow
 def test_a_pad_gives_a_number_back_when_it_is_let_go(midi, session):
     midi.bind("note60", "tangle")
     seen = []
@@ -247,6 +248,7 @@ def test_a_pad_gives_a_number_back_when_it_is_let_go(midi, session):
     assert seen == [1, 0.5]
 
 
+@pytest.mark.slow
 def test_pads_choose_scenes_and_press_buttons_and_formulas_read_any_control(midi, session):
     midi.bind("note36", "/scene/1")
     midi.bind("note37", "/blackout")
@@ -312,6 +314,7 @@ def test_pads_of_one_note_on_several_channels_are_apart_and_a_plain_binding_take
         assert session.show.current == scene
 
 
+@pytest.mark.slow
 def test_a_button_that_sends_127_and_0_toggles_a_switch_and_one_that_latches_sets_it(midi, session):
     learn(midi, "show.on_beat", [0xB0, 64, 127], [0xB0, 64, 0])
     learn(midi, "show.blackout", [0xB0, 65, 127])
@@ -351,6 +354,7 @@ def test_a_binding_to_nothing_is_told_once_with_the_mend(midi, caplog):
     assert all(word in told for word in ("cc7", "tangle", "midi.toml"))
 
 
+@pytest.mark.slow
 def test_a_knob_on_the_morph_takes_over_from_where_that_is(midi, session):
     session.run("set", {"tangle": 1})
     session.run("remember")

@@ -372,6 +372,7 @@ def test_at_150_percent_the_window_fits_the_screen_and_is_centred(x_display):
             assert " ".join(found.split()[3::4]) == expected
 
 
+@pytest.mark.slow
 def test_the_example_hosts_an_effect_in_a_plain_window(x_display):
     example = ROOT / "examples/window.py"
     command = [sys.executable, example, "--window", "glfw", "--size", "320x180"]
