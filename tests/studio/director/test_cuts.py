@@ -1,5 +1,6 @@
 """The director and playlists, in a render and in a session."""
 
+import tomllib
 from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
@@ -104,7 +105,11 @@ def test_new_writes_the_show_that_a_render_of_the_song_has(track, tmp_path):
     assert [(one.file, one.seed, one.tweaks) for one in written.scenes.values()] == [
         (one.file, one.seed, one.tweaks) for one in cut.scenes.values()
     ]
-    assert len((tmp_path / "video.toml").read_text().splitlines()) <= 3 + 6 * len(cut.scenes)
+    for scene in tomllib.loads((tmp_path / "video.toml").read_text())["scenes"]:
+        # It names each scene's file, and spells out only the values that move.
+        moving = scene.pop("keys", {}).keys()
+        assert scene.pop("params", {}).keys() <= moving and scene.pop("formulas", {}).keys() <= moving
+        assert {"file"} <= scene.keys() <= {"file", "at", "fade", "transition", "seed"}
 
 
 @pytest.mark.parametrize("seed", range(20))

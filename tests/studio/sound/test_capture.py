@@ -150,7 +150,7 @@ def test_the_volume_changes_with_no_break(pulse, tmp_path):
     listener = pulse.listen()
     with closing(Playback(tones(tmp_path / "a.wav", (440, 2)))) as playback:
         play_until(playback, 0.7 * SECOND)
-        playback.volume = 0.5
+        playback.volume = 0.25
         eventually(lambda: playback.position() is None)
         eventually(lambda: not listener.is_loud())
     heard = np.abs(listener.samples[slice(*np.flatnonzero(np.abs(listener.samples) > 0.05)[[0, -1]])])

@@ -208,8 +208,8 @@ def test_one_choice_makes_a_layer_a_title_that_comes_and_goes(panel, colours):
     window.click("Layers", "text/text", "title", "title/smoke")
     eventually(lambda: window.seen((1280, 500))[100:, 400:, 1].max() < 200)  # it has not come yet
     layer = tomllib.loads(window.quit().partition("\nversion")[2].partition("\n")[2])["layers"][0]
-    times, shares = np.transpose(layer["keys"]["layer.reveal"])
-    assert layer["transition"] == "smoke" and shares.tolist() == [0, 1, 1, 0]
+    times, shares = np.transpose(layer["keys"]["layer.reveal"] + layer["keys"]["layer.leave"])
+    assert layer["transition"] == "smoke" and shares.tolist() == [0, 1, 0, 1]
     assert times - times[0] == pytest.approx([0, 3, 8, 11], abs=0.02)
 
 

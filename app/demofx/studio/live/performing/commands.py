@@ -26,7 +26,6 @@ class Sender(Enum):
     DROP = auto()
     OSC = auto()
     MIDI = auto()
-    MIDI_CLOCK = auto()
 
 
 class Takes(Enum):
@@ -209,7 +208,7 @@ def call_for(performance: Performance, name: str, sender: Sender, slot_id: int |
     """A command works on the scene that is shown. Knobs and faders stay with the one on the air."""
     if slot_id:
         editor = Editor(performance.session, slot_id)
-    elif sender in (Sender.OSC, Sender.MIDI, Sender.MIDI_CLOCK) and name not in (UNDO, REDO):
+    elif sender in (Sender.OSC, Sender.MIDI) and name not in (UNDO, REDO):
         editor = performance.on_air
     else:
         editor = performance.edited
@@ -228,6 +227,8 @@ def run(
     if command.state and not arguments:
         arguments = (not command.state(call),)
     command.action(call, *arguments)
-    if command in _BY_HAND and sender is not Sender.MIDI_CLOCK:
+    # Another program may send its tempo all night, and that must not hold the director back.
+    is_a_clock = any(isinstance(one, dict) and one.keys() <= {"show.bpm", "show.beat"} for one in arguments)
+    if command in _BY_HAND and not is_a_clock:
         performance.director.give_way()
         performance.is_inviting = False

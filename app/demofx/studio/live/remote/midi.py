@@ -174,7 +174,7 @@ class Midi:
             if steering := self._follower.follow(
                 beats, bpm, self._session.signals, self._session.renderer.time
             ):
-                self._run("set", steering, sender=Sender.MIDI_CLOCK)
+                self._run("set", steering)
         if levels:  # for formulas; the director gives way only to what the controls are bound to
             self._performance.on_air.set(levels)
         return bool(arrived)
