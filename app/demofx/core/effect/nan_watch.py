@@ -67,21 +67,23 @@ class NanWatch:
         last, self._copy = self._copy, None
         self._writers = {buffer: file for buffer, file in self._writers.items() if self._name_of(buffer)}
         if self._draws:
-            self._copy, self._draws = (self._gpu.ctx.buffer(bytes(4 * _TALLY_SIDE**2)), self._draws), []
+            self._copy, self._draws = (self._gpu.ctx.buffer(reserve=4 * _TALLY_SIDE**2), self._draws), []
             self._tally.texture.read_into(self._copy[0])
             self._tally.framebuffer.clear()
         if not last:
             return False
-        mark = int(np.frombuffer(last[0].read(), "f4").max())
+        mark = float(np.frombuffer(last[0].read(), "f4").max())
         last[0].release()
-        if mark and not self._has_warned:
-            self._has_warned, (shader, buffer) = True, last[1][_FIRST_MARK - mark]
+        # A driver that has lost its context, or draws nothing, may give any number at all.
+        culprit = next((draw for index, draw in enumerate(last[1]) if _FIRST_MARK - index == mark), None)
+        if culprit and not self._has_warned:
+            self._has_warned, (shader, buffer) = True, culprit
             log.warning(
                 f"{shader} has put NaN or infinity into its {self._name_of(buffer) or 'buffer'}, as 0/0, "
                 "normalize(0), or sqrt or pow of a negative number does. Mend it and save, "
                 "which clears the buffer"
             )
-        return bool(mark)
+        return bool(culprit)
 
     def _name_of(self, buffer: PingPong) -> str | None:
         return next((name for name, other in self._gpu.buffers.items() if other is buffer), None)
