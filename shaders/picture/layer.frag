@@ -2,9 +2,8 @@
 // Lays one picture on another, in linear light.
 #include "lib/half.glsl"
 #include "lib/math.glsl"
-#include "picture/enlarge.glsl"
+#include "picture/read.glsl" // its `source` is the picture below
 
-uniform sampler2D below;
 uniform sampler2D layer;
 uniform vec2 centre;   // in uv
 uniform mat2 to_layer; // from there to the layer's own uv
@@ -22,7 +21,7 @@ void main() {
     vec2 pixels_in = min(place, 1.0 - place) / fwidth(place);
     vec2 inside = clamp(1.02 * pixels_in + 0.5, 0.0, 1.0); // a turned edge is smooth, and a straight one exact
     vec4 over = texture(layer, place) * (opacity * inside.x * inside.y);
-    vec4 under = ENLARGE == 1 ? enlarged(below, uv) : texture(below, uv);
+    vec4 under = HDR == 1 || ENLARGE == 1 ? roundToHalf(readPicture(uv)) : texture(source, uv);
     if (tint.a > 0.0) over.rgb = mix(over.rgb, tint.rgb * max(over.a, max3(over.rgb)), tint.a);
     if (shadow > 0.0) { // linear light must be dimmed a great deal to look dark
         float kept = exp(-7.0 * shadow * opacity * texture(shade, uv).r);

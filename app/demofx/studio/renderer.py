@@ -27,7 +27,7 @@ from demofx.core.gl.context import longest_side
 from demofx.core.gl.shaders import Shaders
 from demofx.core.paths import StrPath
 from demofx.core.sizes import Size, check_size, parse_size, scaled
-from demofx.studio.engine.compile_ahead import output_passes, passes_within
+from demofx.studio.engine.compile_ahead import layer_passes, output_passes, passes_within
 from demofx.studio.engine.loader import Loader
 from demofx.studio.engine.node import Node
 from demofx.studio.engine.player import Player
@@ -240,6 +240,8 @@ class Renderer:
         if (size, for_file) not in self._compiled_outputs:  # one frame may go to a window and to a projector
             self._compiled_outputs.add((size, for_file))
             passes = [*passes_within(mixer.scenes.current), *passes_within(mixer.overlay)]
+            if mixer.overlay.layers:
+                passes += layer_passes(mixer.scenes.current.stages)
             if size:
                 passes += output_passes(
                     mixer.scenes.current, size, TRANSPARENT=self._transparent, FILE=for_file

@@ -96,6 +96,12 @@ def test_no_slider_compiles_a_shader(fx, compiled, monkeypatch, effect, options)
     assert sweep(fx(effect, size=(32, 18), **options), compiled, monkeypatch) == [] and compiled
 
 
+@pytest.mark.slow
+def test_nor_does_a_slider_of_the_scene_under_the_shows_own_layer(fx, write, compiled, monkeypatch):
+    show = write("a.toml", 'layers = [{ effect = "text:A" }]\n[[scenes]]\neffect = "marble"')
+    assert sweep(fx(show, size=(32, 18)), compiled, monkeypatch) == [] and compiled
+
+
 @pytest.mark.parametrize("effect", ["tunnel", "smoke"])
 def test_nor_does_the_governor_going_to_draft(fx, compiled, effect):
     renderer = fx(effect, size=(32, 18))

@@ -4,7 +4,7 @@ These functions list every library pass that moving a slider could call for, goi
 just been drawn. Shaders.compile_ahead compiles what they list.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from demofx.core.effect.blur import SHRINK
@@ -38,12 +38,19 @@ def _conversions(frame: Frame, space: ColourSpace) -> Iterator[LibraryPass]:
             yield LibraryPass.of(SHRINK, SUMMED=1)
 
 
+def layer_passes(frames: Iterable[Frame]) -> Iterator[LibraryPass]:
+    """The passes that would lay a layer on any of these frames, or on a layer that lies there already."""
+    kinds = {kind for frame in frames for kind in _kinds_near(frame) if kind.is_hdr}
+    kinds |= {FrameKind(Alpha.COVERAGE, is_enlarged=is_enlarged) for is_enlarged in (False, True)}
+    yield LibraryPass(SHADOW)
+    yield from (LibraryPass.of(LAYER, **macros_for(kind), **BLEND_MACROS) for kind in kinds)
+
+
 def passes_within(group: Group) -> Iterator[LibraryPass]:
     """The passes for a scene or the show's layers, and every part in it: fades, layers and conversions."""
     yield LibraryPass(CROSS_FADE_PASS)
     if group.layers:
-        yield LibraryPass(SHADOW)
-        yield from (LibraryPass.of(LAYER, **BLEND_MACROS, ENLARGE=enlarges) for enlarges in (False, True))
+        yield from layer_passes(group.stages)
     param = group.param if isinstance(group, Node) else None
     spaces = {param.colour_space if param else ColourSpace.LINEAR}
     if group.layers or group.filters:

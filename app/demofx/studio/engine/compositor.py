@@ -8,13 +8,13 @@ import moderngl
 import numpy as np
 
 from demofx.core.effect.colours import light_of
-from demofx.core.effect.frames import Alpha, DisplayFrame, Frame, empty_frame
+from demofx.core.effect.frames import Alpha, DisplayFrame, Frame, HdrFrame, empty_frame
 from demofx.core.effect.inputs import Pointer
-from demofx.core.effect.output import converted
+from demofx.core.effect.output import converted, reading
 from demofx.core.effect.params import Values
 from demofx.core.gl.buffer_pool import BufferPool
 from demofx.core.gl.buffers import Target
-from demofx.core.sizes import scaled
+from demofx.core.sizes import Size, scaled
 from demofx.studio.show.layers import BLENDS, LAYERS, PLACEMENTS
 
 LAYER, SHADOW, CROSS_FADE_PASS = "picture/layer.frag", "picture/layer_shadow.frag", "picture/cross_fade.frag"
@@ -44,6 +44,16 @@ def dimmed(gpu: BufferPool, frame: Frame, level: float) -> DisplayFrame:
     return DisplayFrame(target.texture, picture.alpha)
 
 
+def _as_base(gpu: BufferPool, frame: Frame, size: Size) -> Frame:
+    """The frame for a layer's pass to read. That pass can tone-map one of its own size, which saves a pass.
+
+    A finished frame's alpha is read as it is, so one build of the pass serves for all of those.
+    """
+    if isinstance(frame, HdrFrame) and frame.texture.size == frame.size == size:
+        return frame
+    return DisplayFrame(converted(gpu, "under the layers", frame).texture, Alpha.COVERAGE)
+
+
 def composite(
     gpu: BufferPool, target: Target, below: Frame, layer: DisplayFrame, placement: Values, aspect: float
 ) -> DisplayFrame:
@@ -71,10 +81,12 @@ def composite(
         shade.texture.extra = cast_by
     if not is_shrunk:
         texture.filter, texture.extra = (moderngl.LINEAR, moderngl.LINEAR), None
-    base = converted(gpu, "under the layers", below)
-    gpu.shader(LAYER, **BLEND_MACROS, ENLARGE=(1, 1) < base.size < target.size)(
+    base = _as_base(gpu, below, target.size)
+    is_enlarged = (1, 1) < base.size < target.size
+    lay, base_uniforms = reading(gpu, LAYER, base, target.size if is_enlarged else base.size, **BLEND_MACROS)
+    lay(
         target,
-        below=base.texture,
+        **base_uniforms,
         **placed,
         tint=(*light_of(placement["tint"][:3]), placement["tint"][3]),
         shade=shade or texture,
@@ -83,7 +95,7 @@ def composite(
         blend=BLENDS.index(placement["blend"]),
     )
     adds_light = layer.alpha is Alpha.GLOW or placement["blend"] == "add"
-    return DisplayFrame(target.texture, Alpha.GLOW if base.alpha and adds_light else base.alpha)
+    return DisplayFrame(target.texture, Alpha.GLOW if below.alpha and adds_light else below.alpha)
 
 
 def on_layer(pointer: Pointer, placement: Values, aspect: float) -> Pointer:
