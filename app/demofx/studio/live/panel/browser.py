@@ -23,8 +23,10 @@ _TILE_WIDTH = 5.2  # at least, in font sizes
 
 
 @lru_cache(maxsize=1)
-def _sections(effect: str, beside: Path | None, moment: object) -> dict[str, list[Path]]:
-    """Presets by heading. Besides the user's folder, the working folder and the scene's own are looked in."""
+def _sections(effect: str, beside: Path | None, moment: object) -> dict[str, dict[Path, str]]:
+    """Presets with their names, by heading. The user's own are looked for in their folder, in the working
+    folder, and `beside` the scene's preset.
+    """
     folders = {presets_folder(), working_folder(), *filter(None, [beside])}
     files = (path for folder in folders for path in islice(folder.glob(f"[!.]*{PRESET_SUFFIX}"), _MOST_FILES))
     own = {path for path in files if head_of_toml(path).keys() & {"effect", "file"}} | {
@@ -35,7 +37,7 @@ def _sections(effect: str, beside: Path | None, moment: object) -> dict[str, lis
     for name in BUILT_IN_EFFECTS:
         scenes = (path for path in BUILT_IN_SCENES.values() if head_of_toml(path).get("effect") == name)
         sections[name.title()] = [*presets_of(name).values(), *scenes]
-    return sections
+    return {heading: {path: _name(path) for path in paths} for heading, paths in sections.items()}
 
 
 def _name(path: Path) -> str:
@@ -52,8 +54,8 @@ def browser(
     moment = time.perf_counter() // _LOOK_AGAIN, chosen
     count, sections = 0, _sections(scene.definition.effect, chosen and chosen.parent, moment)
     scrolls &= bool(preset_file(scene)) or not sections["Yours"]  # those at the top would be out of sight
-    for heading, paths in sections.items():
-        if paths := [path for path in paths if search.lower() in f"{heading} {_name(path)}".lower()]:
+    for heading, names in sections.items():
+        if paths := [path for path, name in names.items() if search.lower() in f"{heading} {name}".lower()]:
             imgui.separator_text(heading)
             if scrolls and chosen in paths:
                 imgui.set_scroll_here_y(0)
@@ -65,7 +67,7 @@ def browser(
                 else None
             )
             imgui.push_id(str(path))
-            if tile(_name(path), texture, width, ACCENT if path == chosen else None, "Right-click for more"):
+            if tile(names[path], texture, width, ACCENT if path == chosen else None, "Right-click for more"):
                 choose(path)
             if imgui.begin_popup_context_item("more"):
                 if imgui.selectable("Add as a scene", False)[0]:

@@ -159,14 +159,14 @@ class Deck:
         coming = {cue.number for cue in (session.cueing.chosen, *session.cueing.timed[:1]) if cue}
         height = width * 9 / 16 + em(1.3) + imgui.get_style().scrollbar_size
         imgui.begin_child("scenes", ImVec2(0, height), window_flags=imgui.WindowFlags_.horizontal_scrollbar)
+        current, seen = session.show.current, context.performance.preview.on_air
         for number, slot in enumerate(session.document.slots, 1):
-            is_on, error = number == session.show.current, session.opener.errors.get(slot.id, "")
-            is_seen = slot.id in context.performance.preview.on_air
+            is_on, error = number == current, session.opener.errors.get(slot.id, "")
             if not (slot.is_known or slot.own_name):
                 continue
             if imgui.is_rect_visible(ImVec2(width, height)):
                 is_coming = number in coming or slot.id == session.previewed
-                border = ALARM if is_seen else DRIVEN if is_coming else None
+                border = ALARM if slot.id in seen else DRIVEN if is_coming else None
                 texture = None if error else context.thumbnails.of_slot(slot)
                 about = error or ("" if is_on else "Click to bring it on, or right-click to preview it")
                 with context.learnable(f"/scene/{number}"):

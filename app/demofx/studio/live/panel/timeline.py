@@ -88,19 +88,21 @@ class Timeline:
     def _draw_scenes(self, shape: Shape | None, lag: float) -> None:
         session = self._session
         cuts = sorted((time / SECOND, number) for number, time in session.opened.times.items())
+        document, current = session.document, session.show.current
         for (start, number), (end, _) in pairwise([*cuts, (self._length, 0)]):
-            slot = session.document.numbered(number)
-            width, is_on = self._x(end) - self._x(start), number == session.show.current
+            slot, left = document.numbered(number), self._x(start)
+            width, is_on = self._x(end) - left, number == current
             if width > em(2.2):
                 self._text(start, shortened(slot.name, width - em(0.5)), ACCENT if is_on else _WHITE)
             if not start or session.opened.is_take:
                 continue
-            imgui.set_cursor_screen_pos(ImVec2(self._x(start) - em(0.35), self._low.y))
+            imgui.set_cursor_screen_pos(ImVec2(left - em(0.35), self._low.y))
             imgui.invisible_button(f"cut {number}", ImVec2(em(0.7), self._size.y))
-            imgui.set_item_tooltip(
-                f"Scene {number} comes on at {start:.2f} s. Drag it to a bar, or with Shift, anywhere"
-            )
-            self._line(start, _WHITE if imgui.is_item_hovered() else DRIVEN)
+            if is_hovered := imgui.is_item_hovered():
+                imgui.set_item_tooltip(
+                    f"Scene {number} comes on at {start:.2f} s. Drag it to a bar, or with Shift, anywhere"
+                )
+            self._line(start, _WHITE if is_hovered else DRIVEN)
             has_moved = dragged_by() is not None
             if imgui.is_item_active() and has_moved:
                 self._line(self._snapped(self._under_mouse, shape, lag), _WHITE)
