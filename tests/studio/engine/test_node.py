@@ -68,6 +68,12 @@ def test_a_cycle_is_refused_by_name(fx, write):
         fx(write("a.toml", 'effect = "tunnel"\nparams.texture = "b.toml"'), size=(8, 8))
 
 
+def test_an_effect_that_would_feed_itself_is_told_of_its_scenes(fx):
+    with pytest.raises(InputError, match="tunnel -> tunnel; give one of its presets or scenes"):
+        fx("tunnel", params={"texture": "tunnel"}, size=(8, 8))
+    assert fx("tunnel", params={"texture": "corridor"}, size=(8, 8)).read()[..., :3].any()
+
+
 def test_a_moving_image_has_its_picture_as_soon_as_it_is_set(fx, tmp_path):
     tunnel = fx("tunnel", classic=True)
     for source, green in (("trails", 4), (encode(tmp_path / "a.mp4", counting(2), 1), 10)):

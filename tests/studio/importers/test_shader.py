@@ -270,6 +270,7 @@ def test_a_channel_can_be_the_previous_frame(run):
         ("float a; // 0.5 0 2", {"default": 0.5, "range": [0, 2]}),
         ("float a = 0.5; /* 0 to 2 */", {"default": 0.5, "range": [0, 2]}),
         ("float a = 0.25; // 2 octaves", {"default": 0.25, "help": "2 octaves"}),
+        ("float a; // 0.5", {"default": 0.5, "help": ""}),
         ("float a; // 3D depth", {"default": 0, "help": "3D depth"}),
         ("int a; // 3 [1, 8]", {"type": "int", "default": 3, "range": [1, 8]}),
         ("bool a; // true", {"type": "bool", "default": True}),

@@ -104,7 +104,7 @@ def _words(table: Mapping[str, Any], key: str) -> tuple[Any, ...]:
 
 
 def _param(name: str, table: Mapping[str, Any], kind: str, folder: Path) -> Param:
-    default, help = table.get("default"), str(table.get("help", name))
+    default, help = table.get("default"), str(table.get("help", ""))
     (low, high), slider = _ends(table, "range") or (Number.low, Number.high), _ends(table, "slider")
     if kind in ("float", "int"):
         default = min(max(0, low), high) if default is None else default

@@ -239,7 +239,7 @@ def _add_hosts_params(found: Declarations, is_hdr: bool, has_background: bool) -
         own = found.params.get(param.name, param)
         if is_hdr and not isinstance(own, type(param)):
             raise InputError(f"{own.name}: the host reads it, so it must be a {param.kind}")
-        if own.help == own.name:  # the manifest gave it no help
+        if not own.help:
             found.params[own.name] = replace(own, help=param.help)
     if getattr(found.params.get("background"), "channels", 3) != 3:
         raise InputError("background: it has no alpha; --alpha leaves it out")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from ..effect.params import Colour, Integer, Number, Param, Switch, Vector, finite
 from ..errors import InputError, located
@@ -85,7 +84,7 @@ def slider(name: str, glsl_type: str, note: str, place: str) -> Param:
     with located(place):
         param = _described(name, glsl_type, _FLOAT_SUFFIX.sub(r"\1", note[:NOTE_LENGTH]))
         param.parse(param.default)
-    return replace(param, help=param.help or name)
+    return param
 
 
 def declarations_as_written(uniforms: Mapping[str, Uniform]) -> dict[str, str]:

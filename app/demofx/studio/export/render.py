@@ -183,7 +183,7 @@ def render(
         if ctx is None and is_software(name := renderer_name(renderer.ctx)):
             is_draft, is_small = renderer.quality == "draft", renderer.size[1] <= _SMALL_ROWS
             ways = ([] if is_small else ["a smaller --size"]) + ([] if is_draft else ["--quality draft"])
-            advice = f"; try {' or '.join(ways)}" if ways else ""
+            advice = f"; try {' or '.join(ways)}" if ways and (moves or not is_small) else ""
             log.warning(f"rendering on software GL ({name}), which is slow{advice}")
         if moves and not show.is_take:
             _warn_of_missing_scenes(show, show.length if duration is None else None)

@@ -107,7 +107,7 @@ def _menu(name: str, label: str, entry: Table) -> Choice:
 
 
 def _param(name: str, kind: str, entry: Table, is_first_image: bool) -> Param:
-    label = str(entry.get("LABEL") or entry.get("DESCRIPTION") or name)
+    label = str(entry.get("LABEL") or entry.get("DESCRIPTION") or "")
     if kind == "image":
         return image_input(name, label, is_first_image)
     if kind == "cube":

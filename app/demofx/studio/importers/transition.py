@@ -29,7 +29,7 @@ def read(path: Path, code: Code) -> UserShader:
     for variable in code.globals("uniform"):
         if variable.declaration.type == FLAT and (name := variable.name) not in channels:
             channels[name] = Channel(Parameter(name), FLAT, LINEAR)
-            params.append(replace(image_input(name, name, is_first=False), default="clouds"))
+            params.append(replace(image_input(name, "", is_first=False), default="clouds"))
     uniforms = host_uniforms(code, TRANSITION) | dict.fromkeys(channels, FLAT) | {"progress": "float"}
     for param, glsl_type in list(added_uniforms(code, uniforms)):
         params.append(param)

@@ -124,7 +124,8 @@ class Library:
         path = Path(reference := str(BUILT_IN_SCENES.get(located := locate(effect), located)))
         chain = " -> ".join(Path(name).name for name in dict.fromkeys(self._nesting)) + f" -> {path.name}"
         if reference in self._nesting:
-            raise InputError(f"an effect cannot feed or include itself, and this is a cycle: {chain}")
+            advice = "; give one of its presets or scenes instead" if is_name(reference) else ""
+            raise InputError(f"an effect cannot feed or include itself, and this is a cycle: {chain}{advice}")
         if len(set(self._nesting)) > limits.EFFECT_DEPTH:
             raise InputError(f"effects nest past the limit of {limits.EFFECT_DEPTH}: {chain}")
         if not folder_of(reference) and path.is_dir():
