@@ -132,6 +132,29 @@ effect = "mirror"
 [[filters]]
 effect = "vignette"
 """
+DOTTED = """effect = "tunnel"
+params.texture = "trails"
+keys.fov = [[0, 70], [4, 90]]
+params."texture.waves" = 3
+params."texture.fade" = 2
+params.speed = 2 # tuned
+keys.speed = [[0, 1], [4, 2]]
+formulas.spin = "bass"
+formulas.sway = "mid"
+params.glow = 1.5
+[[layers]]
+effect = "trails"
+params.waves = 3 # few
+params.fade = 2
+keys.layer.opacity = [[0, 0], [1, 1]]
+keys.layer.size = [[0, 1], [1, 2]]
+"""
+
+
+def test_several_dotted_keys_go_in_one_save(write):
+    changes = {"texture": "bricks", "fov": 80, "speed": 1, "spin": 0, "sway": 0}
+    text = saved(write("a.toml", DOTTED), changes | {"trails.layer.opacity": 1, "trails.layer.size": 1})
+    assert not any(word in text for word in ("keys", "formulas", "texture.")) and "# tuned" in text
 
 
 def _of_the_last_layer(name, value):
@@ -148,6 +171,7 @@ EDITS = [
     lambda scene: {"texture": "bricks"},
     lambda scene: {"speed": "value + bass"},
     lambda scene: {"preset": "default"},
+    lambda scene: {"speed": 0.5, "fov": 60, "spin": 0},
     _of_the_last_layer("layer.size", 0.5),
     _of_the_last_layer("layer.opacity", Setting(keyframes=[[0, 0], [1, 1]])),
     _of_the_last_layer(LAYERS, ()),
@@ -155,9 +179,11 @@ EDITS = [
 
 
 @pytest.mark.slow
-@settings(max_examples=60)
+@settings(max_examples=80)
 @given(
-    st.sampled_from([COMMENTED, INLINE, NESTED]), st.lists(st.sampled_from(EDITS), max_size=5), st.booleans()
+    st.sampled_from([COMMENTED, INLINE, NESTED, DOTTED]),
+    st.lists(st.sampled_from(EDITS), max_size=5),
+    st.booleans(),
 )
 def test_a_saved_preset_opens_as_the_scene_was(tmp_path_factory, text, edits, saves_each):
     (path := tmp_path_factory.mktemp("saving") / "a.toml").write_text(text)

@@ -9,7 +9,7 @@ from typing import Any
 from demofx.core.effect.params import Image
 from demofx.core.errors import InputError
 from demofx.studio.files.preset import scene_to_table, show_from_table, show_to_table
-from demofx.studio.files.toml_file import TomlFile, inline, put, rearrange, remove
+from demofx.studio.files.toml_file import TomlFile, inline, parts_of, put, rearrange, remove
 from demofx.studio.files.values import SECTIONS, entry_table, to_store
 from demofx.studio.show import show_params
 from demofx.studio.show.layers import PLACEMENT, Entry, Stack
@@ -22,13 +22,14 @@ _Home = tuple[Any, str]  # the table of the preset or of a layer, and what an ad
 
 def leaves(table: Any, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
     """Each address, with the table and the key that hold it, however its dots are written."""
-    for key in list(table) if isinstance(table, dict) else ():
-        if isinstance(table[key], dict):
-            yield from leaves(table[key], f"{prefix}{key}.")
-            if key in table and not table[key]:
-                del table[key]
-        else:
-            yield prefix + key, table, key
+    for part in parts_of(table) if isinstance(table, dict) else ():
+        for key in list(part):
+            if isinstance(part[key], dict):
+                yield from leaves(part[key], f"{prefix}{key}.")
+                if key in part and not part[key]:
+                    del part[key]
+            else:
+                yield prefix + key, part, key
 
 
 def _homes(table: Any, scene: Scene, address: str) -> Iterator[_Home]:

@@ -170,7 +170,7 @@ def parse_track(audio: object, folder: Path) -> str | None:
 def parse_scene_number(value: object) -> int:
     with located("scene"):
         if not (number := finite(value)).is_integer() or not 1 <= number <= limits.SCENES:
-            raise InputError(f"it is a number from 1 to {limits.SCENES:,}, not {quoted(value)}")
+            raise InputError(f"it is a whole number from 1 to {limits.SCENES:,}, not {quoted(value)}")
     return int(number)
 
 

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from demofx.core.clock import SECOND
+from demofx.core.effect.definition import HD
 from demofx.core.errors import InputError, located
+from demofx.core.paths import SHADERS
 from demofx.studio.files.editing import bring_in_line, leaves
 from demofx.studio.files.preset import (
     PLACE_KEYS,
     TOP_LEVEL_PARAMS,
     VERSION,
+    read_preset,
     scene_to_table,
     show_from_table,
     show_of_scene,
@@ -30,13 +33,15 @@ from demofx.studio.show import show_params
 from demofx.studio.show.events import Cue
 from demofx.studio.show.names import BUILT_IN_SCENES
 from demofx.studio.show.scene import Library, Scene, ValueSet, apply_each
-from demofx.studio.show.setting import Setting
+from demofx.studio.show.setting import STILL, Setting, whole
 from demofx.studio.show.show import Show
 from demofx.studio.show.sound import is_track
 
 _TEMPO = {"bpm", "tempo_factor"}
-_OF_THE_MOMENT = {"master", "blackout", "endless", "crossfader", "beat"}
+_FADERS = {"master", "blackout", "volume"}
+_OF_THE_MOMENT = {"endless", "crossfader", "beat"}
 _OF_THE_MOMENT |= {param.name for param in show_params.MIDI_PARAMS}
+_DEFAULTS = ValueSet.at_defaults(show_params.SHOW_SCHEMA)
 
 
 def _set(table: Any, values: Table) -> None:
@@ -52,11 +57,26 @@ def _seconds(time: int | None) -> float | None:
     return None if time is None else round(time / SECOND, 4)
 
 
+def _with_faders_of(parameters: ValueSet, filed: ValueSet, library: Library) -> ValueSet:
+    """A fader that was moved by hand goes back to what the file says, so that a fade there is not lost."""
+    settings = {
+        name: whole(filed.schema.params[name], filed.values[name], filed.motions.get(name, STILL))
+        for name in _FADERS - parameters.motions.keys()
+    }
+    return parameters.changed(settings, library)
+
+
+def _without_implied_base(value: object) -> object:
+    is_implied = isinstance(value, Setting) and value.keyframes and value.keyframes[0].value == value.base
+    return value._replace(base=None) if isinstance(value, Setting) and is_implied else value
+
+
 def _own_values(parameters: ValueSet, folder: Path) -> Table:
-    """The show's layers and parameters. A fader's place is not kept, though its keys are."""
-    changes = parameters.changes_from(ValueSet.at_defaults(show_params.SHOW_SCHEMA))
+    """The show's layers and parameters. Of what is only for the moment, only keyframes and formulas count."""
     kept = {
-        at: value for at, value in changes.items() if at not in _OF_THE_MOMENT or isinstance(value, Setting)
+        address: _without_implied_base(value)
+        for address, value in parameters.changes_from(_DEFAULTS).items()
+        if address not in _OF_THE_MOMENT or isinstance(value, Setting)
     }
     stored = to_store(parameters, kept, folder)
     table = {name: stored.get("params", {}).pop(name, None) for name in TOP_LEVEL_PARAMS} | {
@@ -69,24 +89,35 @@ def _own_values(parameters: ValueSet, folder: Path) -> Table:
     return table
 
 
+def _built_in_preset(scene: Scene) -> str | None:
+    """The name of the built-in scene or preset that a scene is on. The default preset needs none."""
+    is_built_in = scene.file and scene.file.is_relative_to(SHADERS) and scene.file.stem != "default"
+    return scene.file.stem if scene.file and is_built_in else None
+
+
 def _new_table(scene: Scene, folder: Path) -> Table:
-    if scene.file in BUILT_IN_SCENES.values() and scene.file:
-        return {"file": scene.file.stem}
+    """It names a built-in preset, so that Reset still goes back to that when the show is opened again."""
+    if (preset := _built_in_preset(scene)) and scene.definition.look == HD:
+        is_a_scene = scene.file in BUILT_IN_SCENES.values()
+        return {"file": preset} if is_a_scene else {"effect": scene.definition.effect, "preset": preset}
     return {key: value for key, value in scene_to_table(scene, folder).items() if value}
 
 
 def _members(show: Show, saved: Show | None, folder: Path) -> Iterator[int | Table]:
     """For each scene, the index of the file's table that is most like it, or else a new table."""
     unused = dict(saved.scenes) if saved else {}
+    presets = {n: _built_in_preset(old) for n, old in unused.items()} | dict(saved.presets if saved else {})
     for number, scene in show.scenes.items():
+        preset = _built_in_preset(scene)
+        fitting = {n: old for n, old in unused.items() if preset in (None, presets[n])}
         alike = [
             n
-            for n, old in unused.items()
+            for n, old in fitting.items()
             if (old.definition.effect, old.definition.look)
             == (scene.definition.effect, scene.definition.look)
         ]
         same = [n for n in alike if not scene.changes_from(unused[n])]
-        named = [n for n in unused if saved and saved.name_of(n) == show.name_of(number)]
+        named = [n for n in fitting if saved and saved.name_of(n) == show.name_of(number)]
         if found := next(iter([n for n in same if n in named] + same + named), None):
             del unused[found]
         yield found - 1 if found else _new_table(scene, folder)
@@ -182,6 +213,10 @@ def show_document(path: Path, show: Show, library: Library) -> TomlFile:
         "scene": None,
     }
     parameters, own_file = show.parameters, saved if show.file == path else None
+    opened = own_file
+    with suppress(InputError):
+        opened = opened or (read_preset(show.file, library) if show.file else None)
+    parameters = _with_faders_of(parameters, opened.parameters if opened else _DEFAULTS, library)
     if show.audio and not is_track(show.audio):  # what is being heard is no part of the show, nor its tempo
         kept = own_file.parameters.values if own_file else show_params.SHOW_SCHEMA.defaults
         parameters = parameters.changed(
@@ -191,6 +226,8 @@ def show_document(path: Path, show: Show, library: Library) -> TomlFile:
             del head["audio"]
     if own_file:  # the size differs only by --size, which is for this window
         del head["size"]
+    if own_file and show.audio and show.audio == own_file.audio:  # its path stays as it was typed
+        del head["audio"]
     if not own_file or (is_track(show.audio) and show.audio != own_file.audio):
         head |= dict.fromkeys(PLACE_KEYS) | {
             "audio_start": head["audio"] and _seconds(show.track_lead or None)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.container import Container
+from tomlkit.container import Container, OutOfOrderTableProxy
 from tomlkit.items import AoT, Array, Comment, InlineTable, Item, Null, Table, Whitespace
 
 from demofx.core.errors import InputError
@@ -82,6 +82,14 @@ class TomlFile:
         write_text(self._path, text, force=True, newline=self._newline)
 
 
+def parts_of(table: Any) -> list[Any]:
+    """The pieces of a table that is written in several places, as dotted keys make it.
+
+    tomlkit's view of them as one table loses count when a piece is emptied, so edits go to the pieces.
+    """
+    return list(table._tables) if isinstance(table, OutOfOrderTableProxy) else [table]
+
+
 def put(table: Any, key: str, value: object) -> None:
     """An equal value keeps its spelling."""
     if key not in table or table[key] != value:
@@ -98,8 +106,9 @@ def remove(table: Any, key: str) -> None:
 
 def update(table: Any, values: dict[str, Any]) -> None:
     """Makes a table hold just these values, at every depth. Each line that stays keeps its comment."""
-    for key in table.keys() - values.keys():
-        remove(table, key)
+    for part in parts_of(table):
+        for key in part.keys() - values.keys():
+            remove(part, key)
     for key, value in values.items():
         if isinstance(value, dict) and isinstance(table.get(key), dict):
             update(table[key], value)

@@ -14,7 +14,10 @@ from demofx.studio.live.performing.document import SET
 from demofx.studio.live.performing.snapshot import Reading, to_table
 from demofx.studio.live.remote.osc_addresses import carry_out
 from demofx.studio.live.window.mouse import Mouse
+from demofx.studio.opening.library import presets_of
 from demofx.studio.opening.overrides import load
+from demofx.studio.presets import preset_of
+from demofx.studio.show.edits import is_as
 from demofx.studio.show.layers import LAYERS
 from demofx.studio.show.setting import Setting
 from demofx.studio.show.show_params import SHOW_LAYERS
@@ -351,6 +354,57 @@ def test_what_is_only_for_tonight_is_not_saved(start, write):
         session.performance.saver.update(waits=True)
         show = load(path)
         assert (show.parameters["bpm"], show.parameters["tempo_factor"], show.size) == (*tempo, (3840, 2160))
+
+
+FADING = """keys."show.master" = [[80, 1], [90, 0]]
+keys."show.volume" = [[80, 1], [90, 0]]
+[[scenes]]
+effect = "none"
+"""
+
+
+@pytest.mark.parametrize("name", ["a.toml", "another.toml"])
+def test_faders_that_were_moved_are_saved_as_the_file_had_them(start, write, name):
+    session = start(opened := write("a.toml", FADING))
+    before = load(opened).parameters
+    session.run("set", {"show.master": 0.5, "show.volume": 0.6, "show.blackout": True})
+    session.overwrites.note_saved(SET, opened)
+    save(session, path := opened.with_name(name))
+    assert load(path).parameters.changes_from(before) == {} and "params" not in path.read_text()
+
+
+def test_the_tracks_path_stays_as_it_was_typed(start, write, tmp_path):
+    line = f"audio = '{kick_track(tmp_path / 'a.wav', [0.1], 1)}'"
+    session = start(path := write("a.toml", f'{line}\n[[scenes]]\neffect = "none"'))
+    session.overwrites.note_saved(SET, path)
+    save(session, path)
+    assert line in path.read_text() and "version" in path.read_text()
+
+
+def test_dotted_values_of_the_show_go_in_one_save(start, write):
+    lines = 'keys."show.fade" = [[0, 1], [9, 2]]\nkeys."show.bpm" = [[0, 90], [9, 99]]\n'
+    layer = '[[layers]]\neffect = "text:A"\nparams.colour = "red"\nparams.size = 0.3\n'
+    session = start(path := write("a.toml", f'{lines}{layer}[[scenes]]\neffect = "none"'))
+    text = load("none", layers=["text:A"]).scene.parts["text"].values
+    session.run(
+        "set", {"show.fade": 1, "show.bpm": 0} | {f"text.{key}": text[key] for key in ("colour", "size")}
+    )
+    session.overwrites.note_saved(SET, path)
+    save(session, path)
+    assert "keys" not in path.read_text() and "red" not in path.read_text()
+    assert load(path).parameters.changes_from(session.show.parameters) == {}
+
+
+def test_a_reopened_scene_is_still_on_its_preset(session, start, tmp_path):
+    session.run("add_scene", presets_of("tunnel")["inferno"])
+    on_scene(session, 4, "set", {"speed": 0.1})
+    on_scene(session, 3, "rename", "mine")
+    save(session, path := tmp_path / "again.toml")
+    on_scene(session, 3, "preset", "sky")
+    save(session, path)
+    third, fourth = (slot.scene for slot in start(path).document.slots[2:])
+    assert (third.file.stem, fourth.file.stem) == ("sky", "inferno")
+    assert is_as(third, preset_of(third)) and fourth.changes_from(preset_of(fourth)) == {"speed": 0.1}
 
 
 def test_a_scene_that_is_warming_up_still_comes_on_when_the_list_changes(session):
