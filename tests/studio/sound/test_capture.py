@@ -158,6 +158,21 @@ def test_the_volume_changes_with_no_break(pulse, tmp_path):
     assert peaks[-10] / peaks[10] == pytest.approx(0.25, abs=0.02) and len(peaks) == pytest.approx(200, abs=4)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("delay", [-400, 400])
+def test_the_volumes_keyframes_keep_to_the_track(pulse, start, write, tmp_path, delay):
+    tones(tmp_path / "a.wav", (440, 4))
+    listener = pulse.listen()
+    keys = 'keys."show.volume" = [[0, 1], [2, 0, "step"]]'
+    session = start(write("a.toml", f'audio = "a.wav"\n{keys}\n[[scenes]]\neffect = "none"'))
+    session.delay = delay
+    while session.position < 3 * SECOND:
+        session.advance(1 / 60)
+        time.sleep(1 / 60)
+    first, last = np.flatnonzero(np.abs(listener.samples) > 0.05)[[0, -1]]
+    assert (last - first) / 48_000 == pytest.approx(2, abs=0.15)
+
+
 def test_a_delay_holds_live_sound_back(pulse, tmp_path):
     with closing(Capture("system")) as capture:
         pulse.play(tones(tmp_path / "a.wav", (440, 40)))

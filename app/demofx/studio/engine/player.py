@@ -111,11 +111,11 @@ class Player:
         )
         return self.mixer.scenes.current.draw_srgb(self.time) if is_untouched else None
 
-    def _show_values(self) -> Values:
-        """The show's own values now. An endless show keeps those that it had as its closing fade began."""
-        self.show_modulation.preview(self.time)
+    def _show_values(self, ahead: int = 0) -> Values:
+        """The show's own values. An endless show keeps those that it had as its closing fade began."""
+        self.show_modulation.preview(self.time + ahead)
         show, values = self._show, self.show_modulation.values
-        if values["endless"] and (end := show.goes_dark_at) is not None and self.position > end:
+        if values["endless"] and (end := show.goes_dark_at) is not None and self.position + ahead > end:
             values = values | {
                 name: value_at(show.parameters.schema.params[name], motion.keyframes, end)
                 for name, motion in show.parameters.motions.items()
@@ -123,10 +123,11 @@ class Player:
             }
         return values
 
-    @property
-    def volume(self) -> float:
-        """The gain of the track's samples, from 0 to 1."""
-        return float(self._show_values()["volume"])
+    def volume(self, ahead: int = 0) -> float:
+        """The gain of the track's samples, from 0 to 1, as its keyframes have it `ahead` flicks from now."""
+        volume = float(self._show_values(ahead)["volume"])
+        self.show_modulation.preview(self.time)  # the panel and formulas read the present values
+        return volume
 
     def release(self) -> None:
         self.mixer.release()

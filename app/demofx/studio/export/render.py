@@ -47,8 +47,8 @@ def _for_yuv(renderer: StudioRenderer, moments: list[int]) -> Frame | Srgb:
 
 def _volumes_of(renderer: StudioRenderer) -> list[tuple[int, float]]:
     """A list that gets the time and the show's volume at each tick from now on."""
-    player, volumes = renderer.player, [(renderer.time, renderer.player.volume)]
-    player.on_tick = lambda tick: volumes.append((tick, player.volume))
+    player, volumes = renderer.player, [(renderer.time, renderer.player.volume())]
+    player.on_tick = lambda tick: volumes.append((tick, player.volume()))
     return volumes
 
 

@@ -17,7 +17,9 @@ from demofx.studio.show.sound import SAMPLE_BYTES
 from demofx.studio.sound.decoding import stereo_blocks
 
 CUE = struct.Struct("q?qd")  # read: a cue's number, whether to play, the flicks to play from, and the volume
-REPORT = struct.Struct("qd")  # sent: the cue in force, and the perf_counter() at which its start is heard
+# Sent: the cue in force, the perf_counter() at which its start is heard, and the seconds after which
+# a new volume would be.
+REPORT = struct.Struct("qdd")
 
 
 _SILENCE = bytes(4096 * SAMPLE_BYTES)
@@ -88,9 +90,11 @@ def play(pipes: Pipes, path: str) -> None:
         nonlocal last_volume
         now, playing = perf_counter(), feed
         latency.note_callback(now, wanted / output.rate)
-        reports.put(
-            REPORT.pack(playing.number, now + latency.seconds - (playing.given + wanted) / output.rate)
-        )
+        started_at = now + latency.seconds - (playing.given + wanted) / output.rate
+        lag = (
+            latency.seconds + wanted / output.rate
+        )  # a volume that answers this report is for the next block
+        reports.put(REPORT.pack(playing.number, started_at, lag))
         stereo = np.frombuffer(playing.take(wanted), "f4").reshape(-1, 2)
         gains = np.linspace(last_volume, last_volume := volume, len(stereo), dtype="f4")  # a step would click
         return bytes((stereo * gains[:, None]).tobytes())

@@ -19,6 +19,7 @@ class Playback:
     def __init__(self, path: Path) -> None:
         self.delay = 0  # flicks by which the clock is to follow the sound; below 0 it leads
         self.volume = 1.0  # the gain of the samples, from 0 to 1
+        self.latency = 0  # flicks from a change of the volume until it is heard
         self._length = length_of(path)
         self._lock = threading.Lock()
         self._time = 0  # the follower's
@@ -65,8 +66,9 @@ class Playback:
             self._position = max(self._position, self._first_sample + elapsed - self.delay)
         return self._position
 
-    def _receive(self, cue: int, started_at: float) -> bytes | None:
+    def _receive(self, cue: int, started_at: float, latency: float) -> bytes | None:
         with self._lock:
+            self.latency = round(latency * SECOND)
             if not self._has_output:  # it has just come, and the clock may have gone on without it
                 self._give_cue(None if self._start is None else self._time)
             self._has_output, self._is_missed = True, False

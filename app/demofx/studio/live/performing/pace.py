@@ -43,6 +43,11 @@ class Pace:
         self.volume = 1.0
         self.delay = 0  # flicks by which the picture follows the track
 
+    @property
+    def sound_lead(self) -> int:
+        """The flicks by which the samples that get the volume now are ahead of the picture."""
+        return self.delay + (self._playback.latency if self._playback else 0)
+
     def play(self, track: Path | None) -> None:
         if track != self._track:
             if self._playback:

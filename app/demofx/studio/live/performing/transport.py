@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
-from demofx.core.clock import SECOND, TICK
+from demofx.core.clock import SECOND, TICK, flicks
 from demofx.core.effect.inputs import Pointer
 from demofx.core.errors import InputError, log
 from demofx.core.paths import StrPath
@@ -157,10 +157,9 @@ class Transport:
 
     def advance(self, seconds: float) -> None:
         renderer = self.renderer
-        self._pace.delay, self._pace.volume = (
-            self.delay * SECOND // 1000,
-            self.volume**2 * renderer.player.volume,
-        )
+        self._pace.delay = self.delay * SECOND // 1000
+        lead = self._pace.sound_lead + flicks(seconds)  # the player is still at the last frame
+        self._pace.volume = self.volume**2 * renderer.player.volume(lead)
         if isinstance(renderer.sound, Capture):
             renderer.sound.delay = self.delay / 1000
         self._run(
