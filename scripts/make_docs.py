@@ -176,4 +176,4 @@ def clip() -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (tables, pictures, titles, textures, thumbnails, clip)}
     for name in sys.argv[1:] or parts:
-        (parts | {"check": check})[name]()
+        (parts | {"check": check}).get(name, lambda: sys.exit(__doc__))()

@@ -89,7 +89,8 @@ def _blended(param: Param, start: Any, end: Any, share: float) -> Any:
     if share in (0, 1) or not isinstance(param, Number | Vector | Numbers | Colour | Palette):
         return start if share < 0.5 else end
     if not isinstance(param, Palette):
-        return param.between(start, end, share)
+        value = param.between(start, end, share)
+        return param.clamp(float(f"{value:.6g}")) if type(value) is float else value  # to read well in a file
     spans = min(lcm(len(start) - 1, len(end) - 1), Palette.MOST_STOPS - 1)
     places = (index / spans for index in range(spans + 1))
     return [mixed(along_palette(start, place), along_palette(end, place), share) for place in places]

@@ -55,6 +55,14 @@ def test_a_buttons_press_and_release_between_two_frames_is_seen(session, send, w
     assert seen == [255, 0]
 
 
+def test_a_button_may_have_the_scene_in_its_address(session, send):
+    session.paused = True
+    send(("/scene/4", 1.0), ("/scene/4", 0.0))
+    eventually(lambda: session.work_ahead(True) or session.show.current == 4)
+    assert not send(("/scene/1", 0.0)).refusal and not session.cueing.coming and session.show.current == 4
+    assert "no scene 9" in send(("/scene/9", 1.0)).refusal
+
+
 def test_values_that_follow_an_effect_wait_for_it_and_the_master_does_not(session, send):
     session.paused = False
     osc = send(("/effect", "marble"), ("/preset", "sky"), ("/param/speed", 0.25), ("/master", 0.5))

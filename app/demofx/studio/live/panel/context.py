@@ -77,7 +77,7 @@ class Context:
         """A command's button, lit if it is a switch that is on. `text` and `about` replace its own words."""
         command = COMMANDS[name]
         about = about or command.help.capitalize()[:1] + command.help[1:]
-        about += f" ({command.key})" if command.key else ""
+        about += f" ({command.key})" if command.key and not arguments else ""
         target = "/".join(["", name, *(str(number) for number in arguments if type(number) is int)])
         with self.learnable(target) if command.takes else nullcontext():
             imgui.begin_disabled(not self.is_enabled(name))

@@ -49,10 +49,12 @@ class LookTab:
             if button(name, em(5.4), ACCENT if shows_variations == self._shows_variations else None):
                 self._shows_variations, self._scrolled_for, self._searched_for = shows_variations, None, None
             imgui.same_line()
+        imgui.begin_disabled(context.is_learning)  # a click that is meant for MIDI must not load a preset
         if self._shows_variations:
             self._variations(height)
         else:
             self._presets(height)
+        imgui.end_disabled()
         self._saving()
         self._morph()
         imgui.begin_child("parameters")

@@ -81,7 +81,7 @@ def _sound(context: Context, source: InputPicker) -> None:
     imgui.separator_text("Sound")
     source.draw(context)
     if is_track(session.show.audio):
-        label("volume", "Of the track in the room; the picture hears all of it")
+        label("speakers", "How loud the track is in the room. A saved show and a render are not changed")
         moved, percent = imgui.slider_int(
             "##volume", round(100 * session.volume), 0, 100, "%d%%", imgui.SliderFlags_.no_input
         )

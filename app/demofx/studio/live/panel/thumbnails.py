@@ -114,7 +114,8 @@ class Thumbnails:
         self._seen[slot.id] = scene, since, scene if texture else drawn
         if not texture and drawn and drawn.title == scene.title:
             return self.of_scene(drawn)
-        return texture or (self.of_source(scene.title) if scene.title in built_in_thumbnails() else None)
+        has_a_stand_in = scene.file and scene.title in built_in_thumbnails()  # a bare effect's would mislead
+        return texture or (self.of_source(scene.title) if has_a_stand_in else None)
 
     def collect(self) -> None:
         """Takes in a finished thumbnail. Call it before the panel is drawn, since it may free a texture."""

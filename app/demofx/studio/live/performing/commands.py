@@ -35,7 +35,7 @@ class Takes(Enum):
     SWITCH = "1 or 0; with no value it toggles"
     LEVEL = "0 to 1"
     SCENE = "a scene's number, from 1"
-    NAME = "a built-in name, or its place in `demofx list`, from 0"
+    NAME = "a built-in one's name, or its place among them, from 0"
 
 
 class Call(NamedTuple):
@@ -169,7 +169,7 @@ _OTHERS = (
             is_risky=True, state=lambda call: call.session.paused),
     Command("step", "Step", "Full stop", PRESS, "moves on by one frame",
             lambda call: call.session.step(), is_risky=True),
-    Command("restart", "Restart", "R", PRESS, "goes back to time 0, and keeps the edits",
+    Command("restart", "Restart", "R", PRESS, "goes back to the start, and keeps the edits",
             lambda call: call.session.restart(), is_risky=True),
     Command("record", "Record", "T", SWITCH, "starts or stops recording a take",
             _record, is_risky=True, state=lambda call: call.session.recorder),

@@ -18,7 +18,7 @@ from demofx.core.effect.params import Switch
 from demofx.core.errors import DemofxError, InputError, located, log, quoted
 from demofx.studio.live.performing.commands import REMOTE, Takes
 from demofx.studio.live.performing.performance import Performance
-from demofx.studio.live.remote.osc_addresses import carry_out, param_at
+from demofx.studio.live.remote.osc_addresses import SCENE_BUTTON, carry_out, param_at
 
 _BUNDLE_HEADER = 16  # "#bundle", a zero and a time tag
 _MOST_WAITING = 1024  # addresses between two frames
@@ -150,7 +150,7 @@ class OscListener:
             if address in released and isinstance(param_at(session, address), Switch):
                 with self._lock:
                     self._waiting.setdefault(address, [0])
-            elif address in released and address not in _BUTTONS:
+            elif address in released and address not in _BUTTONS and not SCENE_BUTTON.fullmatch(address):
                 values = [0]
             try:
                 with located(f"OSC {quoted(address)}"):

@@ -1,5 +1,6 @@
 """What each OSC address does. No message can name a file."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -30,6 +31,7 @@ from demofx.studio.show.faders import Fader, axes_of, options_of
 from demofx.studio.show.show import Show
 
 _PARAM, _FADER = "/param/", "/fader/"
+SCENE_BUTTON = re.compile(r"/(scene|prepare)/([0-9]{1,4})")  # as a MIDI binding is written
 _LEVEL = Number("level", 0, "", 0, 1)
 _ON = Switch("on", False, "")
 
@@ -39,7 +41,7 @@ def _one_of(kind: str, values: list[Any], known: Sequence[str]) -> str:
     if len(values) == 1 and isinstance(values[0], int | float) and known:
         return known[Integer(kind, 0, "", 0, len(known) - 1).clamp(values[0])]
     if len(values) != 1 or values[0] not in known:
-        raise InputError(f"{quoted(values)} is not a built-in {kind}")
+        raise InputError(f"{quoted(values[0] if len(values) == 1 else values)} is not a built-in {kind}")
     return str(values[0])
 
 
@@ -111,6 +113,9 @@ def carry_out(performance: Performance, address: str, values: list[Any]) -> None
     elif address == "/pointer" and len(values) in (2, 3, 4):
         x, y, down, number = (*values, 0, 0)[:4]
         performance.session.point(Pointer(finite(x), finite(y), _ON.clamp(down), POINTER_ID.parse(number)))
+    elif button := SCENE_BUTTON.fullmatch(address):
+        if not values or _ON.clamp(values[0]):
+            run(performance, button[1], int(button[2]), sender=Sender.OSC)
     elif not (command := REMOTE.get(address[1:])):
         raise InputError("no such address, or the wrong number of values")
     elif (arguments := _arguments_for(command, values, show)) is not None:
