@@ -142,9 +142,11 @@ class Player:
         events = [event for event in show.events if event.time > position or not position]
         if show.loops and show.length > show.start:
             events = [event for event in events if event.time < show.length]
-            earlier = [event.cue.number for event in show.events if event.cue and event.time <= show.start]
-            first = earlier[-1] if earlier and show.start else show.first or show.current
-            events.append(Event(max(show.length, position), cue=Cue(first), position=show.start))
+            cuts = [(event.time, event.cue.number) for event in show.events if event.cue]
+            earlier = [cut for cut in cuts if show.start and cut[0] <= show.start]
+            came_on, first = earlier[-1] if earlier else (0, show.first or show.current)
+            back = Event(max(show.length, position), cue=Cue(first), position=show.start)
+            events.append(back._replace(scene_position=show.start - came_on) if show.start else back)
         return [event._replace(time=event.time + self._origin) for event in events]
 
     def send(
@@ -274,6 +276,9 @@ class Player:
             show, cue = self.show.cued(event.cue, self.show_modulation.values)
             self.mixer.cut(cue, show.scene, self.time, is_skipped)
             self._show, event = show, event._replace(cue=cue)
+            if event.scene_position is not None:
+                self.mixer.scenes.rewind(self.time - event.scene_position, cue.number)
+                self.mixer.evaluate(self.time)
         if event.values:
             before, changed = self.show.parameters, self.show.changed(event.values, library or self._library)
             self._evaluate_now()

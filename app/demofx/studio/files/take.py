@@ -33,6 +33,7 @@ from demofx.studio.show.events import KEY_CODE, POINTER_ID, Cue, Event, Moves, M
 from demofx.studio.show.scene import Library, Orphan
 from demofx.studio.show.show import Show
 
+_PLACES = ("position", "scene_position")
 _KEYS = (
     "t",
     "set",
@@ -50,7 +51,7 @@ _KEYS = (
     "toward",
     "audio",
     "audio_start",
-    "position",
+    *_PLACES,
     "moves",
     "rows",
 )
@@ -173,9 +174,16 @@ class _Reader:
             if "audio" in table
             else None
         )
-        position = parse_time(table, "position") if "position" in table else None
+        position, scene_position = (parse_time(table, key) if key in table else None for key in _PLACES)
         return Event(
-            time, self._values(table), _pointer(table, self._held), _key(table), cue, music, position
+            time,
+            self._values(table),
+            _pointer(table, self._held),
+            _key(table),
+            cue,
+            music,
+            position,
+            scene_position,
         )
 
     def read(self, text: str) -> None:

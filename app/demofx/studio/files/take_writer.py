@@ -121,8 +121,8 @@ class TakeWriter:
         if music := event.music:
             table["audio"] = music.track and relative_reference(music.track, self.path.parent)
             table |= {"audio_start": music.start / SECOND} if music.start else {}
-        if event.position is not None:
-            table["position"] = event.position / SECOND
+        places = {"position": event.position, "scene_position": event.scene_position}
+        table |= {key: place / SECOND for key, place in places.items() if place is not None}
         if event.key:
             table["press" if event.key.down else "release"] = event.key.code
         if event.pointer:

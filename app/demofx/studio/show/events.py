@@ -89,6 +89,7 @@ class Event(NamedTuple):
     cue: Cue | None = None
     music: Music | None = None
     position: int | None = None  # where the show's clock goes to, as when a show loops
+    scene_position: int | None = None  # and where that of the cue's scene does, in a loop with a start
     moves: Moves | None = None  # stands for many events, from this time on
 
     def unpacked(self) -> list["Event"]:
