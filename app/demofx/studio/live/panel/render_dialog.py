@@ -14,8 +14,7 @@ from demofx.studio.live.background.export import Export
 from demofx.studio.live.background.workers import Source
 from demofx.studio.live.messages import printable
 from demofx.studio.live.panel.context import Context
-from demofx.studio.live.panel.widgets import ACCENT, button, em, gap, label, note, picker, room
-from demofx.studio.live.performing.document import SET
+from demofx.studio.live.panel.widgets import ACCENT, ALARM, button, em, gap, label, note, picker, room
 from demofx.studio.live.user_folders import working_folder
 from demofx.studio.show.show import Show
 from demofx.studio.show.sound import is_track
@@ -35,14 +34,23 @@ class RenderDialog:
     @property
     def _files(self) -> dict[str, Path]:
         opened, take = self._session.opened, None if self._session.recorder else self._session.last_take
-        is_saved = (opened.events or self._session.is_a_show) and SET not in self._session.history.unsaved
-        files = {"the last take": take, _OPEN_FILE: opened.file if is_saved else None}
+        is_a_show = opened.events or self._session.is_a_show
+        files = {"the last take": take, _OPEN_FILE: opened.file if is_a_show else None}
         return {what: file for what, file in files.items() if file}
+
+    @property
+    def _would_lack_edits(self) -> bool:
+        return self._what == _OPEN_FILE and bool(self._session.history.unsaved)
+
+    @property
+    def _own_sizes(self) -> list[str]:
+        return ["{}x{}".format(*size)] if (size := self._session.opened.size) else []
 
     def open(self) -> None:
         self._what = next(iter(self._files), _SCENE)
         named_after = self._files.get(self._what) or Path(f"{self._context.editor.slot.name}.toml")
         self._name = unused(absolute(f"{printable(named_after.stem)}.mp4")).name
+        self._size = next(iter(self._own_sizes), self._size)
         self._seconds = "" if is_track(self._session.opened.audio) else "10"
         imgui.open_popup("render")
 
@@ -74,7 +82,7 @@ class RenderDialog:
         imgui.dummy(ImVec2(em(21), 0))
         choices = {
             "what": [*self._files, _SCENE],
-            "size": [*NAMED_SIZES, *_FOR_PHONES],
+            "size": list(dict.fromkeys([*self._own_sizes, *NAMED_SIZES, *_FOR_PHONES])),
             "fps": list(_RATES),
             "quality": ["full", "draft"],
         }
@@ -90,8 +98,12 @@ class RenderDialog:
         label("file")
         self._name = imgui.input_text("##name", self._name)[1]
         note("The name picks the format: .mp4, .mov, .webm or .gif")
+        if self._would_lack_edits:
+            note("The file lacks your latest edits. Save the show first, on the Scenes tab", ALARM)
+        imgui.begin_disabled(self._would_lack_edits)
         if button("Render", room(), ACCENT):
             self._context.actions.attempt(self._start)
+        imgui.end_disabled()
         imgui.end_popup()
 
     def follow_export(self) -> None:

@@ -15,7 +15,7 @@ from demofx.studio.sound.track import Track
 HEIGHT = 3.4  # in font sizes
 _NAMES = 1.15  # of that, at the top
 _ROOM_TO_GROW = 1.25  # of the last cut's time, in a show with no length
-_WHITE = ImVec4(1, 1, 1, 1)
+_WHITE, _SHADE = ImVec4(1, 1, 1, 1), ImVec4(0, 0, 0, 0.65)
 
 
 @lru_cache(maxsize=1)
@@ -76,6 +76,15 @@ class Timeline:
         for section in shape.sections[1:]:
             self._line(lag + section.start, ImVec4(1, 1, 1, 0.35), em(_NAMES))
 
+    def _dim_outside_the_show(self, lead: float) -> None:
+        """`lead` is the seconds by which the show's clock is ahead of the timeline."""
+        show = self._session.opened
+        start, end = show.start / SECOND - lead, show.length / SECOND - lead if show.length else self._length
+        for left, right in ((0.0, start), (end, self._length)):
+            fill(
+                ImVec2(self._x(left), self._low.y), ImVec2(self._x(right), self._low.y + self._size.y), _SHADE
+            )
+
     def _snapped(self, seconds: float, shape: Shape | None, lag: float) -> float:
         if imgui.get_io().key_shift:
             return round(seconds, 2)
@@ -130,6 +139,8 @@ class Timeline:
             self._draw_wave(shape, lag)
         elif track:
             self._text(0, "Analysing the track" + "." * int(imgui.get_time() * 3 % 4), _WHITE, em(1.4))
+        if session.is_a_show and not self._director.is_on:
+            self._dim_outside_the_show(session.position / SECOND - now)
         if is_timed:
             self._draw_scenes(shape, lag)
         elif self._director.is_on:
