@@ -157,6 +157,11 @@ def test_several_dotted_keys_go_in_one_save(write):
     assert not any(word in text for word in ("keys", "formulas", "texture.")) and "# tuned" in text
 
 
+@pytest.mark.parametrize("text", [COMMENTED, INLINE, NESTED])
+def test_a_layers_size_stays_under_its_formula(write, text):
+    saved(write("a.toml", text), _of_the_last_layer("layer.size", Setting(0.3, None, "value + kick")))
+
+
 def _of_the_last_layer(name, value):
     return lambda scene: {f"{entry.name}.{name}": value for entry in scene.stacks[LAYERS][-1:]}
 
@@ -171,9 +176,12 @@ EDITS = [
     lambda scene: {"texture": "bricks"},
     lambda scene: {"speed": "value + bass"},
     lambda scene: {"preset": "default"},
-    lambda scene: {"speed": 0.5, "fov": 60, "spin": 0},
+    lambda scene: {name: scene.definition.defaults[name] for name in scene.motions},
     _of_the_last_layer("layer.size", 0.5),
     _of_the_last_layer("layer.opacity", Setting(keyframes=[[0, 0], [1, 1]])),
+    _of_the_last_layer("layer.size", "value + bass"),
+    lambda scene: {f"{entry.name}.layer.opacity": "value / 2" for entry in scene.stacks[LAYERS]},
+    lambda scene: {f"{entry.name}.size": 0.5 for entry in scene.stacks[LAYERS] if "text" in entry.name},
     _of_the_last_layer(LAYERS, ()),
 ]
 

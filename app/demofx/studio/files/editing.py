@@ -12,6 +12,7 @@ from demofx.studio.files.preset import scene_to_table, show_from_table, show_to_
 from demofx.studio.files.toml_file import TomlFile, inline, parts_of, put, rearrange, remove
 from demofx.studio.files.values import SECTIONS, entry_table, to_store
 from demofx.studio.show import show_params
+from demofx.studio.show.edits import edits_between
 from demofx.studio.show.layers import PLACEMENT, Entry, Stack
 from demofx.studio.show.scene import STACKS, Library, Scene, in_order, is_same
 from demofx.studio.show.setting import NO_FORMULA
@@ -56,8 +57,16 @@ def _remove_within(homes: list[_Home]) -> None:
                     remove(holder, key)
 
 
+def _holds_its_address(home: _Home) -> bool:
+    table, name = home
+    return any(address == name for section in SECTIONS for address, _, _ in leaves(table.get(section)))
+
+
 def _write(homes: list[_Home], section: str, value: object) -> None:
-    """Where it stands already, or else in the innermost table. None takes it out."""
+    """Where it stands already, or beside the rest of that value, or else in the innermost table.
+
+    None takes it out.
+    """
     is_written = value is None
     for depth, (table, name) in enumerate(homes):
         is_placement = bool(depth) and section == "params" and name.startswith(f"{PLACEMENT}.")
@@ -68,7 +77,9 @@ def _write(homes: list[_Home], section: str, value: object) -> None:
                 if address == name:
                     remove(holder, key) if value is None else put(holder, key, value)
                     is_written = True
-    if not is_written and is_placement:
+    if not is_written and (outer := next(filter(_holds_its_address, homes[:-1]), None)):
+        _write([outer], section, value)
+    elif not is_written and is_placement:
         table[short] = value
     elif not is_written:
         table.setdefault(section, {})
@@ -147,7 +158,7 @@ def bring_in_line(root: Any, read: Callable[[], Scene], scene: Scene, folder: Pa
     if scene.energy not in (None, saved.energy):
         put(root, "energy", scene.energy)
     # A colour is rounded as it is written, and so may differ for ever.
-    while changes := [change for change in in_order(scene.changes_from(saved)) if tries[change[0]] < 2]:
+    while changes := [change for change in in_order(edits_between(scene, saved)) if tries[change[0]] < 2]:
         for address, value in changes:
             _edit(root, saved, scene, address, value, folder, insists=bool(tries[address]))
             tries[address] += 1

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from string import digits
 from typing import Any
 
 from demofx.core.clock import SECOND
@@ -30,6 +31,7 @@ from demofx.studio.files.values import (
     to_store,
 )
 from demofx.studio.show import show_params
+from demofx.studio.show.edits import edits_between
 from demofx.studio.show.events import Cue
 from demofx.studio.show.names import BUILT_IN_SCENES
 from demofx.studio.show.scene import Library, Scene, ValueSet, apply_each
@@ -66,15 +68,14 @@ def _with_faders_of(parameters: ValueSet, filed: ValueSet, library: Library) -> 
     return parameters.changed(settings, library)
 
 
-def _without_implied_base(value: object) -> object:
-    is_implied = isinstance(value, Setting) and value.keyframes and value.keyframes[0].value == value.base
-    return value._replace(base=None) if isinstance(value, Setting) and is_implied else value
+def _without_overruled_base(value: object) -> object:
+    return value._replace(base=None) if isinstance(value, Setting) and value.keyframes else value
 
 
 def _own_values(parameters: ValueSet, folder: Path) -> Table:
     """The show's layers and parameters. Of what is only for the moment, only keyframes and formulas count."""
     kept = {
-        address: _without_implied_base(value)
+        address: _without_overruled_base(value)
         for address, value in parameters.changes_from(_DEFAULTS).items()
         if address not in _OF_THE_MOMENT or isinstance(value, Setting)
     }
@@ -116,7 +117,7 @@ def _members(show: Show, saved: Show | None, folder: Path) -> Iterator[int | Tab
             if (old.definition.effect, old.definition.look)
             == (scene.definition.effect, scene.definition.look)
         ]
-        same = [n for n in alike if not scene.changes_from(unused[n])]
+        same = [n for n in alike if not edits_between(scene, unused[n])]
         named = [n for n in fitting if saved and saved.name_of(n) == show.name_of(number)]
         if found := next(iter([n for n in same if n in named] + same + named), None):
             del unused[found]
@@ -132,13 +133,15 @@ def _still_shared(shared: Table, show: Show, path: Path, library: Library) -> Ta
     """The values above the scenes that are still true of every scene that they fit."""
 
     def holds(address: str) -> bool:
+        if show.full_address(address) != address:  # it would now be read as that of a layer of the show's
+            return False
         value = {address: shared[address]}
         tried = {
             scene: apply_each(scene, value, library, paths_from(path.parent))
             for scene in show.scenes.values()
         }
         fitting = [(scene, applied.holder) for scene, applied in tried.items() if applied.taken]
-        return bool(fitting) and not any(changed.changes_from(scene) for scene, changed in fitting)
+        return bool(fitting) and not any(edits_between(changed, scene) for scene, changed in fitting)
 
     return {address: value for address, value in shared.items() if holds(address)}
 
@@ -153,9 +156,18 @@ def _write_own_layers(root: Any, layers: list[Table], before: list[Table]) -> No
         update(table, layer)
 
 
-def _write_own_values(root: Any, own: Table, before: Table | None, shared: Container[str]) -> None:
-    """Writes the show's own layers and values, unless they are as `before`. The `shared` addresses stay."""
-    is_rewritten = not before or any(own[key] != before.get(key) for key in ("layers", *SECTIONS))
+def _would_rename_layers(saved: Show, show: Show) -> bool:
+    """A layer of the show's that is written with no name takes the first that no scene's layer has."""
+    old, new = ({name for scene in each.scenes.values() for name in scene.parts} for each in (saved, show))
+    stems = {name.rstrip(digits) for name in show.parameters.parts}
+    return any(name.rstrip(digits) in stems for name in old ^ new)
+
+
+def _write_own_values(
+    root: Any, own: Table, before: Table | None, shared: Container[str], insists: bool
+) -> None:
+    """Writes the show's own layers and values if they differ from `before`. The `shared` addresses stay."""
+    is_rewritten = insists or not before or any(own[key] != before.get(key) for key in ("layers", *SECTIONS))
     for section in SECTIONS if is_rewritten else ():  # a value may have moved from one to another
         unwritten = dict(own[section] or {})
         for address, holder, key in leaves(root.get(section)):
@@ -235,7 +247,8 @@ def show_document(path: Path, show: Show, library: Library) -> TomlFile:
     _set(document.root, head)
     was_shared = shared_values(document.table, saved, path.parent) if saved else {}
     shared = _still_shared(was_shared, show, path, library)
-    before = _own_values(saved.parameters, path.parent) if saved and shared == was_shared else None
-    _write_own_values(document.root, _own_values(parameters, path.parent), before, shared)
+    before = _own_values(saved.parameters, path.parent) if saved else None
+    insists = shared != was_shared or bool(saved and _would_rename_layers(saved, show))
+    _write_own_values(document.root, _own_values(parameters, path.parent), before, shared, insists)
     _write_scenes(document.root, show, saved, shared, path, library)
     return document

@@ -158,4 +158,4 @@ def _rearranged(old: Array, members: Sequence[int | dict[str, Any]]) -> Array:
     for comment in above[-1]:
         new.add_line(comment=comment)
     new.add_line(indent="")
-    return new
+    return tomlkit.array(new.as_string())  # add_line leaves an inline table unable to take a table

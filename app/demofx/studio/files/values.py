@@ -77,6 +77,18 @@ def entries_in(
         yield entry, table
 
 
+def _overlaid(inner: Values, outer: Values) -> Values:
+    """The outer values win. One that is only a formula works on the inner number or keyframes."""
+    merged = inner | outer
+    for address in inner.keys() & outer.keys():
+        under, over = inner[address], outer[address]
+        is_a_formula = isinstance(over, Setting) and over.base is over.keyframes is None
+        if is_a_formula and not isinstance(under, str):
+            under = under if isinstance(under, Setting) else Setting(under)
+            merged[address] = under._replace(formula=over.formula)
+    return merged
+
+
 def _flattened(table: Mapping[str, Any], folder: Path, taken: set[str], prefix: str = "") -> Values:
     """All of a table's values by address. They have not been checked against any scene yet."""
     if prefix.count(".") > limits.EFFECT_DEPTH:
@@ -101,7 +113,7 @@ def _flattened(table: Mapping[str, Any], folder: Path, taken: set[str], prefix: 
                     for key in PLACEMENTS[stack.name].params
                     if key in own
                 }
-                values = placed | _flattened(own, folder, set(), inside) | values
+                values = _overlaid(_overlaid(placed, _flattened(own, folder, set(), inside)), values)
     return values
 
 

@@ -381,6 +381,69 @@ def test_the_tracks_path_stays_as_it_was_typed(start, write, tmp_path):
     assert line in path.read_text() and "version" in path.read_text()
 
 
+@pytest.mark.parametrize("prefix", ["show.", ""])
+def test_the_shows_layer_keeps_its_name_when_a_scene_gets_one_like_it(start, write, prefix):
+    keys = f'[keys]\n"{prefix}text.layer.opacity" = [[0, 0], [1, 1]]\n'
+    layer = '# the title\n[[layers]]\neffect = "text:TOP"\n'
+    session = start(path := write("a.toml", f'{keys}\n{layer}\n[[scenes]]\neffect = "none"'))
+    session.run("add_layer", LAYERS, "text:B")
+    settle(session)
+    session.overwrites.note_saved(SET, path)
+    save(session, path)
+    show = load(path)
+    assert show.parameters.changes_from(session.show.parameters) == {} and is_as(show.scene, session.scene)
+    assert "# the title" in path.read_text()
+
+
+def test_a_shared_value_does_not_go_over_to_a_new_layer_of_the_shows(start, write):
+    scenes = '[[scenes]]\neffect = "none"\n[[scenes]]\neffect = "none"\nlayers = ["text:A"]'
+    session = start(path := write("a.toml", f'params."text.size" = 0.5\n{scenes}'))
+    session.run("add_layer", SHOW_LAYERS, "text:TOP")
+    settle(session)
+    session.overwrites.note_saved(SET, path)
+    save(session, path)
+    assert load(path).scenes[2]["text.size"] == 0.5 != load(path).parameters["text.size"]
+
+
+def test_a_show_on_one_line_takes_values_and_layers(start, write):
+    session = start(path := write("a.toml", 'scenes = [{ effect = "marble" }]'))
+    session.run("set", {"zoom": 2})
+    session.run("add_layer", LAYERS, "text:B", {"size": 0.5})
+    settle(session)
+    session.overwrites.note_saved(SET, path)
+    save(session, path)
+    assert is_as(load(path).scene, session.scene) and session.scene["text.size"] == 0.5
+
+
+def test_playing_past_an_images_keyframe_changes_nothing_in_the_file(start, write):
+    text = (
+        'version = 3\n[[scenes]]\neffect = "marble"\nparams = { texture = "trails", "texture.waves" = 2 }\n'
+    )
+    text += 'keys.texture = [[0, "trails"], [0.1, "bricks"]]\n'
+    session = start(path := write("a.toml", text))
+    settle(session, 0.3)
+    session.overwrites.note_saved(SET, path)
+    save(session, path)
+    assert session.scene["texture"] == "bricks" and path.read_text() == text
+
+
+@pytest.mark.parametrize("opens_at", [0, 1])
+def test_every_lap_from_a_start_has_the_same_keyframes_and_so_has_its_take(
+    start, write, fx, tmp_path, opens_at
+):
+    earlier = '[[scenes]]\neffect = "none"\n' * opens_at
+    scenes = f'[[scenes]]\neffect = "marble"\nat = {opens_at}\nkeys.zoom = [[0, 1], [4, 3]]\n'
+    head = "start = 2\nduration = 2\nloop = true\nfade = 0\n"
+    path = write("a.toml", f'{head}{earlier}{scenes}[[scenes]]\neffect = "none"\nat = 3')
+    session = start(path)
+    session.start_take(take := tmp_path / "a.jsonl")
+    settle(session, 4.5)  # a take begins at 0, so this is half a second into the second lap
+    session.end_take()
+    (replay := fx(take, size=(8, 8))).advance(4.5)
+    zoom = pytest.approx(1 + (2.5 - opens_at) / 2, abs=0.02)
+    assert session.renderer.live("zoom") == zoom and replay.live("zoom") == zoom
+
+
 def test_dotted_values_of_the_show_go_in_one_save(start, write):
     lines = 'keys."show.fade" = [[0, 1], [9, 2]]\nkeys."show.bpm" = [[0, 90], [9, 99]]\n'
     layer = '[[layers]]\neffect = "text:A"\nparams.colour = "red"\nparams.size = 0.3\n'
