@@ -63,6 +63,11 @@ def save(session, path, collects=False):
     session.performance.saver.update(waits=True)
 
 
+def save_over(session, path):
+    session.overwrites.note_saved(SET, path)  # so that it does not ask
+    save(session, path)
+
+
 def test_scenes_are_named_for_their_presets(session):
     assert names(session) == ["a", "half", "gilded"]
     session.cue(3)
@@ -376,8 +381,7 @@ def test_faders_that_were_moved_are_saved_as_the_file_had_them(start, write, nam
 def test_the_tracks_path_stays_as_it_was_typed(start, write, tmp_path):
     line = f"audio = '{kick_track(tmp_path / 'a.wav', [0.1], 1)}'"
     session = start(path := write("a.toml", f'{line}\n[[scenes]]\neffect = "none"'))
-    session.overwrites.note_saved(SET, path)
-    save(session, path)
+    save_over(session, path)
     assert line in path.read_text() and "version" in path.read_text()
 
 
@@ -388,8 +392,7 @@ def test_the_shows_layer_keeps_its_name_when_a_scene_gets_one_like_it(start, wri
     session = start(path := write("a.toml", f'{keys}\n{layer}\n[[scenes]]\neffect = "none"'))
     session.run("add_layer", LAYERS, "text:B")
     settle(session)
-    session.overwrites.note_saved(SET, path)
-    save(session, path)
+    save_over(session, path)
     show = load(path)
     assert show.parameters.changes_from(session.show.parameters) == {} and is_as(show.scene, session.scene)
     assert "# the title" in path.read_text()
@@ -400,8 +403,7 @@ def test_a_shared_value_does_not_go_over_to_a_new_layer_of_the_shows(start, writ
     session = start(path := write("a.toml", f'params."text.size" = 0.5\n{scenes}'))
     session.run("add_layer", SHOW_LAYERS, "text:TOP")
     settle(session)
-    session.overwrites.note_saved(SET, path)
-    save(session, path)
+    save_over(session, path)
     assert load(path).scenes[2]["text.size"] == 0.5 != load(path).parameters["text.size"]
 
 
@@ -410,8 +412,7 @@ def test_a_show_on_one_line_takes_values_and_layers(start, write):
     session.run("set", {"zoom": 2})
     session.run("add_layer", LAYERS, "text:B", {"size": 0.5})
     settle(session)
-    session.overwrites.note_saved(SET, path)
-    save(session, path)
+    save_over(session, path)
     assert is_as(load(path).scene, session.scene) and session.scene["text.size"] == 0.5
 
 
@@ -422,8 +423,7 @@ def test_playing_past_an_images_keyframe_changes_nothing_in_the_file(start, writ
     text += 'keys.texture = [[0, "trails"], [0.1, "bricks"]]\n'
     session = start(path := write("a.toml", text))
     settle(session, 0.3)
-    session.overwrites.note_saved(SET, path)
-    save(session, path)
+    save_over(session, path)
     assert session.scene["texture"] == "bricks" and path.read_text() == text
 
 
@@ -452,8 +452,7 @@ def test_dotted_values_of_the_show_go_in_one_save(start, write):
     session.run(
         "set", {"show.fade": 1, "show.bpm": 0} | {f"text.{key}": text[key] for key in ("colour", "size")}
     )
-    session.overwrites.note_saved(SET, path)
-    save(session, path)
+    save_over(session, path)
     assert "keys" not in path.read_text() and "red" not in path.read_text()
     assert load(path).parameters.changes_from(session.show.parameters) == {}
 
