@@ -250,6 +250,16 @@ def test_render_exports_the_scene_while_the_window_runs_on(play, write, tmp_path
 
 
 @pytest.mark.slow
+def test_render_gives_a_show_its_own_size(play, write, tmp_path):
+    write("a.toml", 'size = "720x800"\nduration = 0.1\n[[scenes]]\neffect = "none"')
+    window = play("a.toml", finds_widgets=True)
+    window.show_panel()
+    window.click("Render...", "render/Render")
+    eventually((tmp_path / "a.mp4").exists, 60)
+    assert decode(tmp_path / "a.mp4").shape == (6, 800, 720, 4)
+
+
+@pytest.mark.slow
 def test_a_click_and_a_knob_bind_a_slider(jack, play, write, tmp_path):
     def red():
         return window.seen((900, 200))[199, 899, 0]

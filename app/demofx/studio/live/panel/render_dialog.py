@@ -44,7 +44,9 @@ class RenderDialog:
 
     @property
     def _own_sizes(self) -> list[str]:
-        return ["{}x{}".format(*size)] if (size := self._session.opened.size) else []
+        """The open file's size, if it has one. One that --size gave is only for the window."""
+        size = None if self._session.opener.options.get("size") else self._session.opened.size
+        return ["{}x{}".format(*size)] if size else []
 
     def open(self) -> None:
         self._what = next(iter(self._files), _SCENE)
