@@ -104,13 +104,19 @@ def _new_table(scene: Scene, folder: Path) -> Table:
     return {key: value for key, value in scene_to_table(scene, folder).items() if value}
 
 
+def _may_build_on(scene: Scene, preset: str | None, old: Scene) -> bool:
+    """Whether a scene may take over the table of `old`, which names that built-in preset or none."""
+    if scene.file and scene.file.is_relative_to(SHADERS):
+        return scene.file.stem == (preset or "default")
+    return preset is None or scene.energy == old.energy  # a table cannot cancel its preset's energy
+
+
 def _members(show: Show, saved: Show | None, folder: Path) -> Iterator[int | Table]:
     """For each scene, the index of the file's table that is most like it, or else a new table."""
     unused = dict(saved.scenes) if saved else {}
     presets = {n: _built_in_preset(old) for n, old in unused.items()} | dict(saved.presets if saved else {})
     for number, scene in show.scenes.items():
-        preset = _built_in_preset(scene)
-        fitting = {n: old for n, old in unused.items() if preset in (None, presets[n])}
+        fitting = {n: old for n, old in unused.items() if _may_build_on(scene, presets[n], old)}
         alike = [
             n
             for n, old in fitting.items()

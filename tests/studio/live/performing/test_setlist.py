@@ -543,3 +543,27 @@ def test_comments_in_a_shows_own_layers_and_values_outlast_an_edit_of_them(start
         save(session, path)
     save(session, path)
     assert all(note in path.read_text() for note in ("fade in", "The title", "its words", "0.25  # faint"))
+
+
+@pytest.mark.parametrize(
+    ("table", "preset"),
+    [
+        ('file = "onyx"', "default"),
+        ('file = "onyx"', None),
+        ('effect = "tunnel"\npreset = "vortex"', "default"),
+    ],
+)
+def test_a_named_scene_that_left_a_built_in_preset_opens_without_it(start, write, table, preset):
+    session = start(path := write("a.toml", f'[[scenes]]\n{table}\nname = "opener"'))
+    session.run("preset", preset or write("mine.toml", 'effect = "tunnel"\nparams.speed = 2'))
+    settle(session)
+    save_over(session, path)
+    reopened = start(path)
+    assert reopened.scene.energy is None and names(reopened) == ["opener"]
+    assert is_as(reopened.scene, session.scene) and not preset_of(reopened.scene).tweaks
+
+
+def test_a_table_that_names_the_default_preset_stays(start, write):
+    text = 'version = 3\n[[scenes]]\neffect = "tunnel"\npreset = "default"  # plain\n'
+    save_over(start(path := write("a.toml", text)), path)
+    assert path.read_text().startswith(text)
