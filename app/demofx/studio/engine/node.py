@@ -337,6 +337,7 @@ class Node(Group):
             time,
             signals.elapsed,
             signals.track,
+            signals.caption_origin,
             self._palette,
             self._env.smaller_size or conditions.size,
             conditions.output_size,

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from dataclasses import replace
 
+from demofx.core.clock import SECOND
 from demofx.core.effect.inputs import AudioFeatures
 from demofx.core.errors import InputError, log
 from demofx.core.paths import NOTHING
@@ -14,14 +15,14 @@ from demofx.studio.live.performing.session import Session
 from demofx.studio.opening.library import LIBRARY
 from demofx.studio.opening.sounds import Sounds
 from demofx.studio.show.edits import edits_between
-from demofx.studio.show.events import Cue
+from demofx.studio.show.events import Cue, Music
 from demofx.studio.show.scene import Scene
 from demofx.studio.show.show import Show
-from demofx.studio.show.sound import is_track
+from demofx.studio.show.sound import Sound, is_track
 from demofx.studio.studio_renderer import StudioRenderer
 
 _SETTLING_FRAMES = 20  # with no edit, before the scene is made ready for the air
-_ECHO = "the sound on the air"
+_MOST_DRIFT = SECOND // 4  # from the air's clocks; putting the preview right makes its videos seek
 
 
 class _Echo:
@@ -37,13 +38,32 @@ class _Echo:
         pass
 
 
+class _Echoes(Sounds):
+    """Gives the echo for any track or input, so that the preview knows its name and never opens it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._echo = _Echo(session)
+
+    def open(self, audio: str | None) -> Sound | None:
+        return self._echo if audio else None
+
+
+def _keep_in_step(bus: Bus, session: Session) -> None:
+    """Follows the air through a change of track, a seek or a loop, for captions, tags and keyframes."""
+    air, player = session.air.player, bus.player
+    is_adrift = is_track(air.show.audio) and abs(air.track_time - player.track_time) > _MOST_DRIFT
+    if is_adrift or air.show.audio != player.show.audio:
+        player.send(music=Music(air.show.audio, air.track_time))
+    if abs(air.position - player.position) > _MOST_DRIFT:
+        player.send(position=air.position)
+
+
 def _blank_bus(session: Session) -> Bus:
-    """A black picture that hears what the air does, and whose captions are at the same place."""
+    """A black picture that hears what the air does, at the same place in the show and the track."""
     air, player = session.renderer, session.air.player
-    (sounds := Sounds()).offer(_ECHO, _Echo(session))
     blank = replace(LIBRARY.open_effect(NOTHING), seed=limits.SEED)  # so that any scene takes its place
-    position = player.track_time if is_track(session.show.audio) else player.position
-    show = Show.of(blank, audio=_ECHO if air.sound else None, position=position)
+    show = Show.of(blank, audio=session.show.audio, audio_start=player.track_time, position=player.position)
     show = show.changed(
         {f"show.{name}": session.show.parameters[name] for name in ("bpm", "tempo_factor")}, LIBRARY
     )
@@ -52,7 +72,7 @@ def _blank_bus(session: Session) -> Bus:
         size=air.size,
         alpha=air.transparent,
         ctx=air.ctx,
-        sounds=sounds,
+        sounds=_Echoes(session),
         is_live=bool(session.warm_cache),
     )
     renderer.player.on_failed_keyframe = log.error
@@ -155,6 +175,8 @@ class Preview:
     def update(self) -> None:
         """Call this before each frame."""
         session = self._session
+        if session.preview:
+            _keep_in_step(session.preview, session)
         if session.preview and not session.preview.is_loading and session.preview.scene is not self._kept:
             self._hand_over()
             self._still_for = 0
