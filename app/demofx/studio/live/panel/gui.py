@@ -53,7 +53,7 @@ class Gui:
     def __init__(self, display: Display) -> None:
         self._display = display
         self._scale = 1.0
-        imgui.create_context()
+        self._context = imgui.create_context()
         self._io = imgui.get_io()
         self._io.set_ini_filename("")
         self._io.config_flags |= imgui.ConfigFlags_.no_mouse_cursor_change
@@ -81,7 +81,7 @@ class Gui:
         imgui.backends.glfw_new_frame()
         imgui.new_frame()
         if self.has_popup and not self._io.want_text_input and imgui.is_key_pressed(imgui.Key.escape):
-            imgui.internal.close_popup_to_level(len(imgui.get_current_context().open_popup_stack) - 1, True)
+            imgui.internal.close_popup_to_level(len(self._context.open_popup_stack) - 1, True)
         yield
         self.has_popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         self.has_keys = self._io.want_text_input or self.has_popup
@@ -96,7 +96,7 @@ class Gui:
     @property
     def has_input(self) -> bool:
         """ImGui takes quick input a little on each frame."""
-        return bool(len(imgui.get_current_context().input_events_queue))
+        return bool(len(self._context.input_events_queue))
 
     @property
     def is_busy(self) -> bool:
