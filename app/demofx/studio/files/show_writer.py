@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from string import digits
-from typing import Any
+from typing import Any, TypeGuard
 
 from demofx.core.clock import SECOND
 from demofx.core.effect.definition import HD
@@ -90,10 +90,13 @@ def _own_values(parameters: ValueSet, folder: Path) -> Table:
     return table
 
 
+def _is_built_in(file: Path | None) -> TypeGuard[Path]:
+    return file is not None and file.is_relative_to(SHADERS)
+
+
 def _built_in_preset(scene: Scene) -> str | None:
     """The name of the built-in scene or preset that a scene is on. The default preset needs none."""
-    is_built_in = scene.file and scene.file.is_relative_to(SHADERS) and scene.file.stem != "default"
-    return scene.file.stem if scene.file and is_built_in else None
+    return scene.file.stem if _is_built_in(scene.file) and scene.file.stem != "default" else None
 
 
 def _new_table(scene: Scene, folder: Path) -> Table:
@@ -104,9 +107,12 @@ def _new_table(scene: Scene, folder: Path) -> Table:
     return {key: value for key, value in scene_to_table(scene, folder).items() if value}
 
 
-def _may_build_on(scene: Scene, preset: str | None, old: Scene) -> bool:
-    """Whether a scene may take over the table of `old`, which names that built-in preset or none."""
-    if scene.file and scene.file.is_relative_to(SHADERS):
+def _fits_table(scene: Scene, preset: str | None, old: Scene) -> bool:
+    """Whether a scene may be saved into an existing table of the show's file.
+
+    `preset` is the preset that the table names, if any, and `old` is the scene that it describes now.
+    """
+    if _is_built_in(scene.file):
         return scene.file.stem == (preset or "default")
     return preset is None or scene.energy == old.energy  # a table cannot cancel its preset's energy
 
@@ -116,7 +122,7 @@ def _members(show: Show, saved: Show | None, folder: Path) -> Iterator[int | Tab
     unused = dict(saved.scenes) if saved else {}
     presets = {n: _built_in_preset(old) for n, old in unused.items()} | dict(saved.presets if saved else {})
     for number, scene in show.scenes.items():
-        fitting = {n: old for n, old in unused.items() if _may_build_on(scene, presets[n], old)}
+        fitting = {n: old for n, old in unused.items() if _fits_table(scene, presets[n], old)}
         alike = [
             n
             for n, old in fitting.items()
