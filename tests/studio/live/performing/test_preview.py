@@ -54,3 +54,16 @@ def test_it_goes_back_with_a_show_that_loops(start, write):
         settle(session, 0.05)
         session.performance.preview.advance(0.05)
     assert session.preview.renderer.live("text.size") == pytest.approx(0.2, abs=0.01)
+
+
+def test_it_opens_after_the_playing_tracks_file_has_gone(start, write, tmp_path):
+    session = start(write("a.toml", f'layers = ["track:title"]\n{TWO_BLANK_SCENES}'))
+    session.paused = True
+    session.play_track(track := kick_track(tmp_path / "song.wav", [0], 1))
+    try:
+        track.unlink()
+    except PermissionError:
+        pytest.skip("Windows refuses to delete an open file")
+    session.run("prepare", 2)
+    previewed, on_air = both_pictures(session)
+    assert on_air[..., :3].any() and np.array_equal(previewed, on_air)

@@ -22,7 +22,8 @@ from demofx.studio.show.sound import Sound, is_track
 from demofx.studio.studio_renderer import StudioRenderer
 
 _SETTLING_FRAMES = 20  # with no edit, before the scene is made ready for the air
-_MOST_DRIFT = SECOND // 4  # from the air's clocks; putting the preview right makes its videos seek
+# The flicks by which the preview's clocks may differ from the air's. Each correction can make a video seek.
+_MOST_DRIFT = SECOND // 4
 
 
 class _Echo:
@@ -39,7 +40,7 @@ class _Echo:
 
 
 class _Echoes(Sounds):
-    """Gives the echo for any track or input, so that the preview knows its name and never opens it."""
+    """The preview's sounds. Any track or input gives what the air hears, so that none is opened twice."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -50,7 +51,7 @@ class _Echoes(Sounds):
 
 
 def _keep_in_step(bus: Bus, session: Session) -> None:
-    """Follows the air through a change of track, a seek or a loop, for captions, tags and keyframes."""
+    """Gives the preview's bus the air's track and clocks, on which captions, tags and keyframes depend."""
     air, player = session.air.player, bus.player
     is_adrift = is_track(air.show.audio) and abs(air.track_time - player.track_time) > _MOST_DRIFT
     if is_adrift or air.show.audio != player.show.audio:
@@ -60,10 +61,10 @@ def _keep_in_step(bus: Bus, session: Session) -> None:
 
 
 def _blank_bus(session: Session) -> Bus:
-    """A black picture that hears what the air does, at the same place in the show and the track."""
-    air, player = session.renderer, session.air.player
+    """A black picture at the air's place in the show. It is silent until `_keep_in_step` is called."""
+    air = session.renderer
     blank = replace(LIBRARY.open_effect(NOTHING), seed=limits.SEED)  # so that any scene takes its place
-    show = Show.of(blank, audio=session.show.audio, audio_start=player.track_time, position=player.position)
+    show = Show.of(blank, position=session.position)
     show = show.changed(
         {f"show.{name}": session.show.parameters[name] for name in ("bpm", "tempo_factor")}, LIBRARY
     )
